@@ -1,0 +1,27 @@
+"""wikigraph compiles a markdown wiki into reasoned RDF, checks it, and answers questions about it.
+
+The names in `__all__` are the Python API. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = ["Wiki", "WikigraphError", "__version__"]
+
+if TYPE_CHECKING:
+    from wikigraph.base.errors import WikigraphError
+    from wikigraph.wiki import Wiki
+
+# Loaded on first use, so that a hook or a worker process pays only for what it needs.
+_HOMES = {"Wiki": "wikigraph.wiki", "WikigraphError": "wikigraph.base.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'wikigraph' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

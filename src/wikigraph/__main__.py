@@ -1,0 +1,3 @@
+from wikigraph.cli.main import main
+
+main()

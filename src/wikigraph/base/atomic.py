@@ -1,0 +1,35 @@
+"""Writing a file so that it is whole or untouched, whatever happens to the process or the disk."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(file: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """A stream whose bytes become `file` when the block ends well. An existing file keeps its mode."""
+    if file.exists() and not file.is_file():  # A device or a pipe, such as /dev/stdout, cannot be swapped.
+        with file.open("wb") as stream:
+            yield stream
+        return
+    file = Path(os.path.realpath(file))
+    draft = file.with_name(f".wikigraph-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            with suppress(FileNotFoundError):
+                draft.chmod(stat.S_IMODE(file.stat().st_mode))
+            yield stream
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(draft, file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    with replacing(file) as stream:
+        stream.write(data)

@@ -1,0 +1,22 @@
+"""The one error that users see."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class WikigraphError(Exception):
+    """wikigraph could not run. The message names the cause and the next step."""
+
+
+def error_in(file: Path | str, line: int | None, message: str) -> WikigraphError:
+    return WikigraphError(f"{file}:{line}: {message}" if line else f"{file}: {message}")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that offers the nearest known name or lists a few."""
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    if near := get_close_matches(name, names, n=1):
+        return f" Did you mean '{near[0]}'?"
+    return f" Choose from: {', '.join(names)}." if 0 < len(names) <= 15 else ""

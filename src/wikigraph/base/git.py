@@ -1,0 +1,38 @@
+"""Asking git, without changing the repository or letting it reach the network."""
+
+import hashlib
+import os
+from pathlib import Path
+
+_QUIET = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false"]
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+# A git hook exports these for its own repository, which need not be the wiki's.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What the command printed, or None if it failed or there is no git."""
+    import subprocess
+
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        done = subprocess.run(
+            ["git", "--literal-pathspecs", *_QUIET, *arguments],
+            cwd=folder,
+            input=stdin,
+            capture_output=True,
+            env=inherited | _ENVIRONMENT,
+            check=False,
+        )
+    except OSError:
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def blob_hash(data: bytes, algorithm: str = "sha1") -> str:
+    """What `git hash-object` prints."""
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

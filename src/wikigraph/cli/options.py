@@ -1,0 +1,103 @@
+"""The arguments and options that commands share, and the Project that they add up to."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.feedback import Feedback
+from wikigraph.base.text import printable
+from wikigraph.policy.project import Project
+
+T = TypeVar("T")
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_WORTH_A_BAR = 500
+
+
+def say(message: str) -> None:
+    """A summary or a remark. Stdout is for data."""
+    click.echo(printable(message), err=True)
+
+
+def print_json(value: object) -> None:
+    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    # JSON allows these raw, but a terminal may act on them.
+    sys.stdout.write(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}) + "\n")
+
+
+class Terminal(Feedback):
+    def show(self, message: str) -> None:
+        click.echo(click.style("note: ", fg="cyan") + printable(message), err=True)
+
+    def track(self, items: Sequence[T], label: str) -> Iterable[T]:
+        return (
+            self._bar(items, label)
+            if sys.stderr.isatty() and (len(items) >= _WORTH_A_BAR or "page" not in label)
+            else items
+        )
+
+    def _bar(self, items: Sequence[T], label: str) -> Iterator[T]:
+        with click.progressbar(
+            items, label=label, file=sys.stderr, update_min_steps=len(items) // 100 + 1
+        ) as bar:
+            yield from bar
+
+
+class Location(msgspec.Struct, frozen=True):
+    """Where the user said the wiki is, and how to read it."""
+
+    wiki: Path | None
+    cache: bool
+
+    def open(self, *, base: str | None = None, allow_service: bool = False) -> Project:
+        return Project(
+            self.wiki, base=base, cache=self.cache, allow_service=allow_service, feedback=Terminal()
+        )
+
+
+def reads_wiki(*, argument: bool = False) -> Decorator:
+    """Adds `--wiki` and `--no-cache`, and with `argument` also [WIKI]. The command gets `location`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def located(wiki: Path | None, no_cache: bool, folder: Path | None = None, **others: Any) -> Any:
+            if wiki and folder and wiki.resolve() != folder.resolve():
+                raise WikigraphError(f"Two wikis were given, {folder} and {wiki}. Name one.")
+            return command(location=Location(wiki or folder, not no_cache), **others)
+
+        folder_type = click.Path(path_type=Path)
+        added = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")(located)
+        added = click.option(
+            "--wiki", type=folder_type, help="The wiki's folder. Found by itself if left out."
+        )(added)
+        if argument:
+            added = click.argument("folder", metavar="[WIKI]", required=False, type=folder_type)(added)
+        return added
+
+    return decorate
+
+
+today_option: Decorator = click.option(
+    "--today",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    callback=lambda _context, _option, moment: moment.date() if moment else date.today(),
+    help="The date to take as today.",
+)
+allow_service_option: Decorator = click.option(
+    "--allow-service", is_flag=True, help="Let SPARQL use SERVICE, and so the network."
+)
+
+
+def format_option(*names: str) -> Decorator:
+    """`--format`, whose first name is the default. The command gets `output_format`."""
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option(
+        "--format", "output_format", type=choice, default=names[0], show_default=True, help="Output format."
+    )

@@ -1,0 +1,1 @@
+"""Pages in, a reasoned graph out: resolve links, state facts, infer."""

@@ -1,0 +1,100 @@
+"""One compile of a wiki. Each stage runs when it is first needed, and then stays as it was."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Literal
+
+from wikigraph.base.cache import digest
+from wikigraph.base.memory import collector_paused
+from wikigraph.base.rdf import FIELD, OWL, PRIVATE, RDF, RDFS, TYPE, Triple, literal
+from wikigraph.graph.facts import Facts
+from wikigraph.graph.reason import apply_owlrl, apply_rules
+from wikigraph.graph.site import Site
+from wikigraph.graph.state import Statements, state_facts
+from wikigraph.policy.axioms import uncovered_axioms
+from wikigraph.policy.project import Project
+from wikigraph.read.page import Page
+
+# auto: the rules, or owlrl if the ontology needs it. rules: never owlrl, for callers that cannot wait.
+Reasoner = Literal["auto", "owlrl", "rules", "none"]
+
+
+class Compilation:
+    def __init__(
+        self, source: Project | Site, *, reasoner: Reasoner = "auto", only: Collection[str] | None = None
+    ) -> None:
+        """With `only`, just those pages state facts, though links still resolve in the whole wiki."""
+        self.site = source if isinstance(source, Site) else Site(source)
+        self.project = self.site.project
+        self._reasoner, self._only = reasoner, only
+
+    @cached_property
+    def pages(self) -> dict[str, Page]:
+        with collector_paused():
+            return self.site.pages if self._only is None else self.site.library.some(sorted(self._only))
+
+    @cached_property
+    def statements(self) -> Statements:
+        with collector_paused():
+            statements = state_facts(self.site, self.pages)
+            self._infer(statements.facts)
+        return statements
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the facts are at hand, so that using them costs nothing more."""
+        return "statements" in self.__dict__
+
+    @property
+    def facts(self) -> Facts:
+        return self.statements.facts
+
+    def _infer(self, facts: Facts) -> None:
+        if self._reasoner == "none":
+            return
+        project = self.project
+        uncovered = ", ".join(uncovered_axioms(project.ontology))
+        if uncovered and self._reasoner == "auto":
+            project.feedback.notice(
+                f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
+            )
+        elif uncovered and self._reasoner == "rules":
+            project.feedback.notice(
+                f"What follows from {uncovered} was left out. `wikigraph check` includes it."
+            )
+        in_full = self._reasoner == "owlrl" or (uncovered and self._reasoner == "auto")
+        (apply_owlrl if in_full else apply_rules)(facts, project.rules, project.ontology)
+
+    @cached_property
+    def schema(self) -> list[Triple]:
+        """What an export needs to stand alone: the ontology, and the fields and types in use."""
+        declared = {triple for triple in self.project.ontology.triples if triple[1] not in PRIVATE}
+        used = [(p, OWL.AnnotationProperty) for p in self.facts.predicates() if p in FIELD]
+        used += [(kind, OWL.Class) for kind in {o for _, o in self.facts.stated[RDF.type]} if kind in TYPE]
+        for term, kind in used:
+            if not self.project.ontology.objects(term, RDF.type):
+                declared |= {
+                    (term, RDF.type, kind),
+                    (term, RDFS.label, literal(self.project.vocabulary.spelling(term))),
+                }
+        return sorted(declared)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two compiles only if their graphs are. With nothing changed, it needs no compile."""
+        site, project = self.site, self.project
+        others = [other for name in project.config.wikis if (other := site.other_wiki(name))]
+        inputs = digest(
+            self._reasoner,
+            self._only and sorted(self._only),
+            [(each.project.fingerprint, each.library.fingerprint()) for each in (site, *others)],
+        )
+        # Which other files matter is known only after resolving links, so the questions are kept.
+        asked = project.cache.read("asked", inputs, list[str])
+        if asked is None:
+            _ = self.statements
+            asked = sorted(site.files.asked)
+            if site.library.changed_while_read:
+                return digest(inputs, site.library.fingerprint(), site.files.answers(asked))
+            project.cache.write("asked", inputs, asked)
+        return digest(inputs, site.files.answers(asked))

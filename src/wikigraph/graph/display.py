@@ -1,0 +1,58 @@
+"""Terms as a wiki's authors would say them: names and keys, never IRIs."""
+
+from functools import cached_property
+from typing import Literal
+from urllib.parse import unquote
+
+from wikigraph.base.rdf import FIELD, RDFS, TYPE, WG, Term, is_iri, text_of
+from wikigraph.graph.compilation import Compilation
+
+Kind = Literal["page", "missing", "file", "url"]
+
+
+class Display:
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        self._site, self._project = compilation.site, compilation.project
+
+    @cached_property
+    def _missing(self) -> dict[Term, str]:
+        def labels() -> dict[Term, str]:
+            facts = self._compilation.facts
+            return {s: text_of(o) for s, o in facts.stated[RDFS.label] if s not in self._site.paths}
+
+        if self._compilation.is_stated:
+            return labels()
+        return self._project.cache.remember("missing", self._compilation.fingerprint, dict[Term, str], labels)
+
+    def kind(self, term: Term) -> Kind:
+        if term in self._site.paths:
+            return "page"
+        if term.startswith(self._project.base + ".missing/", 1):
+            return "missing"
+        return "file" if term.startswith(self._project.base + ".file/", 1) else "url"
+
+    def name(self, term: Term) -> str:
+        """A page's link name, a file's path, a key's or a type's spelling, a literal's text, or a URL."""
+        if not is_iri(term):
+            return text_of(term)
+        kind, vocabulary = self.kind(term), self._project.vocabulary
+        if kind == "page":
+            return self._site.link_name(self._site.paths[term])
+        if kind == "missing" and term in self._missing:
+            return self._missing[term]
+        if kind != "url":
+            return unquote(text_of(term)[len(self._project.base) :].partition("/")[2])
+        if term in vocabulary.spellings or term in WG or term in FIELD or term in TYPE:
+            return vocabulary.spelling(term)
+        for prefix, iri in self._project.prefixes.items():
+            if term.startswith(iri, 1):
+                return f"{prefix}:{term[len(iri) + 1 : -1]}"
+        return text_of(term)
+
+    def edge_properties(self) -> list[Term]:
+        """The properties in use that authors write between pages, without the standard ones they imply."""
+        edges = self._project.vocabulary.edges
+        return [
+            p for p in self._compilation.facts.predicates() if p in edges or p == WG.mentions or p in FIELD
+        ]

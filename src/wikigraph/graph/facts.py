@@ -1,0 +1,62 @@
+"""The graph in memory, by predicate, so that rules and exports work a whole relation at a time."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from wikigraph.base.rdf import RDF, Pair, Term, Triple
+
+
+class Reason(NamedTuple):
+    rule: Literal["inverse", "subproperty", "subclass", "domain", "range", "chain", "owl"]
+    premises: tuple[Term, ...] = ()  # Properties, or for `subclass` the class.
+
+
+class Facts:
+    """A stated fact has the line that states it, in its subject's file. An inferred one has its reason."""
+
+    def __init__(self) -> None:
+        self.stated: dict[Term, dict[Pair, int]] = defaultdict(dict)
+        self.inferred: dict[Term, dict[Pair, Reason]] = defaultdict(dict)
+
+    def state(self, subject: Term, predicate: Term, value: Term, line: int = 1) -> None:
+        self.stated[predicate].setdefault((subject, value), line)
+
+    def predicates(self) -> list[Term]:
+        return sorted({p for table in (self.stated, self.inferred) for p, pairs in table.items() if pairs})
+
+    def pairs(self, predicate: Term) -> list[Pair]:
+        return [*self.stated.get(predicate, ()), *self.inferred.get(predicate, ())]
+
+    def instances(self, kind: Term) -> list[Term]:
+        return [subject for subject, value in self.pairs(RDF.type) if value == kind]
+
+    def triples(self) -> Iterator[Triple]:
+        return ((s, p, o) for p in self.predicates() for s, o in self.pairs(p))
+
+    def ntriples(self, predicates: Collection[Term] | None = None) -> Iterator[bytes]:
+        for predicate in self.predicates():
+            if predicates is None or predicate in predicates:
+                yield "".join([f"{s} {predicate} {o} .\n" for s, o in self.pairs(predicate)]).encode()
+
+    def counts(self) -> tuple[int, int]:
+        return sum(map(len, self.stated.values())), sum(map(len, self.inferred.values()))
+
+    def origin(self, subject: Term, predicate: Term, value: Term) -> Triple | None:
+        """The stated triple that this one is, or that it follows from by inverses and sub-properties."""
+        while (subject, value) not in self.stated.get(predicate, ()):
+            reason = self.inferred.get(predicate, {}).get((subject, value))
+            if reason is None or reason.rule not in ("inverse", "subproperty", "subclass"):
+                return None
+            if reason.rule == "subclass":
+                value = reason.premises[0]
+                continue
+            predicate = reason.premises[0]
+            if reason.rule == "inverse":
+                subject, value = value, subject
+        return subject, predicate, value
+
+    def line(self, subject: Term, predicate: Term, value: Term) -> int | None:
+        """The line of the subject's own page that gives this fact."""
+        origin = self.origin(subject, predicate, value)
+        return self.stated[origin[1]][origin[0], origin[2]] if origin and origin[0] == subject else None

@@ -1,0 +1,110 @@
+"""What a page is: its title, other names, types and role."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from wikigraph.base.rdf import DCTERMS, PRIVATE, SKOS, TYPE, WG, Term
+from wikigraph.base.text import fold_key, nfc, snake
+from wikigraph.policy.axioms import Rules
+from wikigraph.policy.vocabulary import ROLES, Vocabulary
+from wikigraph.read.discover import name_of
+from wikigraph.read.page import Page, Value
+
+TYPE_KEY = "type"
+_CATEGORY_KEY = "category"
+
+
+class Identity(msgspec.Struct, frozen=True, gc=False):
+    title: str
+    title_line: int
+    role: Term
+    types: tuple[tuple[Term, Value], ...]  # Role names such as `meta` are among them.
+    is_history: bool  # A log or a lint report.
+
+
+def is_null(value: Value) -> bool:
+    text = value.text.strip()
+    return not text or value.style == "comment" or (value.style == "plain" and text.lower() in ("null", "~"))
+
+
+class Identifier:
+    def __init__(self, vocabulary: Vocabulary, rules: Rules) -> None:
+        self._vocabulary, self._superclasses = vocabulary, rules.superclasses
+        self._anywhere = [(role, vocabulary.name_pattern(role, PRIVATE.fileName)) for role in ROLES]
+        self._at_top = [(role, vocabulary.name_pattern(role, PRIVATE.topLevelName)) for role in ROLES]
+        self._reserved = {name for role in ROLES for name in vocabulary.texts(role, PRIVATE.reservedName)}
+        self._report_name = vocabulary.name_pattern(WG.Meta, PRIVATE.reportName)
+        self._report_types = set(map(fold_key, vocabulary.texts(WG.Meta, PRIVATE.reportType)))
+        self._catalog_name = vocabulary.name_pattern(WG.Index, PRIVATE.catalogName)
+        self.weak_types = set(map(self._class, vocabulary.texts(WG.Meta, PRIVATE.weakType)))
+        self._title_keys = set(map(fold_key, vocabulary.spellings.get(DCTERMS.title, ())))
+        self._alias_keys = set(map(fold_key, vocabulary.spellings.get(SKOS.altLabel, ())))
+
+    def _class(self, name: str) -> Term:
+        return self._vocabulary.types.get(fold_key(name)) or TYPE[snake(name)]
+
+    def is_a(self, kind: Term, other: Term | None) -> bool:
+        return kind == other or other in self._superclasses.get(kind, ())
+
+    def has_catalog_name(self, path: str) -> bool:
+        return self._catalog_name.match(name_of(path)) is not None
+
+    def title(self, path: str, page: Page) -> tuple[str, int]:
+        for value in page.values:
+            if fold_key(value.key) in self._title_keys and not value.subkey and value.text.strip():
+                return nfc(value.text.strip()), value.line
+        heading = next((each for each in page.headings if each.level == 1 and each.text), None)
+        return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
+
+    def other_names(self, path: str, page: Page) -> Iterator[str]:
+        yield self.title(path, page)[0]
+        yield from (
+            v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey
+        )
+
+    def identify(self, path: str, page: Page, *, is_the_index: bool = False) -> Identity:
+        types = self._types(page)
+        name = name_of(path)
+        at_top = "/" not in path or path.startswith("../")
+        patterns = self._anywhere + self._at_top if at_top else self._anywhere
+        named = next((role for role, pattern in patterns if pattern.match(name)), None)
+        reserved = at_top and name.lower() in self._reserved
+        if named and not reserved and any(self._is_content(kind, value, name) for kind, value in types):
+            named = None
+        declared = next(
+            (role for kind, _ in types for role in ROLES if self.is_a(kind, role)), WG.ContentPage
+        )
+        role = WG.Index if is_the_index else named or declared
+        is_report = role == WG.Meta and (
+            bool(self._report_name.match(name))
+            or any(fold_key(v.text) in self._report_types for _, v in types)
+        )
+        return Identity(*self.title(path, page), role, types, is_report or role == WG.Log)
+
+    def _is_content(self, kind: Term, value: Value, name: str) -> bool:
+        if kind in self.weak_types or any(self.is_a(kind, role) for role in ROLES):
+            return False
+        # An unknown type that only restates the role, as `folder-index` or `hot-cache` does, is no content.
+        words = snake(value.text).split("_") if kind in TYPE else ()
+        return not any(word == name.lower() or self._class(word) in ROLES for word in words)
+
+    def _types(self, page: Page) -> tuple[tuple[Term, Value], ...]:
+        types, categories = [], []
+        for value in page.values:
+            key = fold_key(value.key)
+            if key in (TYPE_KEY, _CATEGORY_KEY) and not value.subkey and not is_null(value):
+                linked = [name_of(link.target.partition("#")[0]) for link in value.links]
+                for name in filter(fold_key, linked if value.only_links else [value.text.strip()]):
+                    if key == TYPE_KEY:
+                        types.append((self._class(name), value))
+                    elif kind := self._known_singular(fold_key(name)):
+                        categories.append((kind, value))
+        return tuple(types or categories)
+
+    def _known_singular(self, name: str) -> Term | None:
+        endings = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("es", "is"))
+        forms = (
+            name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)
+        )
+        return next(filter(None, map(self._vocabulary.types.get, forms)), None)

@@ -1,0 +1,50 @@
+"""Looking a name up among paths, where the nearest of several matches wins."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+class Match(NamedTuple):
+    path: str
+    tied: tuple[str, ...] = ()  # All the equally near matches, if there are several.
+
+
+class Names:
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+        """Entries are a name and the path that has it, in path order."""
+        self._paths: dict[str, list[str]] = {}
+        self._ties: dict[tuple[str, int, int], tuple[str, ...]] = {}
+        for name, path in entries:
+            paths = self._paths.setdefault(name, [])
+            if path not in paths[-1:]:
+                paths.append(path)
+
+    def nearest(self, name: str, folder: str, excluded: str = "") -> Match | None:
+        """`folder` is empty or ends in `/`."""
+        paths = self._paths.get(name)
+        while paths:
+            # The paths under a folder are one run of the sorted list, and "0" follows "/".
+            low = bisect_left(paths, folder)
+            high = bisect_left(paths, folder[:-1] + "0", low) if folder else len(paths)
+            if (name, low, high) not in self._ties:
+                self._ties[name, low, high] = tuple(paths[low:high])
+            found = self._ties[name, low, high]
+            if excluded and excluded in found:
+                found = tuple(path for path in found if path != excluded)
+            if found:
+                return Match(found[0], found if len(found) > 1 else ())
+            if not folder:
+                break
+            folder = folder_of(folder[:-1])
+        return None
+
+
+def folder_of(path: str) -> str:
+    return path[: path.rfind("/") + 1]
+
+
+def suffixes(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.partition("/")[2]

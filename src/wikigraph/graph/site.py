@@ -1,0 +1,129 @@
+"""A wiki's pages and the means to name them: everything that comes before facts."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.rdf import Term
+from wikigraph.base.text import nfc
+from wikigraph.graph.identity import Identifier, Identity
+from wikigraph.graph.iris import missing_iri, page_iri, page_iris
+from wikigraph.graph.other_files import OtherFiles
+from wikigraph.graph.resolve import Resolver
+from wikigraph.policy.project import Project
+from wikigraph.read.discover import Listing, discover, name_of, without_suffix
+from wikigraph.read.library import Library
+from wikigraph.read.page import Page
+
+
+class Site:
+    """Lists the files at once, and reads a page only when something needs it."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        try:
+            self.listing: Listing = discover(project.wiki, project.root, project.config.exclude)
+        except ValueError as error:
+            raise project.error("exclude", f"'exclude' has a bad pattern: {error}") from error
+        if not self.listing.pages:
+            skipped = ", ".join(sorted(self.listing.skipped)[:5])
+            hint = f" These were skipped: {skipped}." if skipped else ""
+            raise WikigraphError(
+                f"There are no markdown pages in {project.wiki}.{hint} Name the wiki's folder, or start one with `wikigraph init`."
+            )
+        for folder in self.listing.unlisted:
+            project.feedback.notice(f"The folder {folder} could not be opened, so its pages are left out.")
+        self.library = Library(self.listing.pages, project.config.limits, project.cache, project.feedback)
+        self.files = OtherFiles(project.root, project.wiki, self.listing)
+        self._others: dict[str, Site | None] = {}
+
+    @cached_property
+    def pages(self) -> dict[str, Page]:
+        return self.library.all()
+
+    @cached_property
+    def iris(self) -> dict[str, Term]:
+        return page_iris(self.project.base, self.listing.pages)
+
+    @cached_property
+    def paths(self) -> dict[Term, str]:
+        return {iri: path for path, iri in self.iris.items()}
+
+    @cached_property
+    def identifier(self) -> Identifier:
+        return Identifier(self.project.vocabulary, self.project.rules)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(
+            self.listing.pages, self.files, self.project.vocabulary.folder_pages, self._other_names
+        )
+
+    def _other_names(self) -> Iterator[tuple[str, str]]:
+        return (
+            (name, path)
+            for path, page in self.pages.items()
+            for name in self.identifier.other_names(path, page)
+        )
+
+    @cached_property
+    def configured_index(self) -> str | None:
+        if (setting := self.project.config.index) is None:
+            return None
+        wanted = nfc(setting.replace("\\", "/"))
+        for spelling in (wanted, wanted.removeprefix(self.files.wiki_prefix)):
+            if path := next((p for p in self.listing.pages if spelling in (p, without_suffix(p))), None):
+                return path
+        raise self.project.error("index", f"'index' names {setting}, which is not a page of the wiki.")
+
+    def identify(self, path: str, page: Page) -> Identity:
+        return self.identifier.identify(path, page, is_the_index=path == self.configured_index)
+
+    def find_page(self, name: str) -> str:
+        """The path of the page that a user means, by a name as in a link or by a path from the shell."""
+        target = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
+        found = self.resolver.link(target, "")
+        if found.kind != "page":
+            hint = did_you_mean(target, {name_of(path) for path in self.listing.pages})
+            raise WikigraphError(f"No page is named '{target}'.{hint}")
+        if found.tied:
+            self.project.feedback.notice(
+                f"'{target}' could be {' or '.join(found.tied[:5])}. Using the first."
+            )
+        return found.path
+
+    @cached_property
+    def _name_counts(self) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for name in (name_of(path).casefold() for path in self.listing.pages):
+            counts[name] = counts.get(name, 0) + 1
+        return counts
+
+    def link_name(self, path: str) -> str:
+        """The shortest name that links to this page from anywhere in the wiki."""
+        name = name_of(path)
+        return name if self._name_counts.get(name.casefold(), 1) == 1 else without_suffix(path)
+
+    def other_wiki(self, name: str) -> "Site | None":
+        """A wiki that the config names, if it is on disk."""
+        if name not in self._others:
+            project, other = self.project, self.project.config.wikis[name]
+            base = other.base and project.checked_base(other.base, f"wikis.{name}.base")
+            self._others[name] = None
+            if other.path and (folder := (project.root / other.path).expanduser()).is_dir():
+                self._others[name] = Site(project.neighbour(folder, base))
+            elif not base:
+                raise project.error(
+                    f"wikis.{name}", f"the wiki '{name}' needs a 'base', as it is not on disk."
+                )
+        return self._others[name]
+
+    def cross_wiki(self, wiki: str, target: str) -> tuple[Term, bool]:
+        """The IRI of another wiki's page, and whether that wiki is known to lack it."""
+        if other := self.other_wiki(wiki):
+            found = other.resolver.link(target, "")
+            if found.kind == "page":
+                return other.iris[found.path], False
+            return missing_iri(self.project.base, f"{wiki}:{target}"), True
+        base = self.project.checked_base(self.project.config.wikis[wiki].base or "", f"wikis.{wiki}.base")
+        return page_iri(base, nfc(target.partition("#")[0].strip("/ "))), False

@@ -1,0 +1,96 @@
+"""`.wiki/config.toml`: its settings, their defaults, and errors that point at the line."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
+from wikigraph.base.text import read_text
+from wikigraph.read.page import Limits
+
+VERSION = 1
+
+
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A TOML table whose unknown keys are mistakes."""
+
+
+class OtherWiki(Table):
+    base: str | None = None
+    path: str | None = None
+
+
+class Config(Table):
+    version: Annotated[int, msgspec.Meta(ge=1)] = VERSION
+    wiki: str | None = None
+    name: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    base: str | None = None
+    profile: str | tuple[str, ...] = ()
+    index: str | None = None
+    exclude: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    required_keys: tuple[str, ...] = ("type",)
+    reciprocity: Literal["link", "typed", "inferred"] = "link"
+    ingest_operations: tuple[str, ...] = ()
+    rules: dict[str, str | dict[str, Any]] = {}
+    ignore: dict[str, tuple[str, ...]] = {}
+    primary_wiki: str | None = None
+    wikis: dict[str, OtherWiki] = {}
+
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        return (self.profile,) if isinstance(self.profile, str) else self.profile
+
+
+def load_config(file: Path) -> Config:
+    if not file.exists():
+        return Config()
+    try:
+        settings = tomllib.loads(read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise error_in(file, int(line[1]) if line else None, f"this is not valid TOML: {error}") from error
+    if isinstance(version := settings.get("version"), int) and version > VERSION:
+        raise setting_error(
+            file, "version", f"version {version} is from a newer wikigraph. Upgrade wikigraph."
+        )
+    _check_table(file, settings, msgspec.inspect.type_info(Config), "")
+    try:
+        return msgspec.convert(settings, Config)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        setting = re.sub(r"\[[^\]]*\]|`", "", place)
+        raise setting_error(file, setting, f"'{setting}' has a wrong value. {cause}.") from error
+
+
+def _check_table(file: Path, value: object, kind: msgspec.inspect.Type, name: str) -> None:
+    """Name an unknown setting or choice, and the nearest right one. msgspec would only say it is wrong."""
+    if isinstance(kind, msgspec.inspect.LiteralType) and value not in kind.values:
+        hint = did_you_mean(str(value), map(str, kind.values))
+        raise setting_error(file, name, f"'{name}' cannot be '{value}'.{hint}")
+    if not isinstance(value, dict):
+        return
+    for key, inner in value.items():
+        dotted = f"{name}.{key}".lstrip(".")
+        if isinstance(kind, msgspec.inspect.DictType):
+            _check_table(file, inner, kind.value_type, dotted)
+        elif isinstance(kind, msgspec.inspect.StructType):
+            fields = {field.encode_name: field.type for field in kind.fields}
+            if key not in fields:
+                raise setting_error(
+                    file, dotted, f"there is no setting '{dotted}'.{did_you_mean(key, fields)}"
+                )
+            _check_table(file, inner, fields[key], dotted)
+
+
+def setting_error(file: Path, setting: str, message: str) -> WikigraphError:
+    """An error at the line of a dotted setting, as near as the text of the file shows it."""
+    text = re.sub(r"(?m)^\s*#.*", lambda match: "\n" * match[0].count("\n"), read_text(file))
+    position = None
+    for part in setting.split("."):
+        if found := re.compile(rf"(?<![\w-]){re.escape(part)}[\"']?\s*[=.\]]").search(text, position or 0):
+            position = found.start()
+    return error_in(file, None if position is None else text.count("\n", 0, position) + 1, message)

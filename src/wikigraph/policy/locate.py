@@ -1,0 +1,66 @@
+"""Finding the wiki and its project root."""
+
+import re
+from pathlib import Path
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.git import git, repository_of
+from wikigraph.policy.config import load_config, setting_error
+
+POLICY_FOLDER = ".wiki"
+
+
+def config_file(root: Path) -> Path:
+    return root / POLICY_FOLDER / "config.toml"
+
+
+def default_wiki(start: Path) -> Path:
+    """The wiki that a command run in `start` means when it is given none."""
+    for folder in (start, *start.parents):
+        if (file := config_file(folder)).is_file():
+            if (setting := load_config(file).wiki) is None:
+                return wiki_by_convention(folder)
+            wiki = folder / setting.replace("\\", "/")
+            if not wiki.is_dir():
+                raise setting_error(file, "wiki", f"'wiki' names {wiki}, which is not a folder.")
+            return wiki
+    return wiki_by_convention(start)
+
+
+def wiki_by_convention(folder: Path) -> Path:
+    clones = [
+        each for each in (folder / "wiki").glob("*.wiki") if each.is_dir() and each.name != POLICY_FOLDER
+    ]
+    if len(clones) == 1:
+        return clones[0]
+    return folder / "wiki" if (folder / "wiki").is_dir() else folder
+
+
+def existing_wiki(given: Path | None) -> Path:
+    if given is None:
+        return default_wiki(Path.cwd()).resolve()
+    if not given.is_dir():
+        state = "is a file" if given.exists() else "does not exist"
+        raise WikigraphError(f"{given} {state}. Name the folder that holds the wiki's pages.")
+    return given.resolve()
+
+
+def project_root(wiki: Path) -> Path:
+    for folder in (wiki, *wiki.parents):
+        if (folder / POLICY_FOLDER).is_dir():
+            return folder
+    if repository := repository_of(wiki):
+        outer = repository_of(repository.parent) if repository.name.endswith(".wiki") else None
+        return outer or repository
+    return wiki.parent if wiki.name == "wiki" else wiki
+
+
+def default_name(root: Path) -> str:
+    """The git remote's repository name, else the folder's."""
+    if repository_of(root):
+        listed = git(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or b""
+        urls = dict(line.partition(" ")[::2] for line in listed.decode(errors="replace").splitlines())
+        if url := urls.get("remote.origin.url") or next(iter(urls.values()), ""):
+            name = re.split(r"[/:\\]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+            return name or root.name
+    return root.name or "wiki"

@@ -1,0 +1,129 @@
+"""A wiki together with the policy in force for it."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from wikigraph.base.cache import Cache, digest
+from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.feedback import Feedback
+from wikigraph.base.rdf import OWL, PREFIXES, encode_iri_part
+from wikigraph.base.text import nfc, read_text
+from wikigraph.base.turtle import Document, is_valid_iri
+from wikigraph.policy import layers
+from wikigraph.policy.axioms import Rules, rules_of
+from wikigraph.policy.config import load_config, setting_error
+from wikigraph.policy.locate import (
+    POLICY_FOLDER,
+    config_file,
+    default_name,
+    default_wiki,
+    existing_wiki,
+    project_root,
+    wiki_by_convention,
+)
+from wikigraph.policy.query_file import QueryFile, load_query_file
+from wikigraph.policy.vocabulary import Vocabulary
+
+
+class Project:
+    """Policy is read on first use and then kept. Make a new Project to see edits to it."""
+
+    def __init__(
+        self,
+        wiki: Path | None = None,
+        *,
+        base: str | None = None,
+        cache: bool = True,
+        allow_service: bool = False,
+        feedback: Feedback | None = None,
+    ) -> None:
+        self.wiki = existing_wiki(wiki)
+        self.root = project_root(self.wiki)
+        self.policy_folder = self.root / POLICY_FOLDER
+        self.config_file = config_file(self.root)
+        self.config = load_config(self.config_file)
+        self.cache = Cache(self.wiki, enabled=cache)
+        self.allow_service = allow_service
+        self.feedback = feedback or Feedback()
+        self._base = base
+        for profile in self.config.profiles:
+            if profile not in (known := layers.known_profiles()):
+                raise self.error("profile", f"there is no profile '{profile}'.{did_you_mean(profile, known)}")
+
+    def neighbour(self, folder: Path, base: str | None) -> "Project":
+        """Another wiki, given by its own folder or by its project's."""
+        wiki = default_wiki(folder) if config_file(folder).is_file() else wiki_by_convention(folder)
+        return Project(wiki, base=base, cache=self.cache.enabled, feedback=self.feedback)
+
+    def error(self, setting: str, message: str) -> WikigraphError:
+        """A mistake in the config, at the line of the dotted setting."""
+        return setting_error(self.config_file, setting, message)
+
+    @cached_property
+    def name(self) -> str:
+        return nfc(self.config.name or os.fsencode(default_name(self.root)).decode(errors="replace"))
+
+    @cached_property
+    def base(self) -> str:
+        if self._base is None and self.config.base is None:
+            return f"urn:wiki:{encode_iri_part(self.name)}/"
+        return self.checked_base(self._base or self.config.base or "", "base" if self._base is None else None)
+
+    def checked_base(self, base: str, setting: str | None) -> str:
+        """The base, ending in a separator so that a page's path can follow it."""
+        ended = base if base.endswith(("/", "#", ":")) else base + "/"
+        if not is_valid_iri(ended + "page"):
+            message = f"'{base}' is not an absolute IRI. Write a base such as https://example.org/wiki/."
+            raise self.error(setting, message) if setting else WikigraphError(message)
+        return ended
+
+    def files(self, kind: str) -> dict[str, Path]:
+        return layers.layered_files(kind, self.config.profiles, self.policy_folder)
+
+    def queries(self, kind: str) -> dict[str, QueryFile]:
+        return {name: load_query_file(file) for name, file in sorted(self.files(kind).items())}
+
+    def _document(self, kind: str) -> Document:
+        document = Document()
+        for file in self.files(kind).values():
+            document.parse(read_text(file), file, kind[0])
+        if document.pairs(OWL.imports):
+            self.feedback.notice(
+                f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/."
+            )
+        return document
+
+    @cached_property
+    def ontology(self) -> Document:
+        return self._document(layers.ONTOLOGY)
+
+    @cached_property
+    def shapes(self) -> Document:
+        return self._document(layers.SHAPES)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.ontology)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_of(self.ontology, self.cache)
+
+    @cached_property
+    def prefixes(self) -> dict[str, str]:
+        """The standard prefixes and those of the project's own ontology."""
+        own = self.ontology.prefixes.items()
+        return PREFIXES | {
+            prefix: iri
+            for prefix, iri in sorted(own)
+            if prefix not in PREFIXES
+            and iri not in PREFIXES.values()
+            and not iri.endswith("wikigraph/private#")
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever policy could give the same pages another graph."""
+        ontology = [read_text(file) for file in self.files(layers.ONTOLOGY).values()]
+        return digest(self.base, os.fsencode(self.root), self.config, ontology)

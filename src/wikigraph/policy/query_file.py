@@ -1,0 +1,53 @@
+"""A `.rq` file: SPARQL under a header of comments."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from wikigraph.base.errors import error_in
+from wikigraph.base.text import read_text
+
+_HEADER = re.compile(r"#\s*([A-Za-z]+):[ \t]*(.*)")
+_PARAMETER = re.compile(r"\??(\w+)\s*(?:=\s*(.*))?")
+_KEYS = {"severity", "message", "help", "param", "description", "once"}
+
+
+class QueryFile(msgspec.Struct, frozen=True):
+    file: Path
+    text: str
+    header: dict[str, str]
+    header_lines: dict[str, int]
+    parameters: dict[str, str | None]  # None if there is no default.
+    prose: str  # The header's other comment lines.
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+    @property
+    def description(self) -> str:
+        return self.header.get("description") or " ".join(self.prose.partition("\n\n")[0].split())
+
+
+def load_query_file(file: Path) -> QueryFile:
+    text = read_text(file)
+    header: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    parameters: dict[str, str | None] = {}
+    prose: list[str] = []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line.upper().startswith(("PREFIX", "BASE")) or not line:
+            continue
+        if not line.startswith("#"):
+            break
+        entry = _HEADER.fullmatch(line)
+        if not entry or (key := entry[1].lower()) not in _KEYS or line.startswith("#    "):
+            prose.append(line[1:].removeprefix(" "))
+        elif key != "param":
+            header[key], lines[key] = entry[2], number
+        elif parameter := _PARAMETER.fullmatch(entry[2]):
+            parameters[parameter[1]] = parameter[2]
+        else:
+            raise error_in(file, number, "write a parameter as '# param: days = 90'.")
+    return QueryFile(file, text, header, lines, parameters, "\n".join(prose).strip("\n"))

@@ -1,0 +1,117 @@
+"""What the ontology tells the reader: which keys and types exist, and what names give a page its role."""
+
+import re
+from fnmatch import translate
+from typing import Literal, cast
+
+import msgspec
+
+from wikigraph.base.errors import error_in
+from wikigraph.base.rdf import OWL, PRIVATE, RDF, RDFS, SKOS, WG, XSD, Term, is_iri, local_name, text_of
+from wikigraph.base.text import fold_key, snake
+from wikigraph.base.turtle import Document
+from wikigraph.read.headings import section_name
+
+# edge: links or names. source: an edge that prefers files and may hold prose. value: typed by its look.
+Reads = Literal["edge", "source", "cross-wiki", "text", "tag", "date", "value"]
+_EDGE_TYPES = {
+    OWL.ObjectProperty,
+    OWL.SymmetricProperty,
+    OWL.AsymmetricProperty,
+    OWL.TransitiveProperty,
+    OWL.IrreflexiveProperty,
+    OWL.InverseFunctionalProperty,
+}
+_VALUE_TYPES = {OWL.DatatypeProperty, OWL.AnnotationProperty, OWL.FunctionalProperty, RDF.Property}
+_CLASS_TYPES = {OWL.Class, RDFS.Class}
+_RANGES: dict[Term | None, Reads] = {XSD.date: "date", XSD.string: "text"}
+ROLES = (WG.Index, WG.Log, WG.Meta)
+
+
+class Key(msgspec.Struct, frozen=True):
+    term: Term
+    reads: Reads
+
+    @property
+    def is_edge(self) -> bool:
+        return self.reads in ("edge", "source", "cross-wiki")
+
+
+class Vocabulary:
+    def __init__(self, ontology: Document) -> None:
+        self._ontology = ontology
+        self.keys: dict[str, Key] = {}  # By `fold_key` of each spelling, as are `types`.
+        self.types: dict[str, Term] = {}
+        self.spellings: dict[Term, list[str]] = {}  # The first is the one that wikigraph writes.
+        self.inverses: dict[Term, Term] = {p: p for p in ontology.subjects(RDF.type, OWL.SymmetricProperty)}
+        for one, other in ontology.pairs(OWL.inverseOf):
+            if is_iri(one) and is_iri(other):
+                self.inverses.setdefault(one, other)
+                self.inverses.setdefault(other, one)
+        for term, notation in ontology.pairs(SKOS.notation):
+            self._learn(term, text_of(notation))
+        for term, inverse in self.inverses.items():  # Authors may write either direction of an edge.
+            unspelled = term in self.spellings and inverse not in self.spellings
+            if unspelled and fold_key(local_name(inverse)) not in self.keys:
+                self._learn(inverse, snake(local_name(inverse)))
+        self.edges = {key.term for key in self.keys.values() if key.is_edge}
+        self.text_fields = {term for term, how in ontology.pairs(PRIVATE.reads) if how == '"text"'}
+        self.section_synonyms: dict[str, list[str]] = {}
+        for term, synonym in ontology.pairs(SKOS.hiddenLabel):
+            if WG.SectionName in ontology.objects(term, RDF.type):
+                canonical = map(section_name, self.texts(term, SKOS.prefLabel))
+                self.section_synonyms.setdefault(section_name(text_of(synonym)), []).extend(canonical)
+        # A key that stands in for a property on pages of one type, such as `date` on a decision.
+        self.fallbacks = {
+            fold_key(text_of(key)): (Key(term, self._reads(term)), ontology.value(term, PRIVATE.fallbackType))
+            for term, key in ontology.pairs(PRIVATE.fallbackKey)
+        }
+        self.folder_pages = [
+            text_of(name) for name in ontology.members(ontology.value(WG.Index, PRIVATE.folderPage))
+        ]
+
+    def _learn(self, term: Term, spelling: str) -> None:
+        ontology = self._ontology
+        kinds = set(ontology.objects(term, RDF.type))
+        if not is_iri(term):
+            return
+        if kinds & _CLASS_TYPES or ontology.objects(term, RDFS.subClassOf):
+            self.types[fold_key(spelling)] = term
+        elif kinds & (_EDGE_TYPES | _VALUE_TYPES) or self._reads(term) == "edge":
+            self.keys[fold_key(spelling)] = Key(term, self._reads(term))
+        elif not kinds:
+            file = next(
+                file for triple, file in ontology.triples.items() if triple[:2] == (term, SKOS.notation)
+            )
+            hint = "Declare it an owl:Class, an owl:ObjectProperty or an owl:DatatypeProperty."
+            raise error_in(
+                file or "ontology", None, f"the term with the notation '{spelling}' has no type. {hint}"
+            )
+        else:
+            return
+        self.spellings.setdefault(term, []).append(spelling)
+
+    def _reads(self, term: Term) -> Reads:
+        ontology = self._ontology
+        if chosen := ontology.value(term, PRIVATE.reads):
+            return cast(Reads, text_of(chosen))
+        parents = ontology.objects(term, RDFS.subPropertyOf) + ontology.objects(term, OWL.equivalentProperty)
+        for each in (term, *parents):
+            if each in self.inverses or _EDGE_TYPES.intersection(ontology.objects(each, RDF.type)):
+                return "edge"
+        return _RANGES.get(ontology.value(term, RDFS.range), "value")
+
+    def texts(self, term: Term, predicate: Term) -> list[str]:
+        return [text_of(value) for value in self._ontology.objects(term, predicate)]
+
+    def name_pattern(self, role: Term, predicate: Term) -> re.Pattern[str]:
+        return re.compile("|".join(map(translate, self.texts(role, predicate))) or "(?!)", re.IGNORECASE)
+
+    def spelling(self, term: Term) -> str:
+        """A key or type as an author would write it."""
+        from urllib.parse import unquote
+
+        return self.spellings[term][0] if term in self.spellings else snake(unquote(local_name(term)))
+
+    def definition(self, term: Term) -> str:
+        return next(iter(self.texts(term, SKOS.definition) + self.texts(term, RDFS.comment)), "")

@@ -1,0 +1,1 @@
+"""Running SPARQL on a compiled wiki."""

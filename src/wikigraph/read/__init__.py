@@ -1,0 +1,1 @@
+"""Files in, immutable pages with positions out. Nothing here knows about RDF."""

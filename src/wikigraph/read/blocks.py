@@ -1,0 +1,91 @@
+"""Where a page's frontmatter is, and in which language."""
+
+import re
+from typing import Literal
+
+import msgspec
+from frontmatter.default_handlers import JSONHandler, YAMLHandler
+
+KEY_LINE = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \t]*:(?=\s|\Z)""")
+_ANY_KEY = re.compile(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
+# Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
+_STRICT_YAML = re.compile(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
+_LEAD = re.compile(r"\s*+(<!--\s*+)?")
+_HEADING = re.compile(r"\s*+# .*+\n\s*+")
+_BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
+_YAML_OPEN = re.compile(r"-{3,}[ \t]*+\n")
+_YAML_CLOSE = re.compile(r"(?m)^(?:-{3,}+[ \t]*+|\.\.\.[ \t]*+$)")
+_TOML = re.compile(r"(?m)^\+{3,}+[ \t]*+$")
+_COMMENT_END = re.compile(r"\s*+-->")
+
+
+class Block(msgspec.Struct, frozen=True):
+    language: Literal["yaml", "toml", "json"]
+    text: str  # Between the fences.
+    line: int  # Of the first line of `text`.
+    start: int  # Offsets in the page, with the fences and any comment around them.
+    end: int
+    fault: str = ""
+
+
+def find_blocks(text: str) -> list[Block]:
+    lead = _LEAD.match(text)
+    assert lead is not None
+    first = _leading_block(text, lead.end())
+    if first and lead[1]:
+        closer = _COMMENT_END.match(text, first.end)
+        first = closer and msgspec.structs.replace(first, start=lead.start(1), end=closer.end())
+    if not first and (heading := _HEADING.match(text)):
+        first = _stray_block(text, heading.end(), "The frontmatter comes after the heading")
+    if not first:
+        return []
+    gap = _BLANK_LINES.match(text, first.end)
+    assert gap is not None
+    second = _stray_block(text, gap.end(), "There is a second frontmatter block")
+    return [first, second] if second else [first]
+
+
+def body_of(text: str, blocks: list[Block]) -> str:
+    """The page with its frontmatter emptied, so that every line keeps its number."""
+    for block in reversed(blocks):
+        text = text[: block.start] + "\n" * text.count("\n", block.start, block.end) + text[block.end :]
+    return text
+
+
+def _leading_block(text: str, start: int) -> Block | None:
+    line = text.count("\n", 0, start) + 1
+    opening = text[start : start + 200].partition("\n")[0]
+    if YAMLHandler().detect(opening) and (opener := _YAML_OPEN.match(text, start)):
+        closer = _YAML_CLOSE.search(text, opener.end())
+        if closer:
+            inside = text[opener.end() : closer.start()]
+            is_frontmatter = _ANY_KEY.search(inside) or not inside.strip()
+            return Block("yaml", inside, line + 1, start, closer.end()) if is_frontmatter else None
+        if keys := _STRICT_YAML.match(text + "\n", opener.end()):
+            end = min(keys.end(), len(text))
+            return Block("yaml", keys[0], line + 1, start, end, "The frontmatter has no closing ---")
+    elif opener := _TOML.match(text, start):
+        if closer := _TOML.search(text, opener.end()):
+            return Block("toml", text[opener.end() + 1 : closer.start()], line + 1, start, closer.end())
+    elif opening.rstrip() == "{" or opening.startswith('{"'):
+        return _json_block(text, start, line, opening)
+    return None
+
+
+def _json_block(text: str, start: int, line: int, opening: str) -> Block | None:
+    if opening.startswith('{"') and (first := text[start:].partition("\n")[0].rstrip()).endswith("}"):
+        return Block("json", first, line, start, start + len(first))
+    try:
+        inside, _ = JSONHandler().split(text[start:])
+    except ValueError:
+        return None
+    return Block("json", inside, line, start, start + len(inside)) if text.startswith(inside, start) else None
+
+
+def _stray_block(text: str, start: int, fault: str) -> Block | None:
+    opener = _YAML_OPEN.match(text, start)
+    keys = opener and _STRICT_YAML.match(text, opener.end())
+    closer = keys and _YAML_CLOSE.match(text, keys.end())
+    if not keys or not closer:
+        return None
+    return Block("yaml", keys[0], text.count("\n", 0, keys.start()) + 1, start, closer.end(), fault)

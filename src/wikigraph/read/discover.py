@@ -1,0 +1,133 @@
+"""Which files are the wiki's pages."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from wikigraph.base.text import decode, nfc
+
+PAGE_SUFFIXES = (".md", ".markdown")
+ROOT_PAGES = ("index", "log")
+_SKIPPED_AT_TOP = ("raw", "templates", "_templates")
+_LEFT_BY_TOOLS = ("._", ".#")  # macOS resource forks and Emacs locks.
+
+
+class Listing(msgspec.Struct):
+    """Paths are from the wiki root, in NFC, with `/`. A page in the project root starts with `../`."""
+
+    pages: dict[str, str] = {}  # Path to the file on disk, in path order.
+    others: list[str] = []  # Files that are not pages, outside the skipped folders.
+    skipped: list[str] = []  # Excluded files, links that leave the wiki, and folders, which end in `/`.
+    unlisted: list[str] = []  # Folders that could not be opened.
+
+
+def portable(name: str) -> str:
+    """A file's name as valid text that is the same on every machine, whatever its locale."""
+    return name if name.isascii() else nfc(_decoded(name))
+
+
+def _decoded(name: str) -> str:
+    data = os.fsencode(name)
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return decode(data)
+
+
+def is_page_name(name: str) -> bool:
+    return name.lower().endswith(PAGE_SUFFIXES)
+
+
+def without_suffix(path: str) -> str:
+    return path.rpartition(".")[0] if is_page_name(path) else path
+
+
+def name_of(path: str) -> str:
+    return without_suffix(path.rpartition("/")[2])
+
+
+def is_tool_folder(name: str) -> bool:
+    return name.startswith(".") or name.lower() == "node_modules"
+
+
+def pattern_matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
+    """For gitignore patterns: True if a path matches, False if a `!` pattern takes it back, else None."""
+    from pathspec import PathSpec
+
+    spec = PathSpec.from_lines("gitignore", [nfc(pattern).lower() for pattern in patterns], backend="simple")
+    return lambda path: spec.check_file(path.lower()).include
+
+
+def discover(wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
+    listing = Listing()
+    chosen = pattern_matcher(exclude) if exclude else None
+    followed: set[str] = set()
+    found: list[tuple[str, str]] = []
+    folders = [(str(wiki), "")]
+    while folders:
+        location, folder = folders.pop()
+        try:
+            entries = sorted(os.scandir(location), key=lambda entry: entry.name)
+        except OSError:
+            listing.unlisted.append(folder)
+            continue
+        for entry in entries:
+            name = portable(entry.name)
+            is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+            path = folder + name + "/" * is_folder
+            if not is_folder and not is_page_name(name):
+                listing.others.append(path)
+                continue
+            excluded = chosen(path) if chosen else None
+            if excluded is None:
+                excluded = _skipped_by_default(folder, name, is_folder)
+            if excluded or (entry.is_symlink() and not _may_follow(entry, wiki, is_folder, followed)):
+                listing.skipped.append(path)
+            elif is_folder:
+                folders.append((entry.path, path))
+            else:
+                found.append((path, entry.path))
+    for path, file in sorted([*found, *_root_pages(wiki, root, found)], key=_nfc_spelling_first):
+        # Twins that differ only in Unicode form are two files, so the second keeps its own spelling.
+        while path in listing.pages:
+            spelled = path.rpartition("/")[0] + "/" * ("/" in path) + _decoded(os.path.basename(file))
+            path = spelled if spelled not in listing.pages else without_suffix(path) + "\u200b.md"
+        listing.pages[path] = file
+    return listing
+
+
+def _nfc_spelling_first(page: tuple[str, str]) -> tuple[str, bool, str]:
+    return page[0], not page[1].endswith(page[0]), page[1]
+
+
+def _skipped_by_default(folder: str, name: str, is_folder: bool) -> bool:
+    if not is_folder:
+        return name.startswith(_LEFT_BY_TOOLS)
+    return is_tool_folder(name) or (not folder and name.lower() in _SKIPPED_AT_TOP)
+
+
+def _may_follow(link: os.DirEntry[str], wiki: Path, is_folder: bool, followed: set[str]) -> bool:
+    target = os.path.realpath(link)
+    if not Path(target).is_relative_to(wiki):
+        return False
+    if is_folder:
+        # Once at most, and never upward, so that links can neither loop nor multiply.
+        if target in followed or Path(os.path.realpath(os.path.dirname(link))).is_relative_to(target):
+            return False
+        followed.add(target)
+    return True
+
+
+def _root_pages(wiki: Path, root: Path, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The project root's index.md and log.md, for a wiki that has none of its own."""
+    if root == wiki or not found:
+        return []
+    own = {name_of(path).lower().lstrip("_").partition("_")[0] for path, _ in found if "/" not in path}
+    up = "../" * len(wiki.relative_to(root).parts)
+    return [
+        (up + file.name, str(file))
+        for file in root.glob("*.[mM][dD]")
+        if file.stem.lower() in set(ROOT_PAGES) - own and file.is_file() and not file.is_symlink()
+    ]

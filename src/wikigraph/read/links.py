@@ -1,0 +1,107 @@
+"""From a link as the scanner found it to a Link: its target, its line and the edge it is typed with."""
+
+import re
+from typing import Literal
+from urllib.parse import unquote
+
+from wikigraph.read.page import Link
+
+FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url"]]  # Start, end, target, form.
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE)
+# Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
+_NO_TARGET = re.compile(
+    r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp):|.*?\{[{%]", re.IGNORECASE
+)
+_URL_END = re.compile(r"[\s。，、；：！？（）「」『』【】《》“”‘’—…]|\]\(|\[\[|\[\^|\*\*")
+_BRACKET = re.compile(r"[()\[\]{}]")
+_REL_COMMENT = re.compile(rb"""[ \t]{0,8}<!--\s{0,8}rel\s?=\s?["']?([\w -]{1,60}?)["']?\s{0,8}-->""")
+_INLINE_FIELD = re.compile(
+    rb"(?:^|[\s\[(>])[*_]{0,2}([A-Za-z\x80-\xff][\w\x80-\xff-]*?)[*_]{0,2}::[*_]{0,2}[ \t]*!?\Z"
+)
+_SPACED_FIELD = re.compile(rb"(?m)^[ \t>*-]*([A-Za-z]+(?: [A-Za-z]+){1,3})::[ \t]*\Z")
+_LIST_GAP = re.compile(rb"[ \t]*(?:[,;]|and)?[ \t]*")
+_EDGE_TYPE = re.compile(r"(?:.*/)?edge[ _-]types(?:\.md)?#(.+)", re.IGNORECASE)
+_PURE_WIKILINK = re.compile(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
+
+
+def is_url(text: str) -> bool:
+    return ":" in text and _URL.match(text) is not None
+
+
+def trim_url(text: str) -> str:
+    """A bare URL without the punctuation and closing brackets of the sentence around it."""
+    if end := _URL_END.search(text):
+        text = text[: end.start()]
+    depth = 0
+    for bracket in _BRACKET.finditer(text):
+        depth += 1 if bracket[0] in "([{" else -1
+        if depth < 0:
+            text = text[: bracket.start()]
+            break
+    return text.rstrip(".,;:!?*_~'\\([")
+
+
+def lone_wikilink(text: str, line: int) -> Link | None:
+    """The usual frontmatter link, recognised without the cost of parsing markdown."""
+    match = _PURE_WIKILINK.fullmatch(text)
+    return _wikilink(match[1], line, "", {}) if match else None
+
+
+def _wikilink(inner: str, line: int, key: str, definitions: dict[str, str]) -> Link | None:
+    target, _, label = inner.partition("|")
+    target = target.removesuffix("\\").strip()
+    if definitions and (defined := definitions.get(inner.casefold()) or definitions.get(target.casefold())):
+        return _markdown_link(defined, line, key)
+    if not target or "{{" in target or "<%" in target:
+        return None
+    return Link(target, line, "url" if is_url(target) else "wiki", key, label.strip())
+
+
+def _markdown_link(target: str, line: int, key: str) -> Link | None:
+    if target.startswith("//"):
+        target = "https:" + target
+    if is_url(target):
+        return Link(target, line, "url", key)
+    if not target.strip("# ") or ((":" in target or "{" in target) and _NO_TARGET.match(target)):
+        return None
+    return Link(unquote(target) if "%" in target else target, line, "markdown", key)
+
+
+def finish_links(data: bytes, found: list[FoundLink], definitions: dict[str, str]) -> tuple[Link, ...]:
+    found.sort()
+    may_be_typed = b"::" in data or b"rel" in data or b"ypes#" in data or b"ypes.md#" in data
+    keys = _edge_keys(data, found) if may_be_typed else {}
+    links, line, counted = [], 1, 0
+    for start, _, target, form in found:
+        line, counted = line + data.count(b"\n", counted, start), start
+        if (key := keys.get(start, "")) is None:
+            continue
+        link = (
+            _wikilink(target, line, key, definitions) if form == "wiki" else _markdown_link(target, line, key)
+        )
+        if link:
+            links.append(link)
+    return tuple(links)
+
+
+def _edge_keys(data: bytes, found: list[FoundLink]) -> dict[int, str | None]:
+    """By start, the key of each typed link, and None for a link that only names another's type."""
+    keys: dict[int, str | None] = {}
+    previous_start, previous_end, field = -1, 0, ""
+    for start, end, target, _ in found:
+        gap = data[max(previous_end, start - 80) : start]
+        if b"::" in gap:
+            lead = data[max(0, start - 80) : start]
+            named = _SPACED_FIELD.search(lead) or _INLINE_FIELD.search(lead)
+            field = named[1].decode(errors="ignore") if named else ""
+        elif field and not _LIST_GAP.fullmatch(gap):
+            field = ""
+        if field:
+            keys[start] = field
+        elif data[end : end + 1] in b"< \t" and (comment := _REL_COMMENT.match(data, end)):
+            keys[start] = comment[1].decode()
+        elif previous_start >= 0 and gap.strip(b" *_") == b"(" and (edge := _EDGE_TYPE.fullmatch(target)):
+            keys[previous_start], keys[start] = unquote(edge[1]), None
+        previous_start, previous_end = start, end
+    return keys

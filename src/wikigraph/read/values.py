@@ -1,0 +1,236 @@
+"""Frontmatter blocks as a flat list of values, each with its line."""
+
+import json
+import re
+import textwrap
+import tomllib
+from datetime import date, time
+from typing import Literal
+
+import msgspec
+import yaml
+
+from wikigraph.base.text import fold_key, shorten
+from wikigraph.read.blocks import KEY_LINE, Block
+from wikigraph.read.links import lone_wikilink
+from wikigraph.read.markdown import scan_markdown
+from wikigraph.read.page import Limits, Link, Problem, Unreadable, Value
+from wikigraph.read.yaml_repair import compose, is_valid_map, repair, split_keys
+
+# YAML counts these as line breaks and editors do not, so they travel through the parser in disguise.
+_DISGUISE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
+_REVEAL = {disguise: char for char, disguise in _DISGUISE.items()}
+_UNQUOTED_LINK = re.compile(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
+_LINK_SYNTAX = re.compile(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_STRAY_KEY = "unparsed"
+
+
+class _Number(str):
+    """A TOML or JSON number, as typed."""
+
+
+def read_values(blocks: list[Block], limits: Limits) -> tuple[list[Value], list[Problem]]:
+    reader = _Reader(limits)
+    for block in blocks:
+        if len(block.text.encode()) > limits.frontmatter_bytes:
+            raise Unreadable(f"its frontmatter is over the limit of {limits.frontmatter_bytes:,} bytes")
+        if block.fault:
+            reader.fault(block.line - 1, block.fault)
+        if block.language == "yaml":
+            reader.yaml_block(block)
+        else:
+            reader.data_block(block)
+    return reader.values, reader.problems
+
+
+class _Reader:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.values: list[Value] = []
+        self.problems: list[Problem] = []
+        self._keys: set[str] = set()
+        self._visited = self._characters = self._maps = 0
+        self._text, self._lines, self._first_line = "", [""], 1
+
+    def fault(self, line: int, detail: str) -> None:
+        self.problems.append(Problem("bad-frontmatter", line, detail))
+
+    def _spend(self, depth: int, characters: int = 0) -> None:
+        self._visited += 1
+        self._characters += characters
+        if depth > self.limits.nesting:
+            raise self._too_deep()
+        if self._visited > self.limits.values or self._characters > self.limits.page_bytes:
+            raise Unreadable(f"its frontmatter expands past the limit of {self.limits.values:,} values")
+
+    def _too_deep(self) -> Unreadable:
+        return Unreadable(f"its frontmatter is nested deeper than the limit of {self.limits.nesting}")
+
+    def _add(
+        self,
+        keys: tuple[str, ...],
+        text: str,
+        line: int,
+        style: Literal["plain", "quoted", "comment"],
+        item: int,
+    ) -> None:
+        self._spend(0, len(text) + sum(map(len, keys)))
+        if not text.isascii():
+            text = _SURROGATE.sub("\ufffd", text.translate(_REVEAL))
+        if "[" in text and (link := lone_wikilink(text, line)):
+            self.values.append(Value(keys[0], text, line, style, (link,), True, ".".join(keys[1:]), item))
+            return
+        links: tuple[Link, ...] = ()
+        if "[[" in text or "](" in text:
+            found = scan_markdown(text.strip())[0]
+            links = tuple(msgspec.structs.replace(link, line=line) for link in found)
+        only_links = bool(links) and not _LINK_SYNTAX.sub("", text)
+        self.values.append(Value(keys[0], text, line, style, links, only_links, ".".join(keys[1:]), item))
+
+    def yaml_block(self, block: Block) -> None:
+        text = block.text if block.text.isascii() else block.text.translate(_DISGUISE)
+        try:
+            if self._parse(text, block.line):
+                return
+            cause, line = "it is not a list of keys", block.line
+        except yaml.YAMLError as error:
+            if "nesting depth" in str(error):
+                raise self._too_deep() from error
+            mark = getattr(error, "problem_mark", None)
+            cause, line = (
+                str(getattr(error, "problem", "a control character")),
+                block.line + (mark.line if mark else 0),
+            )
+        except RecursionError as error:
+            raise self._too_deep() from error
+        known = len(self.problems)
+        for index, lines in split_keys(textwrap.dedent(text)):
+            self._recover(lines, block.line + index)
+        if len(self.problems) == known:
+            self.fault(line, f"The frontmatter is not valid YAML: {cause}")
+
+    def _parse(self, text: str, first_line: int) -> bool:
+        root = compose(text)
+        if not isinstance(root, yaml.MappingNode):
+            return root is None
+        self._text, self._lines, self._first_line = text, text.split("\n"), first_line
+        for key, value in root.value:
+            name, line = self._key(key), first_line + key.start_mark.line
+            if fold_key(name) in self._keys:
+                self.fault(line, f"The key '{shorten(name)}' is repeated")
+            self._keys.add(fold_key(name))
+            self._walk(value, () if name == "<<" and isinstance(value, yaml.MappingNode) else (name,), 1, 0)
+        return True
+
+    def _recover(self, lines: list[str], first_line: int) -> None:
+        text = "\n".join(lines)
+        if all(line.lstrip()[:1] in ("", "#") for line in lines):
+            return
+        if is_valid_map(text):
+            self._parse(text, first_line)
+            return
+        name = shorten(lines[0].partition(":")[0].strip(), 60)
+        self.fault(
+            first_line,
+            f"The value of '{name}' is not valid YAML" if ":" in lines[0] else "This line has no key",
+        )
+        if repaired := repair(lines):
+            self._parse("\n".join(repaired), first_line)
+            return
+        # What no quoting mends is kept line by line: list items under their key, the rest apart.
+        key = KEY_LINE.match(lines[0])
+        for index, line in enumerate(lines):
+            listed = line.lstrip().startswith("- ")
+            attempt = (
+                repair([f"{key[0]} {line.lstrip()[2:]}" if listed else line])
+                if key and (listed or not index)
+                else None
+            )
+            if attempt:
+                self._keys.discard(fold_key(name))
+                self._parse(attempt[0], first_line + index)
+            elif line.strip():
+                self._add((_STRAY_KEY,), line.strip(), first_line + index, "quoted", 0)
+
+    def _source(self, node: yaml.Node) -> str:
+        return self._text[node.start_mark.index : node.end_mark.index]
+
+    def _key(self, node: yaml.Node) -> str:
+        name = node.value if isinstance(node, yaml.ScalarNode) else self._source(node)
+        return str(name) if name.isascii() else _SURROGATE.sub("\ufffd", name.translate(_REVEAL))
+
+    def _walk(self, node: yaml.Node, keys: tuple[str, ...], depth: int, item: int) -> None:
+        line = self._first_line + node.start_mark.line
+        if isinstance(node, yaml.ScalarNode):
+            if node.value or node.style:
+                self._add(keys, node.value, line, "quoted" if node.style else "plain", item)
+            elif node.start_mark.line < len(self._lines):
+                rest = self._lines[node.start_mark.line][node.start_mark.column :].strip()
+                is_hashtag = rest[:1] == "#" and rest[1:2].strip()
+                self._add(keys, rest if is_hashtag else "", line, "comment" if is_hashtag else "plain", item)
+            return
+        self._spend(depth)
+        assert isinstance(node, yaml.CollectionNode)
+        if node.flow_style:
+            source = self._source(node)
+            if _UNQUOTED_LINK.fullmatch(source) or (source.startswith("{{") and source.count("{") == 2):
+                self._add(keys or (_STRAY_KEY,), source, line, "quoted", item)
+                return
+        if isinstance(node, yaml.SequenceNode):
+            for child in node.value:
+                self._walk(child, keys, depth + 1, item)
+            return
+        self._maps += 1
+        item = self._maps
+        for key, child in node.value:
+            name = self._key(key)
+            merged = name == "<<" and isinstance(child, yaml.MappingNode)
+            self._walk(child, keys if merged else (*keys, name), depth + 1, item)
+
+    def data_block(self, block: Block) -> None:
+        lines = block.text.split("\n")
+        places: dict[str, int] = {}
+        for index, line in enumerate(lines):
+            places.setdefault(re.split(r"[=:.\]]", line.strip(" \t[{"))[0].strip(" \"'"), block.line + index)
+        try:
+            tables = [self._load(block.language, block.text)]
+        except ValueError as error:
+            self.fault(block.line, f"The frontmatter is not valid {block.language.upper()}: {error}")
+            tables = [self._salvage(block.language, line) for line in lines if line.strip(" \t{}")]
+        for table in tables:
+            for key, value in table.items():
+                name = _SURROGATE.sub("\ufffd", key)
+                self._walk_data(value, (name,), places.get(key, block.line), 1, 0)
+
+    def _load(self, language: str, text: str) -> dict[str, object]:
+        try:
+            if language == "toml":
+                return tomllib.loads(text, parse_float=_Number)
+            return dict(json.loads(text, parse_float=_Number, parse_int=_Number, strict=False))
+        except RecursionError as error:
+            raise self._too_deep() from error
+
+    def _salvage(self, language: str, line: str) -> dict[str, object]:
+        try:
+            return self._load(language, line if language == "toml" else "{" + line.rstrip(", ") + "}")
+        except ValueError:
+            key, separator, value = line.partition("=" if language == "toml" else ":")
+            return {key.strip(' \t"'): value.strip(' \t",')} if separator else {_STRAY_KEY: line.strip()}
+
+    def _walk_data(self, value: object, keys: tuple[str, ...], line: int, depth: int, item: int) -> None:
+        if isinstance(value, dict):
+            self._spend(depth)
+            self._maps += 1
+            item = self._maps
+            for key, child in value.items():
+                self._walk_data(child, (*keys, _SURROGATE.sub("\ufffd", key)), line, depth + 1, item)
+        elif isinstance(value, list):
+            self._spend(depth)
+            for child in value:
+                self._walk_data(child, keys, line, depth + 1, item)
+        elif isinstance(value, str):
+            self._add(keys, str(value), line, "plain" if isinstance(value, _Number) else "quoted", item)
+        else:
+            text = value.isoformat() if isinstance(value, date | time) else json.dumps(value)
+            self._add(keys, text, line, "plain", item)
