@@ -133,3 +133,19 @@ def bind(text: str, bindings: Mapping[str, Term]) -> str:
         pieces += [text[position:start], f" {term} "]
         position = end
     return "".join(pieces) + text[position:]
+
+
+def selected_variables(text: str) -> set[str]:
+    """The columns of a SELECT."""
+    words = [token[0] for token in _tokens(text)]
+    start = next((index for index, word in enumerate(words) if word.upper() == "SELECT"), len(words))
+    selected, depth = set(), 0
+    for previous, word in zip(words[start:], words[start + 1 :], strict=False):
+        depth += (word == "(") - (word == ")")
+        if depth == 0 and word.upper() in ("{", "WHERE", "FROM"):
+            break
+        if depth == 0 and word == "*":
+            return variables(text)
+        if word[0] in "?$" and (depth == 0 or previous.upper() == "AS"):
+            selected.add(word[1:])
+    return selected

@@ -16,6 +16,11 @@ from wikigraph.base.text import printable
 # Each command, in the order of the help, and the module of `wikigraph.cli` that defines it.
 COMMANDS = {
     "build": "build",
+    "check": "check",
+    "validate": "check",
+    "lint": "check",
+    "rules": "policy",
+    "schema": "policy",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 

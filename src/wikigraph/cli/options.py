@@ -101,3 +101,16 @@ def format_option(*names: str) -> Decorator:
     return click.option(
         "--format", "output_format", type=choice, default=names[0], show_default=True, help="Output format."
     )
+
+
+def names_option(flag: str, purpose: str) -> Decorator:
+    """An option for rule names, which may be repeated or joined by commas."""
+    return click.option(
+        flag,
+        multiple=True,
+        metavar="RULES",
+        callback=lambda _context, _option, values: [
+            name for each in values for name in each.replace(",", " ").split()
+        ],
+        help=f"{purpose} Separate names with commas.",
+    )

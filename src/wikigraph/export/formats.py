@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +12,7 @@ import pyoxigraph as ox
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.rdf import Term, Triple, is_literal, literal, ntriples, text_of
 from wikigraph.export.dataset import Dataset
-from wikigraph.export.turtle import TurtleWriter, by_predicate
+from wikigraph.export.turtle import TurtleWriter, by_predicate, turtle_text
 
 # Each format's name, then the extensions and other names that mean it.
 FORMATS = {
@@ -126,3 +127,16 @@ _TEXT_WRITERS: dict[str, Callable[[Dataset], Iterator[str]]] = {
     "ntriples": _ntriples,
     "nquads": _nquads,
 }
+
+
+def serialize_triples(triples: Iterable[Triple], name: str, prefixes: Mapping[str, str]) -> bytes:
+    """A small graph in any of the RDF formats."""
+    if name == "graphml":
+        raise WikigraphError("GraphML is not an RDF format, and only `build` writes it. Choose turtle.")
+    if name in ("turtle", "trig"):
+        return turtle_text(triples, prefixes).encode()
+    if name in ("ntriples", "nquads"):
+        return ntriples(sorted(triples)).encode()
+    stream = BytesIO()
+    write_triples(sorted(triples), name, prefixes, stream)
+    return stream.getvalue()

@@ -6,7 +6,7 @@ from typing import Literal
 
 from wikigraph.base.cache import digest
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import FIELD, OWL, PRIVATE, RDF, RDFS, TYPE, Triple, literal
+from wikigraph.base.rdf import FIELD, OWL, PRIVATE, RDF, RDFS, TYPE, WG, Triple, literal
 from wikigraph.graph.facts import Facts
 from wikigraph.graph.reason import apply_owlrl, apply_rules
 from wikigraph.graph.site import Site
@@ -48,6 +48,16 @@ class Compilation:
     @property
     def facts(self) -> Facts:
         return self.statements.facts
+
+    @cached_property
+    def catalogs(self) -> list[str]:
+        """The pages that count as "the index", the main one first. A README is never one."""
+        site = self.site
+        named = (path for path in site.listing.pages if site.identifier.has_catalog_name(path))
+        pages = site.library.some(named)
+        found = [path for path, page in pages.items() if site.identify(path, page).role == WG.Index]
+        found.sort(key=lambda path: (path.count("/"), len(path)))
+        return list(dict.fromkeys([site.configured_index, *found] if site.configured_index else found))
 
     def _infer(self, facts: Facts) -> None:
         if self._reasoner == "none":

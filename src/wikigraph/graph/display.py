@@ -56,3 +56,8 @@ class Display:
         return [
             p for p in self._compilation.facts.predicates() if p in edges or p == WG.mentions or p in FIELD
         ]
+
+    def stable_name(self, term: Term) -> str:
+        """Like `name`, but the same under any base, and whatever other pages come and go."""
+        base = self._project.base
+        return unquote(term[len(base) + 1 : -1]) if term.startswith("<" + base) else self.name(term)

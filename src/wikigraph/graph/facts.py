@@ -28,6 +28,9 @@ class Facts:
     def pairs(self, predicate: Term) -> list[Pair]:
         return [*self.stated.get(predicate, ()), *self.inferred.get(predicate, ())]
 
+    def holds(self, subject: Term, predicate: Term, value: Term) -> bool:
+        return any((subject, value) in table.get(predicate, ()) for table in (self.stated, self.inferred))
+
     def instances(self, kind: Term) -> list[Term]:
         return [subject for subject, value in self.pairs(RDF.type) if value == kind]
 

@@ -64,3 +64,16 @@ def default_name(root: Path) -> str:
             name = re.split(r"[/:\\]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
             return name or root.name
     return root.name or "wiki"
+
+
+def wiki_holding(files: list[Path]) -> Path:
+    """The wiki that some page files belong to: the current folder's if it holds one, else their own."""
+    here = default_wiki(Path.cwd()).resolve()
+    if config_file(project_root(files[0].parent)).is_file() and project_root(files[0].parent) != project_root(
+        here
+    ):
+        return default_wiki(files[0].parent)
+    if any(file.is_relative_to(here) for file in files) or files[0].is_relative_to(project_root(here)):
+        return here
+    named = (folder for folder in files[0].parents if folder.name == "wiki" or folder.suffix == ".wiki")
+    return next(named, None) or project_root(files[0].parent)

@@ -8,9 +8,9 @@ import msgspec
 from wikigraph.base.errors import error_in
 from wikigraph.base.text import read_text
 
-_HEADER = re.compile(r"#\s*([A-Za-z]+):[ \t]*(.*)")
+_HEADER = re.compile(r"#\s*([A-Za-z]+(?:\.[\w-]+)?):[ \t]*(.*)")
 _PARAMETER = re.compile(r"\??(\w+)\s*(?:=\s*(.*))?")
-_KEYS = {"severity", "message", "help", "param", "description", "once"}
+_KEYS = {"severity", "message", "help", "param", "description", "once", "unless", "history"}
 
 
 class QueryFile(msgspec.Struct, frozen=True):
@@ -42,7 +42,7 @@ def load_query_file(file: Path) -> QueryFile:
         if not line.startswith("#"):
             break
         entry = _HEADER.fullmatch(line)
-        if not entry or (key := entry[1].lower()) not in _KEYS or line.startswith("#    "):
+        if not entry or (key := entry[1].lower()).partition(".")[0] not in _KEYS or line.startswith("#    "):
             prose.append(line[1:].removeprefix(" "))
         elif key != "param":
             header[key], lines[key] = entry[2], number

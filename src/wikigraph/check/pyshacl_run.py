@@ -1,0 +1,96 @@
+"""Calling pySHACL. Importing this is slow, so it happens only when there is something new to validate."""
+
+import logging
+import re
+from pathlib import Path
+
+import pyshacl
+import rdflib
+from rdflib.plugins.sparql.parser import parseQuery
+
+from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
+from wikigraph.base.rdf import SH, Term, Triple, local_name, text_of
+from wikigraph.base.rdflib_terms import from_node, to_graph
+from wikigraph.base.text import read_text, shorten
+from wikigraph.base.turtle import Document
+from wikigraph.policy.layers import is_built_in
+from wikigraph.policy.project import Project
+
+_SHACL_OF_SHACL = Path(pyshacl.__file__).parent / "assets" / "shacl-shacl.ttl"
+
+
+def _validate(data: rdflib.Graph, shapes: rdflib.Graph, *, advanced: bool = False) -> list[Triple]:
+    logging.getLogger("pyshacl-validate").disabled = True  # It logs the errors that it also raises.
+    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, advanced=advanced)
+    if isinstance(report, Exception):
+        raise report
+    return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
+
+
+def validation_report(project: Project, data: list[Triple]) -> list[Triple]:
+    shapes = project.shapes
+    prefixes = shapes.prefixes | project.prefixes
+    try:
+        return _validate(
+            to_graph(data, prefixes),
+            to_graph(shapes.triples, prefixes),
+            advanced=bool(shapes.pairs(SH.target)),
+        )
+    except Exception as error:
+        own = sorted({str(file) for file in shapes.triples.values() if file and not is_built_in(file)})
+        if not own:
+            raise
+        raise error_in(
+            ", ".join(own), None, f"a shape cannot be used: {str(error).splitlines()[0]}"
+        ) from error
+
+
+def vet_shapes(project: Project) -> None:
+    """Raise at a mistake in the project's shapes. pySHACL would skip it, and the check could never fail."""
+    shapes = project.shapes
+    known = {local_name(from_node(term)) for term in dir(rdflib.SH)} | {"and", "or", "not", "in", "class"}  # type: ignore[arg-type]
+    for (_, predicate, value), file in shapes.triples.items():
+        for term in (predicate, value):
+            if file and term in SH and (name := local_name(term)) and name not in known:
+                raise _mistake(file, f":{name}", f"SHACL has no term sh:{name}.{did_you_mean(name, known)}")
+        if file and predicate in (SH.select, SH.ask, SH.construct):
+            _vet_query(project, file, value)
+    report = Document(_validate(to_graph(shapes.triples), rdflib.Graph().parse(_SHACL_OF_SHACL)))
+    for result, node in sorted(
+        report.pairs(SH.focusNode), key=lambda pair: report.value(pair[0], SH.resultPath) is None
+    ):
+        path = report.value(result, SH.resultPath) or ""
+        file = next(file for triple, file in shapes.triples.items() if file and node in triple)
+        value = report.value(result, SH.value) or ""
+        if path not in SH:
+            raise error_in(
+                file,
+                None,
+                "a shape is not well-formed SHACL. A property shape needs one sh:path, and only it may count values.",
+            )
+        cause = (
+            f"cannot be {shorten(text_of(value))}"
+            if value and value[0] != "_"
+            else "is missing, repeated or out of place"
+        )
+        raise _mistake(file, f":{local_name(path)}", f"sh:{local_name(path)} {cause}.")
+
+
+def _vet_query(project: Project, file: Path, query: Term) -> None:
+    text = text_of(query)
+    start = text.strip().partition("\n")[0]
+    try:
+        tree = repr(parseQuery(text))
+    except Exception as error:
+        raise _mistake(file, start, f"a shape's SPARQL has a syntax error: {error}") from error
+    if re.search(r"\b(?:ServiceGraphPattern|DatasetClause)_?[({]", tree) and not project.allow_service:
+        raise _mistake(
+            file,
+            start,
+            "SERVICE or FROM would use the network. Pass --allow-service if you trust this shape.",
+        )
+
+
+def _mistake(file: Path, written: str, message: str) -> WikigraphError:
+    lines = [number for number, line in enumerate(read_text(file).split("\n"), 1) if written in line]
+    return error_in(file, lines[0] if len(lines) == 1 else None, message)

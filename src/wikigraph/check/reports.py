@@ -1,0 +1,144 @@
+"""Findings for programs: JSON, SARIF, GitHub annotations and markdown."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from wikigraph import __version__
+from wikigraph.base.cache import digest
+from wikigraph.base.git import repository_of
+from wikigraph.base.text import counted, markdown_text, printable
+from wikigraph.check.finding import SEVERITIES, Hit
+from wikigraph.check.rules import Rule
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import portable
+
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
+
+
+class Report(msgspec.Struct, frozen=True):
+    site: Site
+    hits: Sequence[Hit]
+    rules: Sequence[Rule]
+    pages: int
+    baselined: int = 0
+    compounding: dict[str, Any] | None = None
+
+    def counts(self) -> dict[str, int]:
+        counts = Counter(hit.severity for hit in self.hits)
+        return {severity: counts[severity] for severity in SEVERITIES}
+
+    def sentence(self) -> str:
+        counts = self.counts()
+        parts = [
+            counted(counts["error"], "error"),
+            counted(counts["warning"], "warning"),
+            f"{counts['info']:,} info",
+        ]
+        accepted = f", and {self.baselined:,} in the baseline" if self.baselined else ""
+        return f"Checked {counted(self.pages, 'page')}: {', '.join(parts)}{accepted}."
+
+    def files_from(self, folder: Path) -> dict[str, str]:
+        """For each path with findings, its file from that folder."""
+        on_disk, wiki = self.site.listing.pages, self.site.project.wiki
+        files = {path: on_disk.get(path) or str(wiki / path) for path in {hit.path for hit in self.hits}}
+        return {path: _relative(file, folder) for path, file in files.items()}
+
+    def files_in_repository(self) -> dict[str, str]:
+        project = self.site.project
+        return self.files_from(repository_of(project.root) or project.root)
+
+
+def _relative(file: str, folder: Path) -> str:
+    try:
+        return portable(os.path.relpath(file, folder)).replace(os.sep, "/")
+    except ValueError:  # On another drive.
+        return file
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    counts = report.counts()
+    summary = {
+        "pages": report.pages,
+        "errors": counts["error"],
+        "warnings": counts["warning"],
+        "infos": counts["info"],
+        "baselined": report.baselined,
+        "rules": dict(sorted(Counter(hit.rule for hit in report.hits).items())),
+    }
+    if report.compounding:
+        summary["compounding"] = report.compounding
+    return {"version": 1, "findings": [hit.finding() for hit in report.hits], "summary": summary}
+
+
+def as_sarif(report: Report) -> dict[str, Any]:
+    files = report.files_in_repository()
+    positions = {rule.name: index for index, rule in enumerate(report.rules)}
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.description or rule.name},
+            "help": {"text": rule.explanation or rule.description or rule.name},
+            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+        }
+        for rule in report.rules
+    ]
+    seen: Counter[tuple[str, str, str]] = Counter()
+    results = []
+    for hit in report.hits:
+        seen[hit.identity] += 1
+        text = printable(f"{hit.message} {hit.help}")
+        place = {
+            "artifactLocation": {"uri": quote(files[hit.path]), "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": hit.line},
+        }
+        results.append(
+            {
+                "ruleId": hit.rule,
+                "ruleIndex": positions[hit.rule],
+                "level": _SARIF_LEVELS[hit.severity],
+                # In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder.
+                "message": {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")},
+                "locations": [{"physicalLocation": place}],
+                "partialFingerprints": {"wikigraph/v1": digest(hit.identity, seen[hit.identity])},
+            }
+        )
+    driver = {"name": "wikigraph", "version": __version__, "rules": rules}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }
+
+
+def as_github(report: Report) -> Iterator[str]:
+    def data(text: str) -> str:
+        return printable(text).replace("%", "%25")
+
+    def option(text: str) -> str:
+        return data(text).replace(":", "%3A").replace(",", "%2C")
+
+    files = report.files_in_repository()
+    # GitHub shows only the first few of a step, so the gravest go first.
+    for hit in sorted(report.hits, key=lambda each: SEVERITIES.index(each.severity)):
+        options = f"file={option(files[hit.path])},line={hit.line},title={option(hit.rule)}"
+        yield f"::{_GITHUB_LEVELS[hit.severity]} {options}::{data(hit.message)}%0A{data(hit.help)}"
+
+
+def as_markdown(report: Report) -> Iterator[str]:
+    """With no live link, so that a saved report changes no page's backlinks."""
+    yield from ("# Lint report", "", report.sentence())
+    ordered = sorted(report.hits, key=lambda hit: (SEVERITIES.index(hit.severity), hit.rule))
+    for (severity, rule), group in groupby(ordered, lambda hit: (hit.severity, hit.rule)):
+        hits = list(group)
+        yield from ("", f"## {markdown_text(rule)} ({severity}, {len(hits)})", "")
+        yield from ("| Page | Line | Finding | Remedy |", "|---|---|---|---|")
+        for hit in hits:
+            yield f"| {markdown_text(hit.path)} | {hit.line} | {markdown_text(hit.message)} | {markdown_text(hit.help)} |"

@@ -1,0 +1,117 @@
+"""A whole check: which rules run, on which pages, and which of their findings stand."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
+from functools import cached_property
+
+from wikigraph.base.errors import did_you_mean
+from wikigraph.base.memory import collector_paused
+from wikigraph.base.rdf import FIELD, Triple, text_of
+from wikigraph.check.finding import Hit, in_order
+from wikigraph.check.lint import LintRun
+from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
+from wikigraph.check.shacl import ShapeFindings, validation_report
+from wikigraph.graph.compilation import Compilation
+from wikigraph.read.discover import pattern_matcher
+
+_ALL = "*"
+
+
+class Check:
+    def __init__(
+        self,
+        compilation: Compilation,
+        *,
+        today: date,
+        kinds: Collection[Kind] = KINDS,
+        select: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        pages: Collection[str] | None = None,
+    ) -> None:
+        """With `pages`, only findings on those paths are reported."""
+        self.compilation, self._today, self._pages = compilation, today, pages
+        self._in_force = rules_in_force(compilation.project)
+        self.rules = choose_rules(self._in_force, kinds, select, ignore)
+
+    @cached_property
+    def validation(self) -> list[Triple]:
+        return validation_report(self.compilation)
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        names = {rule.name for rule in self.rules}
+        # A rule that another gives way to must run even if it is not chosen, or its faults would change name.
+        rivals = {name for rule in self.rules for name in _gives_way_to(rule) if name in self._in_force}
+        queries = [rule for rule in self._in_force.values() if rule.query and rule.name in names | rivals]
+        with collector_paused():
+            lint = LintRun(self.compilation, queries, self._today) if queries else None
+            hits = self._shape_hits(names) if any(rule.kind == "shape" for rule in self.rules) else []
+            by_rule = (
+                lint.hits(lambda rule, path: self._applies(rule, path, rule.name in rivals)) if lint else {}
+            )
+        reported_sections = {(hit.path, hit.line) for hit in hits if hit.section}
+        for rule in self.rules:
+            taken = {(hit.path, hit.subject) for name in _gives_way_to(rule) for hit in by_rule.get(name, ())}
+            hits += [
+                hit
+                for hit in by_rule.get(rule.name, ())
+                if (hit.path, hit.subject) not in taken
+                and self._applies(rule, hit.path)
+                and not (rule.name == "empty-section" and (hit.path, hit.line) in reported_sections)
+            ]
+        return sorted(hits, key=in_order)
+
+    def _shape_hits(self, names: set[str]) -> list[Hit]:
+        hits = ShapeFindings(self.compilation, self.validation, self._in_force).hits()
+        return [
+            hit for hit in hits if hit.rule in names and self._applies(self._in_force[hit.rule], hit.path)
+        ]
+
+    def _applies(self, rule: Rule, path: str, even_if_ignored: bool = False) -> bool:
+        if self._pages is not None and path not in self._pages:
+            return False
+        if path in self._reading_only and not (rule.query and rule.query.header.get("history")):
+            return False
+        if even_if_ignored:
+            return True
+        if not self._own_ignores.get(path, set()).isdisjoint((rule.name, _ALL)):
+            return False
+        return not any(
+            matches(path) for matches, names in self._path_ignores if rule.name in names or _ALL in names
+        )
+
+    @cached_property
+    def _reading_only(self) -> set[str]:
+        """Logs and lint reports are history, and an unreadable page has one fault."""
+        identities, pages = self.compilation.statements.identities, self.compilation.pages
+        return {
+            path
+            for path, page in pages.items()
+            if identities[path].is_history or (page.problems and page.is_unreadable)
+        }
+
+    @cached_property
+    def _own_ignores(self) -> dict[str, set[str]]:
+        ignores: dict[str, set[str]] = {}
+        for page, value in self.compilation.facts.stated.get(FIELD.lint_ignore, ()):
+            path = self.compilation.site.paths[page]
+            for name in text_of(value).replace(",", " ").lower().split():
+                ignores.setdefault(path, set()).add(name)
+                if name != _ALL and name not in self._in_force:
+                    hint = did_you_mean(name, self._in_force)
+                    self.compilation.project.feedback.notice(
+                        f"{path}: lint_ignore names '{name}', which is no rule.{hint}"
+                    )
+        return ignores
+
+    @cached_property
+    def _path_ignores(self) -> list[tuple[Callable[[str], bool | None], tuple[str, ...]]]:
+        project = self.compilation.project
+        try:
+            return [(pattern_matcher([pattern]), names) for pattern, names in project.config.ignore.items()]
+        except ValueError as error:
+            raise project.error("ignore", f"'ignore' has a bad pattern: {error}") from error
+
+
+def _gives_way_to(rule: Rule) -> list[str]:
+    return rule.query.header.get("unless", "").split() if rule.query else []

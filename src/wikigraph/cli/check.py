@@ -1,0 +1,173 @@
+"""`wikigraph validate`, `lint` and `check`."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wikigraph.base.atomic import write_atomically
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.text import counted
+from wikigraph.check import reports
+from wikigraph.check.baseline import beyond, read_baseline, write_baseline
+from wikigraph.check.finding import SEVERITIES
+from wikigraph.check.rules import KINDS, Kind
+from wikigraph.check.run import Check
+from wikigraph.cli.findings_text import as_text
+from wikigraph.cli.options import (
+    Location,
+    allow_service_option,
+    format_option,
+    names_option,
+    print_json,
+    reads_wiki,
+    say,
+    today_option,
+)
+from wikigraph.cli.targets import open_targets, targets_argument
+from wikigraph.export.formats import choose_format, serialize_triples
+from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.state import stamp_lint
+
+_FILE = click.Path(path_type=Path, dir_okay=False)
+_OPTIONS = [
+    targets_argument,
+    format_option("text", "json", "sarif", "github", "markdown"),
+    click.option(
+        "--fail-on",
+        type=click.Choice([*SEVERITIES, "never"]),
+        default="error",
+        show_default=True,
+        help="The mildest finding that gives exit 1.",
+    ),
+    names_option("--select", "Run only these rules."),
+    names_option("--ignore", "Leave out these rules."),
+    click.option(
+        "--show-info", is_flag=True, help="In text, list info findings too. Otherwise they are counted."
+    ),
+    click.option("--baseline", type=_FILE, help="Report only the findings that this file does not hold."),
+    click.option(
+        "--write-baseline",
+        "new_baseline",
+        type=_FILE,
+        help="Accept today's findings into this file, and exit 0.",
+    ),
+    click.option(
+        "--save-report", is_flag=True, help="Also write meta/lint-report-YYYY-MM-DD.md in the wiki."
+    ),
+    today_option,
+    allow_service_option,
+    reads_wiki(),
+]
+_report_option = click.option(
+    "--report", "report_file", type=_FILE, help="Write the W3C SHACL validation report to this file."
+)
+
+
+def _checking(command: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_report_option
+@_checking
+def validate(**options: Any) -> int:
+    """Check page types against their SHACL shapes."""
+    return _run(("shape",), **options)
+
+
+@click.command()
+@_checking
+def lint(**options: Any) -> int:
+    """Find dead links, orphans, stale claims and other rot."""
+    return _run(("lint",), **options)
+
+
+@click.command()
+@_report_option
+@_checking
+def check(**options: Any) -> int:
+    """Validate and lint, on one compile."""
+    return _run(KINDS, **options)
+
+
+def _run(
+    kinds: tuple[Kind, ...],
+    *,
+    location: Location,
+    targets: tuple[Path, ...],
+    output_format: str,
+    fail_on: str,
+    select: list[str],
+    ignore: list[str],
+    show_info: bool,
+    baseline: Path | None,
+    new_baseline: Path | None,
+    save_report: bool,
+    today: date,
+    allow_service: bool,
+    report_file: Path | None = None,
+) -> int:
+    site, pages = open_targets(location, targets, allow_service=allow_service)
+    if pages is not None and (new_baseline or save_report):
+        raise WikigraphError("A baseline or a saved report covers the whole wiki. Leave out the page files.")
+    accepted = read_baseline(baseline) if baseline and not new_baseline else None
+    run = Check(Compilation(site), today=today, kinds=kinds, select=select, ignore=ignore, pages=pages)
+    hits = run.hits if accepted is None else beyond(run.hits, accepted)
+    if report_file:
+        _write(
+            report_file,
+            serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes),
+        )
+    if new_baseline:
+        write_baseline(new_baseline, run.hits)
+        say(f"Wrote {new_baseline} with {counted(len(run.hits), 'finding')}. Pass it as --baseline.")
+        hits = []
+    report = reports.Report(
+        site, hits, run.rules, len(site.listing.pages if pages is None else pages), len(run.hits) - len(hits)
+    )
+    if save_report:
+        _save(report, today)
+    if "lint" in kinds and pages is None and not select:
+        stamp_lint(site.project, today)
+    _print(report, output_format, with_info=show_info or bool(select) or fail_on == "info")
+    failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
+    return int(any(hit.severity in failing for hit in hits))
+
+
+def _print(report: reports.Report, output_format: str, *, with_info: bool) -> None:
+    if output_format in ("json", "sarif"):
+        print_json(reports.as_json(report) if output_format == "json" else reports.as_sarif(report))
+    elif output_format == "text":
+        _print_lines(as_text(report, with_info=with_info))
+    else:
+        _print_lines(reports.as_github(report) if output_format == "github" else reports.as_markdown(report))
+    hidden = output_format == "text" and not with_info and report.counts()["info"]
+    say(report.sentence() + (" --show-info lists the info findings." if hidden else ""))
+
+
+def _print_lines(lines: Iterable[str]) -> None:
+    click.echo("".join(line + "\n" for line in lines), nl=False)
+
+
+def _write(file: Path, data: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, data)
+
+
+def _save(report: reports.Report, today: date) -> None:
+    wiki = report.site.project.wiki
+    file = wiki / "meta" / f"lint-report-{today}.md"
+    if file.is_symlink() or not file.resolve().is_relative_to(wiki):
+        raise WikigraphError(f"{file} leads elsewhere by a symbolic link, so the report was not saved.")
+    head = f"---\ntype: lint-report\ncreated: {today}\n---\n\n"
+    if file.exists() and not file.read_bytes().replace(b"\r", b"").startswith(head.encode()):
+        raise WikigraphError(
+            f"{file} exists and was not written by wikigraph. Rename it, then run this again."
+        )
+    _write(file, (head + "\n".join(reports.as_markdown(report)) + "\n").encode())
+    say(f"Saved {file}.")

@@ -1,0 +1,48 @@
+"""`wikigraph rules` and `schema`: the policy in force."""
+
+import click
+
+from wikigraph.base.rdf import PRIVATE
+from wikigraph.check.explain import explain, level_of
+from wikigraph.check.rules import named_rule, rules_in_force
+from wikigraph.cli.options import Location, allow_service_option, format_option, print_json, reads_wiki
+from wikigraph.export.turtle import turtle_text
+from wikigraph.policy.prose import prose_schema
+
+
+@click.command()
+@click.argument("name", required=False)
+@format_option("text", "json")
+@allow_service_option
+@reads_wiki()
+def rules(location: Location, name: str | None, output_format: str, allow_service: bool) -> None:
+    """List the rules in force, or explain one."""
+    project = location.open(allow_service=allow_service)
+    in_force = rules_in_force(project)
+    chosen = [named_rule(in_force, name)] if name else list(in_force.values())
+    if output_format == "json":
+        listed = [
+            {"name": each.name, "severity": level_of(each), "description": each.description}
+            for each in chosen
+        ]
+        print_json({"version": 1, "rules": listed})
+    elif name:
+        click.echo(f"{explain(project, chosen[0])}\nDefined in {chosen[0].file}")
+    else:
+        width = max(map(len, in_force))
+        for rule in chosen:
+            click.echo(f"{rule.name:{width}}  {level_of(rule):7}  {rule.description}")
+
+
+@click.command()
+@click.argument("part", type=click.Choice(["prose", "ontology", "shapes"]), default="prose")
+@reads_wiki()
+def schema(location: Location, part: str) -> None:
+    """Print the schema in force: in prose, or the ontology or the shapes as Turtle."""
+    project = location.open()
+    if part == "prose":
+        click.echo(prose_schema(project), nl=False)
+    else:
+        document = project.ontology if part == "ontology" else project.shapes
+        public = [triple for triple in document.triples if triple[1] not in PRIVATE]
+        click.echo(turtle_text(public, project.prefixes), nl=False)

@@ -1,0 +1,139 @@
+"""What git knows of a folder's files, read in one pass."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from wikigraph.base.cache import Cache, digest
+from wikigraph.base.git import git, repository_of
+from wikigraph.read.discover import portable
+
+
+class Change(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    path: str  # From the repository's root.
+    before: str  # Blob hashes. Empty where the file did not exist.
+    after: str
+
+
+class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    hash: str
+    day: date
+    subject: str
+    changes: list[Change]
+    # A shallow clone's first commit seems to add every file, which says nothing about when each changed.
+    is_cut_off: bool
+
+
+class Repository:
+    def __init__(self, top: Path, scopes: Sequence[Path], cache: Cache) -> None:
+        self.top, self._cache = top, cache
+        self._scopes = sorted({str(scope.relative_to(top)) for scope in scopes})
+
+    @classmethod
+    def around(cls, folder: Path, cache: Cache, also: Sequence[Path] = ()) -> "Repository | None":
+        """None if the folder is in no repository, or git cannot read it."""
+        top = repository_of(folder)
+        repository = top and cls(top, [folder, *(each for each in also if each.is_relative_to(top))], cache)
+        return repository if repository and repository.head else None
+
+    @cached_property
+    def _state(self) -> list[str]:
+        return os.fsdecode(git(self.top, "rev-parse", "HEAD", "--git-path", "shallow") or b"").splitlines()
+
+    @property
+    def head(self) -> str:
+        return self._state[0] if self._state else ""
+
+    @cached_property
+    def cut_off(self) -> list[str]:
+        file = self.top / self._state[1]
+        return file.read_text(encoding="ascii").split() if file.is_file() else []
+
+    @property
+    def version(self) -> str:
+        return digest(self.head, self.cut_off, list(map(os.fsencode, self._scopes)))
+
+    def path_of(self, file: str) -> str:
+        """A file on disk, as `Change.path` has it."""
+        return portable(file[len(str(self.top).rstrip(os.sep)) + 1 :]).replace(os.sep, "/")
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Newest first, and never a parent before its child."""
+        return self._cache.remember(
+            "commits-" + digest(len(self._scopes))[:4], self.version, list[Commit], self._read_log
+        )
+
+    def log(self, *options: str, scopes: Sequence[str] = ()) -> bytes:
+        fixed = (
+            "--topo-order",
+            "--no-renames",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--root",
+            "--no-relative",
+        )
+        return (
+            git(
+                self.top,
+                "-c",
+                "log.follow=false",
+                "log",
+                *fixed,
+                "--encoding=UTF-8",
+                *options,
+                "--",
+                *(scopes or self._scopes),
+            )
+            or b""
+        )
+
+    def _read_log(self) -> list[Commit]:
+        commits: list[Commit] = []
+        fields = iter(self.log("--raw", "--no-abbrev", "-z", "--format=%H %as %s").split(b"\0"))
+        for field in fields:
+            text = field.decode(errors="replace").lstrip("\n")
+            if text.startswith(":"):
+                before, after = (blob if blob.strip("0") else "" for blob in text.split()[2:4])
+                commits[-1].changes.append(Change(portable(os.fsdecode(next(fields))), before, after))
+            elif text:
+                name, day, subject = [*text.split(" ", 2), ""][:3]
+                commits.append(Commit(name, date.fromisoformat(day), subject, [], name in self.cut_off))
+        return commits
+
+    def last_changes(self, today: date) -> dict[str, date | None]:
+        """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
+        days: dict[str, date | None] = {}
+        for commit in self.commits:
+            for change in commit.changes:
+                if not commit.is_cut_off:
+                    days[change.path] = max(commit.day, days.get(change.path) or date.min)
+                else:
+                    days.setdefault(change.path, None)
+        edited = (
+            git(self.top, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes) or b""
+        )
+        return days | {
+            portable(os.fsdecode(entry[3:])): today
+            for entry in edited.split(b"\0")
+            if entry[1:2] == b"M" or entry[:1] == b"M"
+        }
+
+    def blobs(self, hashes: Sequence[str]) -> dict[str, bytes]:
+        output = (
+            git(self.top, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in hashes).encode())
+            or b""
+        )
+        found, position = {}, 0
+        while (end := output.find(b"\n", position)) >= 0:
+            name, *header = output[position:end].decode().split()
+            position = end + 1
+            if len(header) == 2:
+                found[name] = output[position : position + int(header[1])]
+                position += int(header[1]) + 1
+        return found

@@ -1,0 +1,47 @@
+"""A compiled wiki in Oxigraph."""
+
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from wikigraph.base.rdf import Term, ntriples
+from wikigraph.base.turtle import term_of
+from wikigraph.graph.compilation import Compilation
+
+Row = dict[str, Term]  # A variable that is unbound is absent.
+
+
+def graph_text(compilation: Compilation, predicates: Collection[Term] | None = None) -> Iterator[bytes]:
+    """The exported graph as N-Triples, or only the facts under some predicates."""
+    yield ntriples(compilation.schema).encode()
+    yield from compilation.facts.ntriples(predicates)
+
+
+def load(texts: Iterable[bytes], folder: Path | None = None) -> ox.Store:
+    """A store of these N-Quads, in memory unless a folder is given. Loading releases the GIL."""
+    store = ox.Store(folder)
+    # As one document, since blank nodes are local to it. We wrote the terms, so they need no checking.
+    store.bulk_load(b"".join(texts), ox.RdfFormat.N_QUADS, lenient=True)
+    return store
+
+
+def select_unparsed(store: ox.Store, query: str) -> bytes:
+    """Runs wholly without the GIL, so that another thread can work meanwhile."""
+    solutions = store.query(query)
+    assert isinstance(solutions, ox.QuerySolutions)
+    return solutions.serialize(format=ox.QueryResultsFormat.TSV) or b""
+
+
+def parse_rows(results: bytes) -> list[Row]:
+    solutions = ox.parse_query_results(results, ox.QueryResultsFormat.TSV)
+    assert isinstance(solutions, ox.QuerySolutions)
+    return rows_of(solutions)
+
+
+def rows_of(solutions: ox.QuerySolutions) -> list[Row]:
+    names = [variable.value for variable in solutions.variables]
+    return [
+        {name: term_of(node) for name, node in zip(names, solution, strict=True) if node is not None}
+        for solution in solutions
+    ]
