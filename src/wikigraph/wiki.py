@@ -1,8 +1,10 @@
 """The Python API."""
 
 import os
+from collections.abc import Iterable, Mapping
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.project import Project
@@ -10,6 +12,9 @@ from wikigraph.policy.project import Project
 if TYPE_CHECKING:
     import networkx
     import rdflib
+
+    from wikigraph.check.finding import Finding
+    from wikigraph.insight.context import Context, Depth
 
 
 class Wiki:
@@ -49,3 +54,56 @@ class Wiki:
         from wikigraph.export.network import to_networkx
 
         return to_networkx(Compilation(self._project(), reasoner="auto" if infer else "none"))
+
+    def query(
+        self,
+        query: str,
+        params: Mapping[str, object] | None = None,
+        *,
+        iris: bool = False,
+        today: date | None = None,
+    ) -> Any:
+        """Run a named query, a `.rq` file or SPARQL text.
+
+        SELECT gives Rows, ASK a bool, and CONSTRUCT and DESCRIBE an rdflib.Graph. With `iris`, rows hold
+        IRIs instead of names.
+        """
+        from wikigraph.base.rdf import text_of
+        from wikigraph.graph.display import Display
+        from wikigraph.query.answer import Table
+        from wikigraph.query.local import run_query
+        from wikigraph.query.rows import Rows
+
+        compilation = Compilation(self._project())
+        answer = run_query(compilation, os.fspath(query), params or {}, today or date.today())
+        if isinstance(answer, list):
+            from wikigraph.base.rdflib_terms import to_graph
+
+            return to_graph(answer, compilation.project.prefixes)
+        return (
+            Rows(answer, text_of if iris else Display(compilation).name)
+            if isinstance(answer, Table)
+            else answer
+        )
+
+    def check(
+        self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), today: date | None = None
+    ) -> "list[Finding]":
+        """The findings of `wikigraph check`, in the order of their paths and lines."""
+        from wikigraph.check.run import Check
+
+        chosen, left_out = ([names] if isinstance(names, str) else list(names) for names in (select, ignore))
+        run = Check(Compilation(self._project()), today=today or date.today(), select=chosen, ignore=left_out)
+        return [hit.finding() for hit in run.hits]
+
+    def metrics(self, *, today: date | None = None) -> dict[str, Any]:
+        """What `wikigraph metrics --format json` prints."""
+        from wikigraph.insight.metrics import metrics
+
+        return metrics(Compilation(self._project()), today or date.today())
+
+    def context(self, question: str, *, depth: "Depth" = "standard", budget: int | None = None) -> "Context":
+        """The passages to read for a question. `budget` is in tokens, and overrides the depth's own."""
+        from wikigraph.insight.context import context_for
+
+        return context_for(Compilation(self._project()), question, depth, budget)

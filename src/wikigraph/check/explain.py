@@ -3,11 +3,16 @@
 from wikigraph.base.rdf import WG, text_of
 from wikigraph.check.rules import Rule
 from wikigraph.policy.project import Project
-from wikigraph.policy.shapes import active_shapes, requirements, rule_name, target_classes
+from wikigraph.policy.shapes import Requirement, active_shapes, requirements, rule_name, target_classes
 
 
 def level_of(rule: Rule) -> str:
     return rule.severity if rule.enabled else "off"
+
+
+def _bullet(need: Requirement) -> str:
+    name = f"The section {need.name}" if need.property == WG.section else f"`{need.name}`"
+    return f"- {name}. {need.hint}".rstrip()
 
 
 def explain(project: Project, rule: Rule) -> str:
@@ -18,10 +23,7 @@ def explain(project: Project, rule: Rule) -> str:
     shapes = project.shapes
     for shape in active_shapes(shapes):
         for kind in target_classes(shapes, shape) if rule_name(shapes, shape) == rule.name else ():
-            needs = [
-                f"- {f'The section {each.name}' if each.property == WG.section else f'`{each.name}`'}. {each.hint}".rstrip()
-                for each in requirements(project, kind)
-            ]
+            needs = [_bullet(each) for each in requirements(project, kind)]
             parts += (
                 [f"A page of the type `{project.vocabulary.spelling(kind)}` needs:", "\n".join(needs)]
                 if needs

@@ -175,7 +175,7 @@ class HelperFacts:
             for note in self._notes("ambiguous")
             if note.found
         }
-        # Pages of one role stand for each other here, which keeps a large tie from being counted out each time.
+        # Pages of one role stand for each other here, so a large tie is not counted out for each.
         by_role = {
             (roles.get(source), source in catalogs, tie): (source, tied)
             for (source, tie), tied in ties.items()

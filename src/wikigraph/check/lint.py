@@ -15,10 +15,11 @@ from wikigraph.check.place import Places
 from wikigraph.check.rules import PLACEHOLDER, Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
+from wikigraph.graph.history import HISTORY_TERMS, history_of
 from wikigraph.graph.literals import date_literal
 from wikigraph.policy.layers import is_built_in
 from wikigraph.query import store
-from wikigraph.query.store import Row
+from wikigraph.query.answer import Row
 
 _LONGEST_VALUE = 300
 
@@ -31,7 +32,6 @@ class LintRun:
         compilation: Compilation,
         rules: Sequence[Rule],
         today: date,
-        history: Callable[[], list[bytes]] = list,
     ) -> None:
         self._compilation, self._rules = compilation, rules
         self._bindings = {rule.name: rule.parameters | {"today": date_literal(today)} for rule in rules}
@@ -46,7 +46,9 @@ class LintRun:
         if all(is_built_in(rule.file) for rule in rules):
             texts = list(store.graph_text(compilation, named | {RDF.type} | self._project_terms()))
         else:
-            texts = [*store.graph_text(compilation), *history()]
+            texts = list(store.graph_text(compilation))
+        if named & HISTORY_TERMS:
+            texts += history_of(compilation).ntriples()
         texts += HelperFacts(compilation, today).nquads(named)
         self._results: dict[str, bytes | Exception] = {}
         self._thread = threading.Thread(target=self._run, args=(texts,), daemon=True)

@@ -66,7 +66,8 @@ def vet_shapes(project: Project) -> None:
             raise error_in(
                 file,
                 None,
-                "a shape is not well-formed SHACL. A property shape needs one sh:path, and only it may count values.",
+                "a shape is not well-formed SHACL. A property shape needs one sh:path, "
+                "and only it may count values.",
             )
         cause = (
             f"cannot be {shorten(text_of(value))}"

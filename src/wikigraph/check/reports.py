@@ -141,4 +141,5 @@ def as_markdown(report: Report) -> Iterator[str]:
         yield from ("", f"## {markdown_text(rule)} ({severity}, {len(hits)})", "")
         yield from ("| Page | Line | Finding | Remedy |", "|---|---|---|---|")
         for hit in hits:
-            yield f"| {markdown_text(hit.path)} | {hit.line} | {markdown_text(hit.message)} | {markdown_text(hit.help)} |"
+            cells = map(markdown_text, (hit.path, str(hit.line), hit.message, hit.help))
+            yield f"| {' | '.join(cells)} |"

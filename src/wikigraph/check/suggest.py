@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from wikigraph.base.text import fold_name
 
 _NEIGHBOURS = 3
-_ALIKE = 0.74
+_ALIKE = 0.8
 
 
 class Suggester:

@@ -14,6 +14,7 @@ from wikigraph.cli.options import Location, reads_wiki, say
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.formats import FORMATS, choose_format, write_dataset
 from wikigraph.graph.compilation import Compilation, Reasoner
+from wikigraph.graph.history import history_of
 from wikigraph.read.discover import is_page_name
 
 _MOST_LISTED = 5
@@ -41,12 +42,14 @@ _MOST_LISTED = 5
     default="auto",
     help="owlrl forces the full, slow OWL 2 RL reasoner.",
 )
+@click.option("--history", is_flag=True, help="Add the log's entries and the ingests, as PROV-O activities.")
 def build(
     location: Location,
     output: Path | None,
     format_name: str | None,
     base: str | None,
     no_infer: bool,
+    history: bool,
     reasoner: Reasoner,
 ) -> None:
     """Compile the wiki into a reasoned RDF graph."""
@@ -59,7 +62,10 @@ def build(
     if is_page_name(output.name):
         raise WikigraphError(f"{output} would be a page, and build never writes one. Choose another name.")
     compilation = Compilation(location.open(base=base), reasoner="none" if no_infer else reasoner)
-    dataset = Dataset(compilation)
+    activities = history_of(compilation) if history else None
+    if activities and no_infer:
+        activities.inferred.clear()
+    dataset = Dataset(compilation, activities)
     if str(output) == "-":
         write_dataset(dataset, chosen, sys.stdout.buffer)
     else:
@@ -79,7 +85,8 @@ def _summarize(dataset: Dataset, destination: str) -> None:
     stated, inferred = dataset.counts()
     missing = counted(len(compilation.facts.instances(WG.MissingPage)), "missing page")
     say(
-        f"Built {destination}: {counted(len(compilation.pages), 'page')}, {stated:,} stated and {inferred:,} inferred triples, {missing}."
+        f"Built {destination}: {counted(len(compilation.pages), 'page')}, "
+        f"{stated:,} stated and {inferred:,} inferred triples, {missing}."
     )
     skipped = sorted(compilation.site.listing.skipped)
     folders = sum(path.endswith("/") for path in skipped)

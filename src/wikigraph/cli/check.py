@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from wikigraph.base.atomic import write_atomically
 from wikigraph.base.errors import WikigraphError
@@ -29,6 +30,7 @@ from wikigraph.cli.options import (
 from wikigraph.cli.targets import open_targets, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
 from wikigraph.graph.compilation import Compilation
+from wikigraph.insight.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -130,6 +132,8 @@ def _run(
     report = reports.Report(
         site, hits, run.rules, len(site.listing.pages if pages is None else pages), len(run.hits) - len(hits)
     )
+    if "lint" in kinds and pages is None:
+        report = msgspec.structs.replace(report, compounding=compounding(run.compilation))
     if save_report:
         _save(report, today)
     if "lint" in kinds and pages is None and not select:
@@ -148,6 +152,8 @@ def _print(report: reports.Report, output_format: str, *, with_info: bool) -> No
         _print_lines(reports.as_github(report) if output_format == "github" else reports.as_markdown(report))
     hidden = output_format == "text" and not with_info and report.counts()["info"]
     say(report.sentence() + (" --show-info lists the info findings." if hidden else ""))
+    if report.compounding:
+        say(compounding_sentence(report.compounding))
 
 
 def _print_lines(lines: Iterable[str]) -> None:

@@ -21,6 +21,10 @@ COMMANDS = {
     "lint": "check",
     "rules": "policy",
     "schema": "policy",
+    "query": "query",
+    "show": "show",
+    "metrics": "metrics",
+    "context": "context",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 

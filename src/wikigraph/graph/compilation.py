@@ -11,7 +11,7 @@ from wikigraph.graph.facts import Facts
 from wikigraph.graph.reason import apply_owlrl, apply_rules
 from wikigraph.graph.site import Site
 from wikigraph.graph.state import Statements, state_facts
-from wikigraph.policy.axioms import uncovered_axioms
+from wikigraph.policy.axioms import individual_facts, uncovered_axioms
 from wikigraph.policy.project import Project
 from wikigraph.read.page import Page
 
@@ -59,6 +59,10 @@ class Compilation:
         found.sort(key=lambda path: (path.count("/"), len(path)))
         return list(dict.fromkeys([site.configured_index, *found] if site.configured_index else found))
 
+    @property
+    def logs(self) -> list[str]:
+        return [path for path, identity in self.statements.identities.items() if identity.role == WG.Log]
+
     def _infer(self, facts: Facts) -> None:
         if self._reasoner == "none":
             return
@@ -73,7 +77,10 @@ class Compilation:
                 f"What follows from {uncovered} was left out. `wikigraph check` includes it."
             )
         in_full = self._reasoner == "owlrl" or (uncovered and self._reasoner == "auto")
-        (apply_owlrl if in_full else apply_rules)(facts, project.rules, project.ontology)
+        if in_full:
+            apply_owlrl(facts, project.rules, project.ontology)
+        else:
+            apply_rules(facts, project.rules, individual_facts(project.ontology))
 
     @cached_property
     def schema(self) -> list[Triple]:

@@ -5,6 +5,7 @@ system that ignores case or Unicode form.
 """
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,11 @@ from pathlib import Path
 from wikigraph.base.cache import digest
 from wikigraph.base.text import fold_name
 from wikigraph.graph.names import Match, Names, suffixes
-from wikigraph.read.discover import Listing, is_tool_folder, portable, without_suffix
+from wikigraph.read.discover import Listing, is_tool_folder, portable
 
 _RAW_FOLDERS = ("raw", ".raw")
+# An editor's own documents, which people link to by name alone.
+_DOCUMENT_SUFFIX = re.compile(r"\.(?:md|markdown|canvas|base)\Z", re.IGNORECASE)
 BY_NAME = "*"
 
 
@@ -82,7 +85,7 @@ class OtherFiles:
 
     @cached_property
     def _names(self) -> Names:
-        spellings = ((name, path) for path in self._paths for name in (path, without_suffix(path)))
+        spellings = ((name, path) for path in self._paths for name in (path, _DOCUMENT_SUFFIX.sub("", path)))
         return Names((suffix, path) for name, path in spellings for suffix in suffixes(fold_name(name)))
 
     def answers(self, questions: Iterable[str]) -> str:

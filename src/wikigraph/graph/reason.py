@@ -12,10 +12,10 @@ _Relations = dict[Term, list[Pair]]
 _Conclusions = Iterator[tuple[Term, Iterable[Pair], Reason]]
 
 
-def apply_rules(facts: Facts, rules: Rules, ontology: Document) -> None:
+def apply_rules(facts: Facts, rules: Rules, premises: Iterable[Triple]) -> None:
     """Each round applies the rules to what the last round added, until nothing is new."""
     given: dict[Term, set[Pair]] = defaultdict(set)
-    for subject, predicate, value in individual_facts(ontology):
+    for subject, predicate, value in premises:
         given[predicate].add((subject, value))
     new: _Relations = {
         p: [*facts.stated.get(p, ()), *given.get(p, ())] for p in sorted({*facts.stated, *given})
@@ -78,7 +78,7 @@ class _Joins:
 def apply_owlrl(facts: Facts, rules: Rules, ontology: Document) -> None:
     """The rules go first, so that what they can explain keeps its reason."""
     stated = [(s, p, o) for p, pairs in facts.stated.items() for s, o in pairs]
-    apply_rules(facts, rules, ontology)
+    apply_rules(facts, rules, individual_facts(ontology))
     for subject, predicate, value in owlrl_conclusions(stated, ontology):
         facts.inferred[predicate].setdefault((subject, value), Reason("owl"))
     _drop_inexpressible(facts)

@@ -1,19 +1,21 @@
 """A wiki's pages and the means to name them: everything that comes before facts."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.rdf import Term
-from wikigraph.base.text import nfc
+from wikigraph.base.text import decode, nfc
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
 from wikigraph.graph.other_files import OtherFiles
 from wikigraph.graph.resolve import Resolver
 from wikigraph.policy.project import Project
-from wikigraph.read.discover import Listing, discover, name_of, without_suffix
+from wikigraph.read.discover import Listing, discover, is_page_name, name_of, without_suffix
+from wikigraph.read.files import read_bytes
 from wikigraph.read.library import Library
-from wikigraph.read.page import Page
+from wikigraph.read.page import Page, Unreadable
 
 
 class Site:
@@ -29,7 +31,8 @@ class Site:
             skipped = ", ".join(sorted(self.listing.skipped)[:5])
             hint = f" These were skipped: {skipped}." if skipped else ""
             raise WikigraphError(
-                f"There are no markdown pages in {project.wiki}.{hint} Name the wiki's folder, or start one with `wikigraph init`."
+                f"There are no markdown pages in {project.wiki}.{hint} "
+                "Name the wiki's folder, or start one with `wikigraph init`."
             )
         for folder in self.listing.unlisted:
             project.feedback.notice(f"The folder {folder} could not be opened, so its pages are left out.")
@@ -76,12 +79,34 @@ class Site:
                 return path
         raise self.project.error("index", f"'index' names {setting}, which is not a page of the wiki.")
 
+    def text(self, path: str) -> str:
+        """A page's text with `\\n` line ends, or nothing if it cannot be read."""
+        try:
+            text = decode(read_bytes(self.listing.pages[path], self.project.config.limits))
+        except Unreadable:
+            return ""
+        return "" if "\0" in text else text
+
+    def top_page(self, name: str) -> str | None:
+        """The page with this name, in any case, at the top of the wiki."""
+        return next((path for path in self.listing.pages if without_suffix(path).lower() == name), None)
+
     def identify(self, path: str, page: Page) -> Identity:
         return self.identifier.identify(path, page, is_the_index=path == self.configured_index)
 
     def find_page(self, name: str) -> str:
         """The path of the page that a user means, by a name as in a link or by a path from the shell."""
         target = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
+        if is_page_name(target) and os.path.isfile(target):
+            file = os.path.join(os.path.realpath(os.path.dirname(target)), os.path.basename(target))
+            target = next(
+                (
+                    "/" * (path[:3] != "../") + path
+                    for path, each in self.listing.pages.items()
+                    if each == file
+                ),
+                target,
+            )
         found = self.resolver.link(target, "")
         if found.kind != "page":
             hint = did_you_mean(target, {name_of(path) for path in self.listing.pages})

@@ -108,7 +108,8 @@ def rules_of(ontology: Document, cache: Cache) -> Rules:
     chains += [
         (p, steps) for p, head in ontology.pairs(OWL.propertyChainAxiom) if (steps := ontology.members(head))
     ]
-    return Rules(*(tables[predicate] for predicate in _CLOSED), inverses, chains)
+    superproperties, superclasses, domains, ranges = tables.values()
+    return Rules(superproperties, superclasses, domains, ranges, inverses, chains)
 
 
 def individual_facts(ontology: Document) -> list[Triple]:

@@ -9,6 +9,8 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
 from wikigraph.base.text import read_text
+from wikigraph.policy.events import Event
+from wikigraph.policy.hook_settings import HookSettings
 from wikigraph.read.page import Limits
 
 VERSION = 1
@@ -18,12 +20,12 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A TOML table whose unknown keys are mistakes."""
 
 
-class OtherWiki(Table):
+class OtherWiki(Table, frozen=True):
     base: str | None = None
     path: str | None = None
 
 
-class Config(Table):
+class Config(Table, frozen=True):
     version: Annotated[int, msgspec.Meta(ge=1)] = VERSION
     wiki: str | None = None
     name: Annotated[str, msgspec.Meta(min_length=1)] | None = None
@@ -39,6 +41,8 @@ class Config(Table):
     ignore: dict[str, tuple[str, ...]] = {}
     primary_wiki: str | None = None
     wikis: dict[str, OtherWiki] = {}
+    events: dict[str, Event] = {}
+    hooks: HookSettings = HookSettings()
 
     @property
     def profiles(self) -> tuple[str, ...]:

@@ -37,7 +37,8 @@ def prose_schema(project: Project) -> str:
             keys = ", ".join(f"`{each.name}`" for each in needs if each.property != WG.section)
             sections = ", ".join(each.name for each in needs if each.property == WG.section)
             lines.append(
-                f"| `{vocabulary.spelling(kind)}` | {_cell(vocabulary.definition(kind))} | {keys} | {markdown_text(sections)} |"
+                f"| `{vocabulary.spelling(kind)}` | {_cell(vocabulary.definition(kind))} | "
+                f"{keys} | {markdown_text(sections)} |"
             )
     lines += [
         "",

@@ -31,7 +31,10 @@ class QueryFile(msgspec.Struct, frozen=True):
 
 
 def load_query_file(file: Path) -> QueryFile:
-    text = read_text(file)
+    return parse_query_file(read_text(file), file)
+
+
+def parse_query_file(text: str, file: Path) -> QueryFile:
     header: dict[str, str] = {}
     lines: dict[str, int] = {}
     parameters: dict[str, str | None] = {}

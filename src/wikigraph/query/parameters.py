@@ -1,17 +1,55 @@
-"""A parameter's text as an RDF term."""
+"""A parameter's value as an RDF term."""
 
 import re
+from collections.abc import Callable
 
-from wikigraph.base.rdf import XSD, Term, literal
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import RDF, TYPE, WG, XSD, Term, literal
+from wikigraph.base.text import fold_key, nfc, snake
+from wikigraph.base.turtle import is_valid_iri
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.iris import file_iri, missing_iri, url_iri
 from wikigraph.graph.literals import typed_literal
+from wikigraph.graph.site import Site
+from wikigraph.policy.project import Project
+from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
 
 
 def literal_parameter(value: object) -> Term:
-    """Numbers, dates, `true` and `false` get their datatype. Anything else, or anything in quotes, is text."""
+    """Numbers, dates, `true` and `false` get their datatype. The rest, and anything quoted, is text."""
     if isinstance(value, float):
         return literal(repr(value), XSD.double)
     text = str(value).strip()
     if quoted := re.fullmatch(r'"(.*)"', text, re.DOTALL):
         return literal(quoted[1])
     return typed_literal(Value("", text, 1))
+
+
+def parameter_term(name: str, value: object, project: Project, site: Callable[[], Site]) -> Term:
+    """`page`, `type` and `tag` are read as in frontmatter. Under any name, so are `[[Page]]` and `<iri>`."""
+    text = nfc(str(value).strip()).encode(errors="replace").decode()
+    if text.startswith("<") and text.endswith(">"):
+        if not is_valid_iri(text[1:-1]):
+            raise WikigraphError(f"The parameter '{name}' is not an absolute IRI: {text}")
+        return text
+    if name == "page" or (text.startswith("[[") and text.endswith("]]")):
+        return url_iri(text) if is_url(text) else _linked(text, site())
+    if name == "type":
+        return project.vocabulary.types.get(fold_key(text)) or TYPE[snake(text)]
+    return (
+        literal(text.removeprefix("#"))
+        if name == "tag"
+        else literal_parameter(text if isinstance(value, str) else value)
+    )
+
+
+def _linked(text: str, site: Site) -> Term:
+    found = site.resolver.link(text.removeprefix("[[").removesuffix("]]").partition("|")[0], "")
+    if found.kind == "file":
+        return file_iri(site.project.base, found.path)
+    if found.kind == "missing":  # Asking about a missing page makes sense if something links to it.
+        missing = missing_iri(site.project.base, found.path)
+        if Compilation(site, reasoner="none").facts.holds(missing, RDF.type, WG.MissingPage):
+            return missing
+    return site.iris[site.find_page(text)]

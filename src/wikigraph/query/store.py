@@ -6,10 +6,8 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from wikigraph.base.rdf import Term, ntriples
-from wikigraph.base.turtle import term_of
 from wikigraph.graph.compilation import Compilation
-
-Row = dict[str, Term]  # A variable that is unbound is absent.
+from wikigraph.query.answer import Row, table_of
 
 
 def graph_text(compilation: Compilation, predicates: Collection[Term] | None = None) -> Iterator[bytes]:
@@ -26,6 +24,18 @@ def load(texts: Iterable[bytes], folder: Path | None = None) -> ox.Store:
     return store
 
 
+def store_folder(compilation: Compilation) -> Path:
+    """The exported graph as a database that never changes, which any number of processes may read.
+
+    It is kept in the cache. With no cache, it lasts as long as the compilation's project.
+    """
+
+    def build(folder: Path) -> None:
+        load(graph_text(compilation), folder).flush()
+
+    return compilation.project.cache.folder("store", compilation.fingerprint, build)
+
+
 def select_unparsed(store: ox.Store, query: str) -> bytes:
     """Runs wholly without the GIL, so that another thread can work meanwhile."""
     solutions = store.query(query)
@@ -36,12 +46,4 @@ def select_unparsed(store: ox.Store, query: str) -> bytes:
 def parse_rows(results: bytes) -> list[Row]:
     solutions = ox.parse_query_results(results, ox.QueryResultsFormat.TSV)
     assert isinstance(solutions, ox.QuerySolutions)
-    return rows_of(solutions)
-
-
-def rows_of(solutions: ox.QuerySolutions) -> list[Row]:
-    names = [variable.value for variable in solutions.variables]
-    return [
-        {name: term_of(node) for name, node in zip(names, solution, strict=True) if node is not None}
-        for solution in solutions
-    ]
+    return table_of(solutions).rows

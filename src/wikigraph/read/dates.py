@@ -19,7 +19,10 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dezembro dicembre",
 )
-_TIME = r"(?:(?:t|,? (?:at |- )?|_)\d{1,2}[:.h时時]?\d\d[\d:.,分秒]* ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,5})? ?(?:[+-][\d:]{1,5})?(?: ?[(\[][^)\]]*[)\]])?)?"
+_TIME = (
+    r"(?:(?:t|,? (?:at |- )?|_)\d{1,2}[:.h时時]?\d\d[\d:.,分秒]* ?(?:[ap]\.?m\.?)?"
+    r" ?(?:[a-z]{1,5})? ?(?:[+-][\d:]{1,5})?(?: ?[(\[][^)\]]*[)\]])?)?"
+)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _NAMED_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"

@@ -27,9 +27,11 @@ _PLAIN_WIKILINK = re.compile(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:])
 _INLINE = re.compile(
     rb"""\[(?:\[(?P<wiki>%s)\]\]
            |!(?i:contradiction)\](?P<callout>)
-           |(?P<label>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+(?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
+           |(?P<label>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+
+            (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
     |\]\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
-    |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])|(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
+    |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
+         |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
     |\#(?<![^\s(*_,]\#)(?P<tag>[\w\x80-\xff][\w/\x80-\xff-]*+)
     |\$(?:(?P<display>\$)|(?P<math>(?![\s])(?:[^$\n\\]|\\.)++(?<!\s)\$(?!\d)))
     |%%(?P<percent>%%)

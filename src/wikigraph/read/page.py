@@ -22,7 +22,7 @@ class Record(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, g
     pass
 
 
-class Link(Record):
+class Link(Record, frozen=True):
     target: str  # As written, with any #anchor. A markdown link's is percent-decoded.
     line: int
     form: Literal["wiki", "markdown", "url"]
@@ -30,7 +30,7 @@ class Link(Record):
     label: str = ""  # What follows a wikilink's pipe.
 
 
-class Value(Record):
+class Value(Record, frozen=True):
     """One scalar of the frontmatter."""
 
     key: str  # The top-level key, as written.
@@ -44,7 +44,7 @@ class Value(Record):
     item: int = 0  # Shared by the values of one map.
 
 
-class Heading(Record):
+class Heading(Record, frozen=True):
     text: str
     name: str  # As `wg:section` has it.
     level: int
@@ -52,19 +52,19 @@ class Heading(Record):
     filled: bool
 
 
-class Mark(Record):
+class Mark(Record, frozen=True):
     kind: Literal["tag", "todo", "contradiction", "anchor"]
     text: str
     line: int
 
 
-class Problem(Record):
+class Problem(Record, frozen=True):
     rule: Literal["unreadable-page", "bad-encoding", "bad-frontmatter"]
     line: int
     detail: str
 
 
-class Page(Record):
+class Page(Record, frozen=True):
     values: tuple[Value, ...] = ()
     links: tuple[Link, ...] = ()
     headings: tuple[Heading, ...] = ()

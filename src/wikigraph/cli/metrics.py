@@ -1,0 +1,92 @@
+"""`wikigraph metrics`."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import click
+
+from wikigraph.base.text import counted
+from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
+from wikigraph.graph.compilation import Compilation
+from wikigraph.insight.compounding import compounding_sentence
+from wikigraph.insight.metrics import metrics as measure
+from wikigraph.query.tables import aligned
+
+_WEEKS_SHOWN, _LONGEST_BAR, _NAMES_SHOWN = 12, 30, 5
+
+
+@click.command()
+@format_option("text", "json")
+@today_option
+@reads_wiki(argument=True)
+def metrics(location: Location, output_format: str, today: date) -> None:
+    """Measure whether the wiki's knowledge is compounding, and its health."""
+    figures = measure(Compilation(location.open()), today)
+    if output_format == "text":
+        click.echo("\n".join([*_compounding(figures["compounding"]), "", *aligned(list(_health(figures)))]))
+        return
+    print_json(figures)
+    if figures["compounding"]["falling"]:
+        say("Warning: the compounding ratio is falling.")
+
+
+def _compounding(figures: dict[str, Any]) -> Iterator[str]:
+    yield compounding_sentence(figures)
+    weeks = figures["weekly"][-_WEEKS_SHOWN:]
+    scale = _LONGEST_BAR / max([10, *(week["ratio"] for week in weeks)])
+    rows = [
+        (
+            week["week"],
+            counted(week["ingests"], "ingest"),
+            f"{week['ratio']:5.1f}",
+            "█" * round(week["ratio"] * scale),
+        )
+        for week in weeks
+    ]
+    yield from aligned(rows, "  ")
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.1%}"
+
+
+def _health(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    pages, sources, links = figures["pages"], figures["sources"], figures["links"]
+    returned, fresh, parts = figures["reciprocity"], figures["freshness"], figures["components"]
+    yield "Pages", f"{pages['total']:,}, of which {pages['content']:,} are content"
+    yield (
+        "Pages per source",
+        f"{sources['pages_per_source']:.1f} over {counted(sources['count'], 'source')}"
+        if sources["count"]
+        else "n/a",
+    )
+    yield (
+        "Typed links",
+        f"{_percent(links['typed_share'])} "
+        f"({links['typed']:,} typed, {links['related']:,} related, {links['mentions']:,} mentions)",
+    )
+    yield (
+        "Written reciprocity",
+        f"{_percent(returned['rate'])} ({returned['returned']:,} of {counted(returned['edges'], 'edge')})",
+    )
+    for label, key in (("Orphans", "orphans"), ("Dead links", "dead_links")):
+        yield label, f"{_percent(figures[key]['rate'])} ({figures[key]['count']:,})"
+    recent = f"{_percent(fresh['recent_share'])} changed in the last 30 days"
+    yield (
+        "Freshness",
+        f"median age {fresh['median_age_days']:g} days, {recent}"
+        if fresh["dated"]
+        else "n/a (no page has a date)",
+    )
+    yield (
+        "Components",
+        f"{parts['count']:,} (the largest has {counted(parts['largest'], 'page')}, "
+        f"{parts['isolated']:,} are single pages)",
+    )
+    yield (
+        "Hubs",
+        ", ".join(f"{each['page']} ({each['backlinks']})" for each in figures["hubs"][:_NAMES_SHOWN])
+        or "none",
+    )
+    yield "Bridges", ", ".join(each["page"] for each in figures["bridges"][:_NAMES_SHOWN]) or "none"

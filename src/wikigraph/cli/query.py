@@ -1,0 +1,128 @@
+"""`wikigraph query`."""
+
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
+
+import click
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import text_of
+from wikigraph.base.text import counted
+from wikigraph.cli.options import Location, allow_service_option, print_json, reads_wiki, say, today_option
+from wikigraph.export.formats import FORMATS, format_named, serialize_triples
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.display import Display
+from wikigraph.policy import layers
+from wikigraph.policy.project import Project
+from wikigraph.query.answer import Answer, Table
+from wikigraph.query.local import run_query
+from wikigraph.query.tables import TEXT_FORMATS, Namer, aligned, as_w3c_json
+
+_TRIPLE_COLUMNS = ["subject", "predicate", "object"]
+_RDF_FORMATS = [name for name in FORMATS if name != "graphml"]
+
+
+@click.command()
+@click.argument("given", metavar="QUERY", required=False)
+@click.option("--param", "pairs", multiple=True, metavar="NAME=VALUE", help="Bind a variable. Repeatable.")
+@click.option(
+    "--format",
+    "format_name",
+    metavar="FORMAT",
+    help=f"For rows: table (the default), json, csv, tsv, markdown. For graphs: {', '.join(_RDF_FORMATS)}.",
+)
+@click.option("--iris", is_flag=True, help="Show IRIs instead of page names.")
+@click.option("--list", "list_queries", is_flag=True, help="List the named queries.")
+@today_option
+@allow_service_option
+@reads_wiki()
+def query(
+    location: Location,
+    given: str | None,
+    pairs: tuple[str, ...],
+    format_name: str | None,
+    iris: bool,
+    list_queries: bool,
+    today: date,
+    allow_service: bool,
+) -> None:
+    """Run SPARQL. QUERY is a query's name, a .rq file, SPARQL text, or - for stdin."""
+    project = location.open(allow_service=allow_service)
+    chosen = _format(format_name)
+    if list_queries:
+        _list(project, as_json=chosen == "json")
+        return
+    if not given:
+        raise click.UsageError("Give a query, or see the named ones with --list.")
+    if given == "-":
+        given = sys.stdin.buffer.read().decode(errors="replace")
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.UsageError(f"Write --param as NAME=VALUE, such as page={pair}.")
+    values = dict(pair.split("=", 1) for pair in pairs)
+    compilation = Compilation(project)
+    with _interruptible():
+        answer = run_query(compilation, given, values, today)
+    _print(answer, chosen, text_of if iris else Display(compilation).name, project.prefixes)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Python's own Ctrl-C handler would wait for Oxigraph to finish."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _format(name: str | None) -> str | None:
+    if name is None or name.lower() in (*TEXT_FORMATS, "json"):
+        return name and name.lower()
+    if (chosen := format_named(name)) not in _RDF_FORMATS:
+        raise WikigraphError(
+            f"There is no format '{name}'. Choose from: {', '.join([*TEXT_FORMATS, 'json', *_RDF_FORMATS])}."
+        )
+    return chosen
+
+
+def _list(project: Project, *, as_json: bool) -> None:
+    queries = project.queries(layers.EXPLORE).values()
+    if as_json:
+        listed = [
+            {"name": each.name, "parameters": list(each.parameters), "description": each.description}
+            for each in queries
+        ]
+        print_json({"version": 1, "queries": listed})
+    else:
+        rows = [
+            (each.name, " ".join(f"{name}=" for name in each.parameters), each.description)
+            for each in queries
+        ]
+        click.echo("\n".join(aligned(rows)))
+
+
+def _print(answer: Answer, chosen: str | None, name: Namer, prefixes: Mapping[str, str]) -> None:
+    if isinstance(answer, list) and chosen not in TEXT_FORMATS:
+        sys.stdout.buffer.write(serialize_triples(answer, format_named(chosen or "turtle") or "", prefixes))
+        return
+    if chosen in _RDF_FORMATS:
+        raise WikigraphError(
+            f"Only CONSTRUCT and DESCRIBE give a graph to write as {chosen}. Choose table or json."
+        )
+    if isinstance(answer, list):
+        answer = Table(
+            _TRIPLE_COLUMNS, [dict(zip(_TRIPLE_COLUMNS, triple, strict=True)) for triple in answer]
+        )
+    if chosen == "json":
+        print_json(as_w3c_json(answer))
+    elif isinstance(answer, bool):
+        click.echo(str(answer).lower())
+    else:
+        sys.stdout.write(TEXT_FORMATS[chosen or "table"](answer, name))
+        if chosen in (None, "table"):
+            sys.stdout.flush()
+            say(counted(len(answer.rows), "row") + ".")

@@ -1,0 +1,97 @@
+"""A page's edges both ways, each with the line that states it or the reason it was inferred."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from wikigraph.base.rdf import Term, is_iri, text_of
+from wikigraph.base.text import printable
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.display import Display, Kind
+from wikigraph.query.tables import aligned
+
+
+class Edge(msgspec.Struct, frozen=True):
+    direction: Literal["out", "in"]
+    edge: str
+    other: str
+    kind: Kind  # Of the other end.
+    inferred: bool
+    # Where it is stated, or where the edge that it follows from is. None if it follows from several.
+    path: str | None
+    line: int | None
+    reason: str | None
+
+
+class Described(msgspec.Struct, frozen=True):
+    version: int
+    page: str
+    path: str
+    iri: str
+    title: str
+    role: str
+    types: list[str]
+    edges: list[Edge]
+
+
+def describe_page(compilation: Compilation, name: str) -> Described:
+    site, display = compilation.site, Display(compilation)
+    path = site.find_page(name)
+    identity, iri = compilation.statements.identities[path], site.iris[path]
+    edges = sorted(
+        _edges(compilation, display, iri),
+        key=lambda each: (each.direction == "in", each.edge == "mentions", each.edge, each.other),
+    )
+    types = [display.name(kind) for kind, _ in identity.types]
+    return Described(
+        1, site.link_name(path), path, text_of(iri), identity.title, display.name(identity.role), types, edges
+    )
+
+
+def page_text(page: Described) -> str:
+    lines = [printable(page.title), printable(f"{page.path} ({', '.join(page.types or [page.role])})")]
+    for direction, heading in (("out", "Outgoing"), ("in", "Incoming")):
+        rows = [_row(edge) for edge in page.edges if edge.direction == direction]
+        lines += ["", heading, *(aligned(rows, "  ") or ["  none"])]
+    return "\n".join(lines)
+
+
+def _row(edge: Edge) -> tuple[str, str, str]:
+    other = edge.other + " (missing)" * (edge.kind == "missing")
+    place = f"{edge.path}:{edge.line}" if edge.path else ""
+    origin = f"inferred: {edge.reason}" + f" at {place}" * bool(place) if edge.inferred else place
+    return (edge.edge, other, origin) if edge.direction == "out" else (other, edge.edge, origin)
+
+
+def _edges(compilation: Compilation, display: Display, page: Term) -> Iterator[Edge]:
+    facts = compilation.facts
+    for predicate in display.edge_properties():
+        for subject, value in facts.pairs(predicate):
+            if page in (subject, value) and is_iri(value):
+                other = value if subject == page else subject
+                origin = facts.origin(subject, predicate, value)
+                reason = facts.inferred.get(predicate, {}).get((subject, value))
+                names = [f"`{display.name(each)}`" for each in reason.premises] if reason else []
+                yield Edge(
+                    "out" if subject == page else "in",
+                    display.name(predicate),
+                    display.name(other),
+                    display.kind(other),
+                    reason is not None,
+                    compilation.site.paths.get(origin[0]) if origin else None,
+                    facts.line(*origin) if origin else None,
+                    reason and _because(reason.rule, names, reason.premises[:1] == (predicate,)),
+                )
+
+
+def _because(rule: str, names: list[str], of_itself: bool) -> str:
+    if rule == "inverse":
+        return f"{names[0]} is symmetric" if of_itself else f"inverse of {names[0]}"
+    if rule == "chain":
+        return (
+            f"{names[0]} is transitive"
+            if of_itself and len(set(names)) == 1
+            else "chain of " + " then ".join(names)
+        )
+    return f"implied by {names[0]}" if names else "entailed by the ontology (owlrl)"

@@ -1,0 +1,53 @@
+"""From what a user asked for to SPARQL that any store can run."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from pathlib import Path
+
+from wikigraph.base import sparql
+from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.graph.literals import date_literal
+from wikigraph.graph.site import Site
+from wikigraph.policy import layers
+from wikigraph.policy.project import Project
+from wikigraph.policy.query_file import QueryFile, load_query_file, parse_query_file
+from wikigraph.query.parameters import parameter_term
+
+_TEXT = Path("query")
+
+
+def find_query(project: Project, given: str, *, files: bool = True) -> QueryFile:
+    """A query's name, a `.rq` file unless `files` is off, or SPARQL text."""
+    named = project.files(layers.EXPLORE)
+    if given in named:
+        return load_query_file(named[given])
+    if files and given.lower().endswith((".rq", ".sparql")) and "{" not in given:
+        return load_query_file(Path(given))
+    if not re.search(r"[\s{]", given):
+        raise WikigraphError(f"There is no query named '{given}'.{did_you_mean(given, named)}")
+    return parse_query_file(given.encode(errors="replace").decode(), _TEXT)
+
+
+def vet_query(project: Project, query: QueryFile) -> None:
+    sparql.vet(query.text, str(query.file), allow_service=project.allow_service, prefixes=project.prefixes)
+
+
+def bind_query(
+    project: Project, query: QueryFile, values: Mapping[str, object], site: Callable[[], Site], today: date
+) -> str:
+    """The text with its parameters bound and its prefixes declared. `site` is called only to find a page."""
+    variables = sparql.variables(query.text)
+    given = {name.lstrip("?$"): value for name, value in values.items()}
+    for name in given.keys() - variables:
+        raise WikigraphError(
+            f"The query has no variable ?{name}.{did_you_mean(name, query.parameters or variables)}"
+        )
+    bindings = {}
+    for name, value in (query.parameters | given).items():
+        if value is None:
+            raise WikigraphError(f"The query '{query.name}' needs the parameter '{name}': --param {name}=...")
+        bindings[name] = parameter_term(name, value, project, site)
+    if "today" in variables and not re.search(r"(?i)\bAS\s+[?$]today\b", query.text):
+        bindings.setdefault("today", date_literal(today))
+    return sparql.with_prefixes(sparql.bind(query.text, bindings), project.prefixes)
