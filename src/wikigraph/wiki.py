@@ -80,11 +80,9 @@ class Wiki:
             from wikigraph.base.rdflib_terms import to_graph
 
             return to_graph(answer, compilation.project.prefixes)
-        return (
-            Rows(answer, text_of if iris else Display(compilation).name)
-            if isinstance(answer, Table)
-            else answer
-        )
+        if isinstance(answer, Table):
+            return Rows(answer, text_of if iris else Display(compilation).name)
+        return answer
 
     def check(
         self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), today: date | None = None
@@ -92,8 +90,8 @@ class Wiki:
         """The findings of `wikigraph check`, in the order of their paths and lines."""
         from wikigraph.check.run import Check
 
-        chosen, left_out = ([names] if isinstance(names, str) else list(names) for names in (select, ignore))
-        run = Check(Compilation(self._project()), today=today or date.today(), select=chosen, ignore=left_out)
+        compilation = Compilation(self._project())
+        run = Check(compilation, today=today or date.today(), select=_names(select), ignore=_names(ignore))
         return [hit.finding() for hit in run.hits]
 
     def metrics(self, *, today: date | None = None) -> dict[str, Any]:
@@ -107,3 +105,8 @@ class Wiki:
         from wikigraph.insight.context import context_for
 
         return context_for(Compilation(self._project()), question, depth, budget)
+
+
+def _names(given: Iterable[str]) -> list[str]:
+    """One rule's name may stand alone."""
+    return [given] if isinstance(given, str) else list(given)

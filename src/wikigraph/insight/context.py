@@ -2,28 +2,40 @@
 
 import re
 from contextlib import closing
-from typing import Literal
+from math import ceil
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.text import printable, shorten
 from wikigraph.graph.compilation import Compilation
+from wikigraph.insight.passages import PROPERTIES_LINE, Passage, body_lines, byte_size, trimmed
 from wikigraph.insight.ranking import Ranking, rank
-from wikigraph.insight.search_index import HOT_PAGE, SearchIndex, body_lines
+from wikigraph.insight.search_index import HOT_PAGE, SUPERSEDED_BY, SearchIndex
+
+
+class _Shares(NamedTuple):
+    """Of the budget: the most for hot.md and for index lines, and the least for naming unquoted pages."""
+
+    hot: float
+    lines: float
+    unread: float
+
 
 Depth = Literal["quick", "standard", "deep"]
 BUDGETS: dict[Depth, int] = {"quick": 1500, "standard": 3000, "deep": 8000}
 BYTES_PER_TOKEN = 4
-# The shares of the budget that hot.md and the index lines may take.
-_SHARES: dict[Depth, tuple[float, float]] = {
-    "quick": (0.55, 1.0),
-    "standard": (0.2, 0.12),
-    "deep": (0.1, 0.06),
+_SHARES: dict[Depth, _Shares] = {
+    "quick": _Shares(0.55, 1, 0),
+    "standard": _Shares(0.2, 0.12, 0),
+    "deep": _Shares(0.1, 0.06, 0.12),
 }
-_STANDARD_PAGES, _ENOUGH_PAGES = 5, 3
-_SMALLEST_EXCERPT, _DEEP_EXCERPT = 160, 1100
-_MOST_LINES, _MOST_DOUBTS, _MOST_UNREAD = 20, 3, 40
+_STANDARD_PAGES = 5
+_SMALLEST_EXCERPT, _STANDARD_EXCERPT, _DEEP_EXCERPT = 160, 400, 1000  # In bytes.
+_MOST_LINES, _MOST_DOUBTS, _MOST_UNREAD = 20, 3, 100
+_LIST_MARK = re.compile(r"\A(?:[-*+]|\d+\.|#+) +")
+_LEADING_LINK = re.compile(r"\A[*_]*\[[^\]]*\]\([^)]*\)[\s*_|:—–-]*")
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -38,23 +50,6 @@ class Context(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         return self.text
-
-
-def _size(text: str) -> int:
-    return len(text.encode())
-
-
-def trimmed(text: str, most_bytes: int) -> str:
-    """As much of the text as fits, cut between words where it has any, with no code fence left open."""
-    text = "\n".join(printable(line.expandtabs(4)) for line in text.split("\n"))
-    if _size(text) > most_bytes:
-        cut = text.encode()[: max(0, most_bytes - 8)].decode(errors="ignore")
-        end = max(cut.rfind("\n"), cut.rfind(" "))
-        cut = re.sub(r"\[\[[^\]]*\Z", "", cut[:end] if end > len(cut) * 0.7 else cut).rstrip()
-        text = cut + " …" if cut else ""
-    if len(re.findall(r"(?m)^ {0,3}```", text)) % 2 and _size(text) + 4 <= most_bytes:
-        text += "\n```"
-    return text
 
 
 def context_for(
@@ -80,29 +75,23 @@ class _Writer:
         self._quoted: list[str] = []
 
     def write(self) -> Context:
-        ranking, whole = self._ranking, self._left
-        known = sum(map(self._index.occurs, ranking.terms))
-        thin = len(ranking.passages) < _ENOUGH_PAGES or known * 2 <= len(ranking.terms)
-        remark = self._take(self._remark() if not ranking.pages or (thin and self._depth == "deep") else "")
-        hot_share, lines_share = _SHARES[self._depth]
-        # With a small budget the pages matter most, so the preamble gets room only if it can say something.
-        hot = self._take(self._hot(int(whole * hot_share)))
-        lines = self._take(self._index_lines(min(self._left, int(whole * lines_share))))
-        reserve = min(1200, self._left // 6) if self._depth == "deep" else 0
-        self._left -= reserve
-        excerpts = self._excerpts() if self._depth != "quick" else ""
-        self._left += reserve
+        ranking, whole, is_deep = self._ranking, self._left, self._depth == "deep"
+        shares = _SHARES[self._depth]
+        remark = self._take(self._remark()) if not ranking.pages or (ranking.thin and is_deep) else ""
+        hot = self._take(self._hot(int(whole * shares.hot)))
+        lines = self._take(self._index_lines(min(self._left, int(whole * shares.lines))))
+        excerpts = self._excerpts(self._left - int(whole * shares.unread)) if self._depth != "quick" else ""
         more = [path for path in ranking.pages if path not in self._quoted]
-        unread = self._take(self._unread(more) if self._depth == "deep" else "")
+        unread = self._take(self._unread(more)) if is_deep else ""
         text = (hot + lines + excerpts + unread + remark).removesuffix("\n")
-        return Context(
-            text, -(-_size(text) // BYTES_PER_TOKEN), self._budget, self._quoted, more[:_MOST_UNREAD], thin
-        )
+        tokens = ceil(byte_size(text) / BYTES_PER_TOKEN)
+        return Context(text, tokens, self._budget, self._quoted, more[:_MOST_UNREAD], ranking.thin)
 
     def _take(self, block: str) -> str:
-        if _size(block) > self._left:
+        """The block if the budget still has room for it. All text passes through here."""
+        if byte_size(block) > self._left:
             return ""
-        self._left -= _size(block)
+        self._left -= byte_size(block)
         return block
 
     def _cite(self, path: str) -> str:
@@ -114,13 +103,17 @@ class _Writer:
             f"{each.mark} {self._cite(each.other)}" if each.other else each.mark
             for each in doubts[:_MOST_DOUBTS]
         ]
-        return f" ({'; '.join(marks)}{'; and others' * (len(doubts) > _MOST_DOUBTS)})" if marks else ""
+        if len(doubts) > _MOST_DOUBTS:
+            marks.append("and others")
+        return f" ({'; '.join(marks)})" if marks else ""
 
     def _remark(self) -> str:
         if not self._ranking.pages:
-            return "Coverage is thin: no page matches the question.\n\n"
-        absent = [term.strip('"*') for term in self._ranking.terms if not self._index.occurs(term)]
-        cause = f"no page mentions {shorten(', '.join(absent))}" if absent else "few pages match the question"
+            cause = "no page matches the question"
+        elif self._ranking.absent:
+            cause = f"no page mentions {shorten(', '.join(self._ranking.absent))}"
+        else:
+            cause = "few pages match the question"
         return f"Coverage is thin: {cause}.\n\n"
 
     def _hot(self, room: int) -> str:
@@ -128,86 +121,116 @@ class _Writer:
         if not path or room < _SMALLEST_EXCERPT:
             return ""
         head = f"## Recent context, from {self._cite(path)}\n\n"
-        body = re.sub(r"\A# .*\n+", "", "\n".join(body_lines(self._compilation, path)).strip())
-        body = trimmed(re.sub(r"(?m)^(?=##? )", "#", body), room - _size(head) - 2)
+        body = "\n".join(body_lines(self._compilation, path)).strip()
+        body = re.sub(r"\A# .*\n*", "", body)
+        body = re.sub(r"(?m)^##? ", "### ", body)  # Its headings go below ours.
+        body = trimmed(body, room - byte_size(head) - 2)
         return f"{head}{body}\n\n" if body else ""
 
     def _index_lines(self, room: int) -> str:
         """The index's own lines where it has them, and lines like them for the best pages that it lacks."""
-        entries = dict(reversed(self._index.entries(self._ranking.terms, 10 * _MOST_LINES)))
+        entries = self._index.entries(self._ranking.terms, 10 * _MOST_LINES)
         ranked = self._ranking.pages
-        paths = [path for place, path in enumerate(ranked) if path in entries or place < _STANDARD_PAGES]
+        best = [path for place, path in enumerate(ranked) if path in entries or place < _STANDARD_PAGES]
         block = head = "## Index\n\n"
-        for path in list(dict.fromkeys([*paths, *reversed(entries)]))[:_MOST_LINES]:
-            line = entries.get(path, "")
-            if "[[" not in line:
-                about = re.sub(r"^[-*+] +|\[[^\]]*\]\([^)]*\)[\s:—–-]*", "", line) or self._index.description(
-                    path
-                )
-                line = self._cite(path) + (f": {shorten(about, 200)}" if about else "")
-            line = printable("- " + re.sub(r"^[-*+] +", "", line)) + self._marks(path) + "\n"
-            if _size(block + line) < room:
+        for path in list(dict.fromkeys([*best, *entries]))[:_MOST_LINES]:
+            line = f"- {self._index_line(path, entries.get(path, ''))}{self._marks(path)}\n"
+            if byte_size(block + line) < room:
                 block += line
         return block + "\n" if block != head else ""
+
+    def _index_line(self, path: str, written: str) -> str:
+        written = _LIST_MARK.sub("", written).strip("| ")
+        if "[[" in written:
+            return written
+        about = _LEADING_LINK.sub("", written) or self._index.description(path)
+        about = trimmed(" ".join(about.split()), 300)
+        return f"{self._cite(path)}: {about}" if about else self._cite(path)
 
     def _with_doubters(self, path: str) -> list[str]:
         """The page, then those that supersede or dispute it, and whatever in turn superseded those."""
         group = [path]
-        for each in group:
-            doubts = [
-                d
-                for d in self._index.doubts(each)[:_MOST_DOUBTS]
-                if each == path or d.mark.startswith("super")
-            ]
-            group += [
-                d.other for d in doubts if d.other and d.other not in group and len(group) < _STANDARD_PAGES
-            ]
-        return group
+        for member in group:
+            for mark, other in self._index.doubts(member)[:_MOST_DOUBTS]:
+                if other and other not in group and (member == path or mark == SUPERSEDED_BY):
+                    group.append(other)
+            if len(group) >= _STANDARD_PAGES:
+                break
+        return group[:_STANDARD_PAGES]
 
-    def _excerpts(self) -> str:
-        is_deep = self._depth == "deep"
-        most = max(1, self._left // (_DEEP_EXCERPT if is_deep else 3 * _SMALLEST_EXCERPT))
-        most = most if is_deep else min(most, _STANDARD_PAGES)
+    def _choose_pages(self, room: int) -> list[str]:
+        """The best pages that the room allows. A page and its doubters come together or not at all."""
+        most = max(1, min(room // _STANDARD_EXCERPT, _STANDARD_PAGES))
+        if self._depth == "deep":
+            most = max(most, room // _DEEP_EXCERPT)
         chosen: list[str] = []
         for path in self._ranking.pages[: 4 * most]:
             new = [each for each in self._with_doubters(path) if each not in chosen]
             if not chosen or len(chosen) + len(new) <= most:
                 chosen += new
-        text = ""
-        for place, path in enumerate(
-            chosen
-        ):  # The best page gets a double share, and each leaves on what it spares.
-            shares = 2 if place == 0 and chosen[1:] else 1
-            if excerpt := self._take(
-                self._excerpt(path, self._left * shares // (len(chosen) - place + shares - 1))
-            ):
+        return chosen
+
+    def _excerpts(self, room: int) -> str:
+        """The best page gets a double share of the room, and each page leaves on what it spares."""
+        chosen = self._choose_pages(room)
+        heads = {path: self._head(path) for path in chosen}
+        # The heads are set aside first, so that a long excerpt cannot crowd out the page that disputes it.
+        room -= sum(map(byte_size, heads.values()))
+        text, shares_left = "", len(chosen) + 1
+        for path in chosen:
+            shares = 2 if path == chosen[0] else 1
+            body = self._sections(path, room * shares // shares_left)
+            room, shares_left = room - byte_size(body), shares_left - shares
+            if excerpt := self._take(heads[path] + body):
                 self._quoted.append(path)
                 text += excerpt
+            elif path == chosen[0]:
+                break
         return text
 
-    def _excerpt(self, path: str, room: int) -> str:
+    def _head(self, path: str) -> str:
         source = self._ranking.reached_from.get(path)
-        via = f" Linked with {self._cite(source)}." if source else ""
-        head = f"## {self._cite(path)}{self._marks(path)}\n\n{printable(path)}.{via}\n\n"
-        room -= _size(head)
+        via = f", linked with {self._cite(source)}" if source else ""
+        return f"## {self._cite(path)}{self._marks(path)}\n\nFrom {printable(path)}{via}.\n\n"
+
+    def _sections(self, path: str, room: int) -> str:
+        """The passages that match best, then the page's opening, put back in the page's order."""
         matching = self._ranking.passages.get(path, [])
-        pieces: dict[int, str] = {}
-        for passage in [*matching, *self._index.opening(path, 1 if matching else 3)]:
-            title = f"### {printable(shorten(passage.heading))}\n\n" if passage.heading else ""
-            fits = room - _size(title) - 2
-            if (
-                passage.line not in pieces
-                and (fits >= _SMALLEST_EXCERPT or not pieces)
-                and (body := trimmed(passage.text, fits))
-            ):
-                pieces[passage.line] = f"{title}{body}\n\n"
-                room -= _size(pieces[passage.line])
-        return head + "".join(pieces[line] for line in sorted(pieces))
+        opening = self._index.opening(path, 1 if matching else 3)
+        taken: dict[int, Passage] = {}
+        for passage in _worth_quoting(matching) + _worth_quoting(opening):
+            fits = room - byte_size(_title(passage.heading)) - 2
+            if passage.line in taken or (taken and fits < _SMALLEST_EXCERPT):
+                continue
+            if text := trimmed(passage.text, fits):
+                taken[passage.line] = passage._replace(text=text)
+                room = fits - byte_size(text)
+        text, above = "", self._compilation.site.link_name(path)
+        for _, passage in sorted(taken.items()):
+            text += (_title(passage.heading) if passage.heading != above else "") + passage.text + "\n\n"
+            above = passage.heading or above
+        return text
 
     def _unread(self, paths: list[str]) -> str:
-        for count in range(min(len(paths), _MOST_UNREAD), 0, -1):
-            others = f", and {len(paths) - count} more" if count < len(paths) else ""
-            listed = ", ".join(self._cite(path) + self._marks(path) for path in paths[:count])
-            if _size(block := f"## Also relevant\n\n{listed}{others}.\n\n") <= self._left:
-                return block
-        return ""
+        head, names = "## Also relevant\n\n", []
+        room = self._left - byte_size(f"{head}and {len(paths)} more.\n\n")
+        for path in paths:
+            name = self._cite(path) + self._marks(path)
+            room -= byte_size(name + ", ")
+            if room < 0:
+                break
+            names.append(name)
+        if not names:
+            return ""
+        if len(names) < len(paths):
+            names.append(f"and {len(paths) - len(names)} more")
+        return f"{head}{', '.join(names)}.\n\n"
+
+
+def _title(heading: str) -> str:
+    return f"### {printable(shorten(heading))}\n\n" if heading else ""
+
+
+def _worth_quoting(passages: list[Passage]) -> list[Passage]:
+    """Frontmatter mostly repeats the title and the links, so it is quoted only if it comes first."""
+    return passages[:1] + [each for each in passages[1:] if each.line != PROPERTIES_LINE]

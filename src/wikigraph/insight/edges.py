@@ -9,6 +9,7 @@ from wikigraph.base.rdf import Term, is_iri, text_of
 from wikigraph.base.text import printable
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display, Kind
+from wikigraph.graph.facts import Reason
 from wikigraph.query.tables import aligned
 
 
@@ -58,9 +59,10 @@ def page_text(page: Described) -> str:
 
 
 def _row(edge: Edge) -> tuple[str, str, str]:
-    other = edge.other + " (missing)" * (edge.kind == "missing")
-    place = f"{edge.path}:{edge.line}" if edge.path else ""
-    origin = f"inferred: {edge.reason}" + f" at {place}" * bool(place) if edge.inferred else place
+    other = f"{edge.other} (missing)" if edge.kind == "missing" else edge.other
+    origin = f"{edge.path}:{edge.line}" if edge.path else ""
+    if edge.inferred:
+        origin = f"inferred: {edge.reason} at {origin}" if origin else f"inferred: {edge.reason}"
     return (edge.edge, other, origin) if edge.direction == "out" else (other, edge.edge, origin)
 
 
@@ -68,30 +70,29 @@ def _edges(compilation: Compilation, display: Display, page: Term) -> Iterator[E
     facts = compilation.facts
     for predicate in display.edge_properties():
         for subject, value in facts.pairs(predicate):
-            if page in (subject, value) and is_iri(value):
-                other = value if subject == page else subject
-                origin = facts.origin(subject, predicate, value)
-                reason = facts.inferred.get(predicate, {}).get((subject, value))
-                names = [f"`{display.name(each)}`" for each in reason.premises] if reason else []
-                yield Edge(
-                    "out" if subject == page else "in",
-                    display.name(predicate),
-                    display.name(other),
-                    display.kind(other),
-                    reason is not None,
-                    compilation.site.paths.get(origin[0]) if origin else None,
-                    facts.line(*origin) if origin else None,
-                    reason and _because(reason.rule, names, reason.premises[:1] == (predicate,)),
-                )
+            if page not in (subject, value) or not is_iri(value):
+                continue
+            other = value if subject == page else subject
+            origin = facts.origin(subject, predicate, value)
+            reason = facts.inferred.get(predicate, {}).get((subject, value))
+            yield Edge(
+                direction="out" if subject == page else "in",
+                edge=display.name(predicate),
+                other=display.name(other),
+                kind=display.kind(other),
+                inferred=reason is not None,
+                path=compilation.site.paths.get(origin[0]) if origin else None,
+                line=facts.line(*origin) if origin else None,
+                reason=because(display, predicate, reason) if reason else None,
+            )
 
 
-def _because(rule: str, names: list[str], of_itself: bool) -> str:
-    if rule == "inverse":
-        return f"{names[0]} is symmetric" if of_itself else f"inverse of {names[0]}"
-    if rule == "chain":
-        return (
-            f"{names[0]} is transitive"
-            if of_itself and len(set(names)) == 1
-            else "chain of " + " then ".join(names)
-        )
+def because(display: Display, predicate: Term, reason: Reason) -> str:
+    """Why an edge under `predicate` was inferred, in words."""
+    names = [f"`{display.name(each)}`" for each in reason.premises]
+    from_itself = set(reason.premises) == {predicate}
+    if reason.rule == "inverse":
+        return f"{names[0]} is symmetric" if from_itself else f"inverse of {names[0]}"
+    if reason.rule == "chain":
+        return f"{names[0]} is transitive" if from_itself else "chain of " + " then ".join(names)
     return f"implied by {names[0]}" if names else "entailed by the ontology (owlrl)"

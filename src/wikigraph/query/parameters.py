@@ -29,7 +29,7 @@ def literal_parameter(value: object) -> Term:
 def parameter_term(name: str, value: object, project: Project, site: Callable[[], Site]) -> Term:
     """`page`, `type` and `tag` are read as in frontmatter. Under any name, so are `[[Page]]` and `<iri>`."""
     text = nfc(str(value).strip()).encode(errors="replace").decode()
-    if text.startswith("<") and text.endswith(">"):
+    if re.fullmatch("<[^<>]*>", text):
         if not is_valid_iri(text[1:-1]):
             raise WikigraphError(f"The parameter '{name}' is not an absolute IRI: {text}")
         return text
@@ -37,11 +37,9 @@ def parameter_term(name: str, value: object, project: Project, site: Callable[[]
         return url_iri(text) if is_url(text) else _linked(text, site())
     if name == "type":
         return project.vocabulary.types.get(fold_key(text)) or TYPE[snake(text)]
-    return (
-        literal(text.removeprefix("#"))
-        if name == "tag"
-        else literal_parameter(text if isinstance(value, str) else value)
-    )
+    if name == "tag":
+        return literal(text.removeprefix("#"))
+    return literal_parameter(text if isinstance(value, str) else value)
 
 
 def _linked(text: str, site: Site) -> Term:

@@ -39,10 +39,9 @@ def bind_query(
     """The text with its parameters bound and its prefixes declared. `site` is called only to find a page."""
     variables = sparql.variables(query.text)
     given = {name.lstrip("?$"): value for name, value in values.items()}
-    for name in given.keys() - variables:
-        raise WikigraphError(
-            f"The query has no variable ?{name}.{did_you_mean(name, query.parameters or variables)}"
-        )
+    if unknown := sorted(given.keys() - variables):
+        hint = did_you_mean(unknown[0], query.parameters or variables)
+        raise WikigraphError(f"The query has no variable ?{unknown[0]}.{hint}")
     bindings = {}
     for name, value in (query.parameters | given).items():
         if value is None:

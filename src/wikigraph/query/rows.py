@@ -44,8 +44,8 @@ class Rows(Sequence[dict[str, Any]]):
         self._rows = [
             {column: python_value(row.get(column), name) for column in self.columns} for row in table.rows
         ]
-        more = f"… and {len(self) - _SHOWN:,} more rows" if len(self) > _SHOWN else ""
-        self._text, self._more = as_table(Table(self.columns, table.rows[:_SHOWN]), name) + more, more
+        self._more = f"… and {len(self) - _SHOWN:,} more rows" if len(self) > _SHOWN else ""
+        self._text = as_table(Table(self.columns, table.rows[:_SHOWN]), name) + self._more
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -63,9 +63,8 @@ class Rows(Sequence[dict[str, Any]]):
     def _repr_html_(self) -> str:
         def line(tag: str, values: Sequence[object]) -> str:
             texts = (html.escape("" if value is None else str(value)) for value in values)
-            return (
-                "<tr>" + "".join(f'<{tag} style="text-align:left">{text}</{tag}>' for text in texts) + "</tr>"
-            )
+            cells = "".join(f'<{tag} style="text-align:left">{text}</{tag}>' for text in texts)
+            return f"<tr>{cells}</tr>"
 
         body = "".join(line("td", list(row.values())) for row in self._rows[:_SHOWN])
         # The classes keep Jupyter from typesetting page text between two dollar signs.

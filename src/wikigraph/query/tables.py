@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
-from unicodedata import combining, east_asian_width
+from unicodedata import category, east_asian_width
 
 from wikigraph.base.rdf import XSD, Term, datatype_of, is_iri, is_literal, text_of
 from wikigraph.base.text import markdown_text, printable, shorten
@@ -24,7 +24,8 @@ def cells(table: Table, name: Namer) -> list[list[str]]:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)
+    spacing = [char for char in text if category(char) not in ("Mn", "Me", "Cf")]
+    return len(spacing) + sum(east_asian_width(char) in "WF" for char in spacing)
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
@@ -57,12 +58,13 @@ def _inert(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
 
 
+def _csv_cell(cell: str) -> str:
+    return "\n".join(printable(line) for line in _inert(cell).split("\n"))
+
+
 def as_csv(table: Table, name: Namer) -> str:
     output = io.StringIO()
-
-    rows = [
-        ["\n".join(map(printable, _inert(cell).split("\n"))) for cell in row] for row in cells(table, name)
-    ]
+    rows = [list(map(_csv_cell, row)) for row in cells(table, name)]
     plain = csv.writer(output, lineterminator="\n")
     quoting = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
     plain.writerow(table.columns)
@@ -90,10 +92,10 @@ def as_w3c_json(answer: Table | bool) -> dict[str, Any]:
 
 
 def _json_term(term: Term) -> dict[str, str]:
+    if is_iri(term):
+        return {"type": "uri", "value": text_of(term)}
     if not is_literal(term):
-        return (
-            {"type": "uri", "value": text_of(term)} if is_iri(term) else {"type": "bnode", "value": term[2:]}
-        )
+        return {"type": "bnode", "value": term.removeprefix("_:")}
     described = {"type": "literal", "value": text_of(term)}
     if (datatype := datatype_of(term)) and datatype != XSD.string:
         described["datatype"] = text_of(datatype)

@@ -1,7 +1,7 @@
 """The entries of a log, however its keepers lay it out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import Literal
@@ -12,30 +12,52 @@ from wikigraph.read.blocks import body_of, find_blocks
 from wikigraph.read.dates import parse_date
 
 Layout = Literal["heading", "bullet", "row", "line"]
-_LEAD = re.compile(
-    r"(?P<heading>#{1,6}) +|(?P<bullet>[-*+]|\d{1,4}\.) +|(?P<row>\|) *|(?=[\[*_]{0,3}\d{4}\D)"
-)
+# Where a layout leaves in doubt whether a line starts an entry, one of these words settles it.
+_USUAL_OPERATIONS = frozenset({"ingest", "ingested", "query", "lint"})
+
+# Every repeat in these patterns is bounded or cannot backtrack, so that no line takes more than linear time.
+_LEAD = re.compile(r"(?P<heading>#{1,6})[ \t]+|(?P<bullet>[-*+]|\d{1,4}\.)[ \t]+|(?P<row>\|) *|(?=\S)")
+_NUMERIC_DAY = r"(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](?P<year>\d{4})"
 _DAY = (
-    r"\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{4}"
-    r"|\d{1,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9} \d{1,2}, \d{4}"
+    r"(?P<day>\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}(?!\d)(?: ?[日일])?"
+    rf"|{_NUMERIC_DAY}"
+    r"|\d{1,2}(?:st|nd|rd|th|\.)? [^\W\d_]{3,10}\.?,? \d{4}"
+    r"|[^\W\d_]{3,10}\.? \d{1,2}(?:st|nd|rd|th)?,? \d{4})"
 )
-_TIME = r"(?:[T ]\d{1,2}:\d\d[\d:.]{0,10}(?: ?(?:Z|UTC|[AP]M|[+-]\d\d:?\d\d))?)?"
+_CLOCK = r"\d{1,2}:\d\d[\d:.]{0,10}(?: ?(?:Z|[AaPp][Mm]|UTC|GMT|[A-Z]{1,2}[SD]T|CET|[+-]\d\d:?\d\d)\b)?"
+_WEEKDAY = r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b|(?:周|星期)\w)"
+_MARKUP = r"[\])*_`]{0,4}"
+# What may trail a day: a weekday, a time, and the hash of a commit.
+_AFTER_DAY = (
+    rf"(?:{_MARKUP},? ?[(（]?{_WEEKDAY}[)）]?)?(?:{_MARKUP}[T ,]{{1,2}}{_CLOCK})?{_MARKUP}"
+    r"(?: {1,3}`?(?=[a-f]{0,39}\d)[0-9a-f]{7,40}`?(?= ))?"
+)
 _GAP = r"[\W_]{0,12}"
 _WORD = r"[^\W\d_][\w-]{0,40}"
-_DATE_FIRST = re.compile(
-    rf"[\[(*_`]{{0,4}}(?P<day>{_DAY}){_TIME}[\])*_`]{{0,4}}{_TIME}"
-    rf"(?: +`?(?=[a-f]*\d)[0-9a-f]{{7,40}}`?(?= ))?"
-)
+_DATE_FIRST = re.compile(rf"{_GAP}(?:{_WEEKDAY},? )?{_DAY}{_AFTER_DAY}")
 _WORD_FIRST = re.compile(
-    rf"[\[*_`]{{0,3}}(?P<word>{_WORD})[\]*_`]{{0,3}} ?[|:—–\[(-] ?[\[(]?(?P<day>{_DAY}){_TIME}[\])]?"
+    rf"{_GAP}(?P<word>{_WORD}){_MARKUP} ?(?P<mark>[|:—–\[(-])? ?[\[(]?{_DAY}{_AFTER_DAY}"
 )
-_OPERATION = re.compile(rf"(?!\W{{0,12}}\[\[){_GAP}(?P<word>{_WORD})(?:[\]*_`]{{0,3}})")
-_DETAIL = re.compile(r"[\[*_`]{0,3}[^\W\d_][\w -]{0,30}[\]*_`]{0,3} ?[:：|]")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+_DATE_LAST = re.compile(rf"[\[(|—–-] ?{_DAY}{_AFTER_DAY}\Z")
+_TIME_FIRST = re.compile(rf"{_GAP}{_CLOCK}{_MARKUP}")
+# One word, or up to three before a bar. A link is never an operation.
+_OPERATION = re.compile(
+    rf"(?!\W{{0,12}}\[\[){_GAP}(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
+    rf"|{_WORD}){_MARKUP}"
+)
+_LABEL = re.compile(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
+_SEPARATORS = " \t|:：—–-*"
+_OPERATION_LABELS = ("operation", "op", "action", "type")
+_DETAIL_LABELS = ("pages", "created", "updated", "touched", "source", "sources", "new", "summary", "notes")
+_NAMES_FIRST = re.compile(r"`?\[|`?[^\s/]{1,100}/|.{1,100}?\.md\b")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_LINK_DEFINITION = re.compile(r"\[(?!\d{4}\D)[^\]]{1,300}\]: ")
+
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 _WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
-_PAGE_SUFFIX = re.compile(r"\.(?:md|markdown)\b(?![/\]])", re.IGNORECASE)
-_BEFORE_PATH = re.compile(r"[,;:|()\[\]`\"'*，、：；→]")
+_PAGE_SUFFIX = re.compile(r"\.(?:md|markdown)(?![a-z0-9_/\]]|\.[a-z])", re.IGNORECASE)
+_BEFORE_PATH = re.compile(r"[,;:|\[\]`\"*=，、：；→（）]|(?<!\w)'|\((?![\w ]{1,40}\))|\.md\b")
+_BARE_PATH = re.compile(r"(?<![^\s,;(])[\w-]{1,100}+(?:/[\w-]{1,100}+){1,10}+(?=[,;)]|\.?\s*\Z| [(—–-])")
 _MOST_WORDS = 10
 
 
@@ -49,78 +71,181 @@ class Entry(msgspec.Struct):
     first_text: str  # Its first line, as written.
     # The line of the date's own heading, where entries are grouped under one.
     group_line: int | None = None
+    # As for 03/04/2026, in a log where no other date shows whether the day or the month comes first.
+    is_day_guessed: bool = False
 
 
-def log_entries(text: str) -> list[Entry]:
-    """In the order of the file."""
-    entries: list[Entry] = []
-    current: Entry | None = None
-    depth = 0  # The level of the heading that opened `current`, or 0.
-    group: tuple[Entry, int] | None = None  # A heading that is only a date, and its level.
-    for number, line in _prose_lines(body_of(text, find_blocks(text))):
-        lead = _LEAD.match(line)
-        level = len(lead["heading"] or "") if lead else 0
-        if level and level <= depth:
-            current, depth = None, 0
-        if level and group and level <= group[1]:
-            current, group = None, None
-        entry = _entry(line, number, lead, group[0] if group else None) if lead else None
-        if entry and level and not entry.operation and not entry.subject and not depth:
-            group, current = (entry, level), entry
-            entries.append(entry)
-        elif entry and (not depth or (level and entry.group_line is None)):
-            current, depth = entry, level
-            entries.append(entry)
-        elif level and not depth:
-            current = None
-        elif current and line.strip():
-            current.last_line = number
-    groups = {entry.group_line for entry in entries}
-    return [entry for entry in entries if entry.line not in groups]
+def log_entries(text: str, operations: Collection[str] = ()) -> list[Entry]:
+    """In the order of the file. `operations` are the project's own words for one, in lower case."""
+    body = body_of(text, find_blocks(text))
+    reader = _Reader(_USUAL_OPERATIONS.union(operations), _is_month_first(body))
+    for number, line in _prose_lines(body):
+        reader.read(number, line)
+    groups = {entry.group_line for entry in reader.entries}
+    return [entry for entry in reader.entries if entry.line not in groups]
 
 
 def _prose_lines(body: str) -> Iterator[tuple[int, str]]:
-    """A template in a code block or a comment is no entry, so those lines come indented."""
-    closer = ""
+    """The lines with text, less comments and link definitions. Code comes indented, so it starts no entry."""
+    fence, in_comment = "", False
     for number, line in enumerate(body.split("\n"), 1):
-        if closer:
+        if fence:
+            if line.lstrip().startswith(fence):
+                fence = ""
             yield number, "    " + line
-            closer = "" if closer in line else closer
-            continue
-        if fence := _FENCE.match(line):
-            closer = fence[1]
-        elif line.lstrip().startswith("<!--") and "-->" not in line:
-            closer = "-->"
-        yield number, line
+        elif in_comment or line.lstrip().startswith("<!--"):
+            in_comment = "-->" not in line
+        elif opening := _FENCE.match(line):
+            fence = opening[1]
+            yield number, "    " + line
+        elif line.strip() and not _LINK_DEFINITION.match(line):
+            yield number, line
 
 
-def _entry(line: str, number: int, lead: re.Match[str], group: Entry | None) -> Entry | None:
-    layout: Layout = (
-        "heading" if lead["heading"] else "bullet" if lead["bullet"] else "row" if lead["row"] else "line"
-    )
-    rest = line[lead.end() :]
-    dated = _DATE_FIRST.match(rest) or (_WORD_FIRST.match(rest) if layout != "bullet" else None)
-    day = parse_date(dated["day"]) if dated else None
-    if dated and day:
-        word, rest, under = dated.groupdict().get("word"), rest[dated.end() :], None
-    elif group and layout in ("heading", "bullet"):
-        word, day, under = None, group.day, group.line
-        if layout == "bullet" and _is_detail(rest):
+def _is_month_first(body: str) -> bool | None:
+    """What the first telling date at the start of a line shows, such as 04/25/2026."""
+    for day in re.finditer(rf"(?m)^{_GAP}{_NUMERIC_DAY}", body):
+        first, second = int(day["first"]), int(day["second"])
+        if max(first, second) > 12:
+            return second > 12
+    return None
+
+
+class _Reader:
+    """Takes a log's lines in turn. A line starts an entry, continues the open one, or belongs to none."""
+
+    def __init__(self, operations: Collection[str], month_first: bool | None) -> None:
+        self.entries: list[Entry] = []
+        self._operations, self._month_first = operations, month_first
+        self._open: Entry | None = None
+        self._open_level = 0  # Of the heading that started the open entry, or 0.
+        self._group: Entry | None = None  # A dated heading that lends its day to the entries under it.
+        self._group_level = 0
+
+    def read(self, number: int, line: str) -> None:
+        lead = _LEAD.match(line)
+        level = len(lead["heading"] or "") if lead else 0
+        if level:
+            self._close_sections(level)
+        entry = self._entry(number, line, lead) if lead else None
+        if entry:
+            self._start(entry, level)
+        elif self._open:
+            self._open.last_line = number
+            self._take_labelled_operation(self._open, line)
+
+    def _close_sections(self, level: int) -> None:
+        if level <= self._group_level:
+            self._group, self._group_level = None, 0
+            self._open, self._open_level = None, 0
+        elif level <= self._open_level or (not self._open_level and self._open is not self._group):
+            self._open, self._open_level = None, 0
+
+    def _start(self, entry: Entry, level: int) -> None:
+        self.entries.append(entry)
+        self._open, self._open_level = entry, level
+        if level and entry.group_line is None and not self._is_known(entry.operation):
+            self._group, self._group_level = entry, level
+            if not entry.operation and not entry.subject:
+                self._open_level = 0  # Only a date, so the bullets under it are entries too.
+
+    def _take_labelled_operation(self, entry: Entry, line: str) -> None:
+        """`Operation: ingest` on a line of its own says what the entry is."""
+        text = line.lstrip(" -+*")
+        label = _LABEL.match(text)
+        if not label or label["label"].lower() not in _OPERATION_LABELS or self._is_known(entry.operation):
+            return
+        operation, _ = _split_operation(text[label.end() :])
+        if operation in self._operations:
+            entry.operation = operation
+            self._open_level = self._open_level or (self._group_level if entry is self._group else 0)
+
+    def _is_known(self, operation: str) -> bool:
+        return is_one_of(operation, self._operations)
+
+    def _entry(self, number: int, line: str, lead: re.Match[str]) -> Entry | None:
+        layout, text = _layout(lead), line[lead.end() :].rstrip()
+        if self._open_level and layout != "heading":
             return None
-    else:
+        if (dated := self._dated(text, layout)) and (day := self._day(dated)):
+            operation, subject = _around_day(dated)
+            guessed = self._month_first is None and parse_date(dated["day"]) is None
+            return Entry(number, number, day, operation, subject, layout, line.strip(), None, guessed)
+        operation, subject = _split_operation(text)
+        if self._group and self._starts_under_date(text, operation, layout):
+            day, group_line = self._group.day, self._group.line
+            return Entry(number, number, day, operation, subject, layout, line.strip(), group_line)
         return None
-    if word is None and (operation := _OPERATION.match(rest)):
-        word, rest = operation["word"], rest[operation.end() :]
-    subject = rest.strip(" |:：—–-*")
-    return Entry(number, number, day, (word or "").lower().strip("-_"), subject, layout, line.strip(), under)
+
+    def _dated(self, text: str, layout: Layout) -> re.Match[str] | None:
+        if dated := _DATE_FIRST.match(text):
+            return dated
+        dated = _WORD_FIRST.match(text)
+        if dated and (self._is_known(dated["word"].lower()) or (layout == "heading" and dated["mark"])):
+            return dated
+        if layout == "heading" and self._is_known(_split_operation(text)[0]):
+            return _DATE_LAST.search(text, max(0, len(text) - 60))
+        return None
+
+    def _day(self, dated: re.Match[str]) -> date | None:
+        day = parse_date(dated["day"])
+        if day or not dated["first"]:
+            return day
+        first, second = dated["first"], dated["second"]
+        month, day_of_month = (first, second) if self._month_first else (second, first)
+        return parse_date(f"{dated['year']}-{month}-{day_of_month}")
+
+    def _starts_under_date(self, text: str, operation: str, layout: Layout) -> bool:
+        """`ingest: ...` under a date starts an entry. `Pages updated: ...` goes on the one above it."""
+        if self._open_level and self._open is not self._group:
+            return False
+        if self._is_known(operation):
+            return True
+        if self._open_level or layout not in ("heading", "bullet"):
+            return False
+        return layout == "heading" or not _is_detail(text)
+
+
+def _layout(lead: re.Match[str]) -> Layout:
+    if lead["heading"]:
+        return "heading"
+    if lead["bullet"]:
+        return "bullet"
+    return "row" if lead["row"] else "line"
+
+
+def _around_day(dated: re.Match[str]) -> tuple[str, str]:
+    """The operation and the subject, wherever the day stands in the line."""
+    before, after = dated.string[: dated.start()], dated.string[dated.end() :]
+    if dated.re is _WORD_FIRST:
+        return dated["word"].lower().strip("-_"), after.strip(_SEPARATORS)
+    return _split_operation(before + after)
+
+
+def _split_operation(text: str) -> tuple[str, str]:
+    """The operation and the subject, from what is left of a first line without its day."""
+    if time := _TIME_FIRST.match(text):
+        text = text[time.end() :]
+    operation = ""
+    if found := _OPERATION.match(text):
+        operation, text = found["word"].lower().strip("-_"), text[found.end() :]
+    return operation, text.strip(_SEPARATORS)
 
 
 def _is_detail(text: str) -> bool:
-    """`Pages updated: ...` under a date goes on the entry above it. `ingest: ...` starts a new one."""
-    label = _DETAIL.match(text)
-    words = label[0].strip("[]*_`:：| ").lower() if label else ""
-    is_label = " " in words or words in ("pages", "created", "updated", "touched", "source", "new")
-    return text.startswith("[[") or (is_label and not words.startswith("ingest"))
+    """Whether a bullet lists pages or fills a field. A label in any language counts if names follow it."""
+    label = _LABEL.match(text)
+    if not label:
+        return text.startswith(("[[", "`")) or text.lower().partition(" ")[0] in _DETAIL_LABELS
+    name = label["label"].lower().strip()
+    if " " in name or name in _DETAIL_LABELS or name in _OPERATION_LABELS:
+        return True
+    return _NAMES_FIRST.match(text, label.end()) is not None
+
+
+def is_one_of(operation: str, operations: Collection[str]) -> bool:
+    """`ingest paper` is an `ingest`, and `fix ingest` is not."""
+    return operation in operations or operation.partition(" ")[0] in operations
 
 
 def is_newest_first(entries: Sequence[Entry]) -> bool:
@@ -133,12 +258,19 @@ def oldest_first(entries: Sequence[Entry]) -> list[Entry]:
     return sorted(reversed(entries) if is_newest_first(entries) else entries, key=lambda entry: entry.day)
 
 
+def backticked_links(line: str) -> list[str]:
+    return [name for span in _CODE_SPAN.findall(line) for name in _WIKILINK.findall(span)]
+
+
 def unlinked_names(line: str) -> Iterator[list[str]]:
     """The pages that a line names without a live link. Each comes as its readings, the longest first."""
-    for span in _CODE_SPAN.findall(line) if "`" in line else ():
-        yield from ([name] for name in _WIKILINK.findall(span))
-        if "/" in span and "[[" not in span:
+    for name in backticked_links(line):
+        yield [name]
+    for span in _CODE_SPAN.findall(line):
+        if "[[" not in span and ("/" in span or _PAGE_SUFFIX.search(span)):
             yield [span.strip()]
+    for path in _BARE_PATH.findall(line) if "/" in line else ():
+        yield [path]
     for suffix in _PAGE_SUFFIX.finditer(line):
         before = _BEFORE_PATH.split(line[max(0, suffix.start() - 200) : suffix.start()])[-1]
         words = before.split(" ")[-_MOST_WORDS:]

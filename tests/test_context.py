@@ -1,0 +1,209 @@
+"""`wikigraph context`."""
+
+import random
+import re
+import string
+
+import pytest
+from conftest import EXAMPLE
+
+from wikigraph import Wiki, WikigraphError
+from wikigraph.insight.passages import trimmed
+
+FILLER = {f"filler{number}.md": f"Plain remarks, number {number}." for number in range(8)}
+
+
+def ask(folder, question, **options):
+    return Wiki(folder.wiki).context(question, **options)
+
+
+def test_quick_gives_hot_and_the_index_lines_that_match():
+    found = Wiki(EXAMPLE).context("white roofs", depth="quick")
+    assert (found.budget, found.pages) == (1500, [])
+    assert "from [[hot]]" in found.text and "Where the study stands" in found.text
+    index = found.text.partition("## Index")[2]
+    assert "- [[Cool Roofs]]: " in index and "[[Sensor Bias]]" not in index
+
+
+def test_standard_quotes_three_to_five_pages_and_deep_more():
+    wiki, question = Wiki(EXAMPLE), "How much do the sensors over-read in the sun?"
+    standard, deep = wiki.context(question), wiki.context(question, depth="deep")
+    assert (standard.budget, deep.budget) == (3000, 8000)
+    assert 3 <= len(standard.pages) <= 5 < len(deep.pages)
+    assert "concepts/Sensor Bias.md" in standard.pages
+    assert "\n## [[Sensor Bias]]\n" in standard.text and "0.9 °C" in standard.text
+
+
+def test_the_best_section_of_a_long_page_is_quoted(folder):
+    sections = [f"## Part {number}\n\n{'Nothing of note here. ' * 50}\n" for number in range(40)]
+    sections[30] = "## Feeding\n\nAxolotls eat worms.\n"
+    found = ask(folder.write(FILLER | {"long.md": "\n".join(sections)}), "what does an axolotl eat?")
+    assert "### Feeding\n\nAxolotls eat worms." in found.text and "Part 20" not in found.text
+
+
+def test_edges_are_followed_two_hops_and_no_further(folder):
+    chain = {
+        "a.md": "---\nextends: b\n---\nAxolotls.",
+        "b.md": "See [[c]].",
+        "c.md": "See [[d]].",
+        "d.md": "End.",
+    }
+    found = ask(folder.write(FILLER | chain), "axolotl", depth="deep")
+    assert found.pages + found.more == ["a.md", "b.md", "c.md"]
+    assert "From c.md, linked with [[b]]." in found.text
+
+
+def test_frontmatter_is_searched(folder):
+    folder.write(FILLER | {"film.md": '---\ndirector: "[[Ada Quill]]"\n---\nA film.'})
+    assert "- director: [[Ada Quill]]" in ask(folder, "What did Quill make?").text
+
+
+@pytest.mark.parametrize(
+    ("key", "mark"),
+    [("supersedes", "superseded"), ("criticizes", "criticized"), ("contradicts", "contradicted")],
+)
+@pytest.mark.parametrize("budget", [120, 3000])
+def test_a_doubted_page_is_marked_and_comes_with_the_page_that_does_it(folder, key, mark, budget):
+    rivals = {f"rival{number}.md": "Axolotls, and much else besides." for number in range(8)}
+    old, new = "# Axolotl\n\n" + "Axolotl. " * 200, f"---\n{key}: old\n---\nOther words entirely."
+    found = ask(folder.write(rivals | {"old.md": old, "new.md": new}), "axolotl", budget=budget)
+    assert found.pages[:2] == ["old.md", "new.md"]
+    assert f"## [[old]] ({mark} by [[new]])" in found.text and "Other words entirely." in found.text
+
+
+def test_a_chain_of_successors_is_followed_to_its_end(folder):
+    folder.write(
+        {"v1.md": "Axolotl.", **{f"v{n}.md": f"---\nsupersedes: v{n - 1}\n---\nNew." for n in (2, 3, 4)}}
+    )
+    assert ask(folder, "axolotl").pages == ["v1.md", "v2.md", "v3.md", "v4.md"]
+
+
+def test_a_retired_status_is_marked_even_in_quick(folder):
+    folder.write({"old.md": "---\nstatus: Deprecated\n---\nAxolotls eat worms."})
+    assert "- [[old]]: Axolotls eat worms. (deprecated)" in ask(folder, "axolotl", depth="quick").text
+
+
+def test_deep_lists_what_does_not_fit(folder):
+    folder.write({f"p{number}.md": "Axolotls eat worms. " * 100 for number in range(90)})
+    found = ask(folder, "axolotl", depth="deep")
+    listed = re.findall(r"\[\[(\w+)\]\]", found.text.partition("## Also relevant")[2])
+    assert [f"{name}.md" for name in listed] == found.more
+    assert len(found.pages) + len(found.more) == 90 and found.more and not found.thin
+
+
+def test_thin_coverage():
+    wiki = Wiki(EXAMPLE)
+    assert "Coverage is thin" not in wiki.context("street trees", depth="deep").text
+    partly = wiki.context("quantum chromodynamics of trees", depth="deep")
+    assert partly.thin and "Coverage is thin: no page mentions quantum, chromodynamics." in partly.text
+    assert "no page matches" in wiki.context("chromodynamics").text
+
+
+@pytest.mark.parametrize(
+    ("question", "page"),
+    [
+        ("什么是注意力机制？", "zh1.md"),
+        ("熊猫吃什么", "zh2.md"),
+        ("竹", "zh2.md"),
+        ("GPU显存", "zh3.md"),
+        ("ช้างกินอะไร", "th1.md"),
+        ("ต้มยำกุ้งทำอย่างไร", "th2.md"),
+        ("東京の天気は？", "ja.md"),
+        ("고양이는 어디에", "ko.md"),
+        ("हिन्दी क्या", "hi.md"),
+        ("CAFE", "fr.md"),
+    ],
+)
+def test_any_script_without_hot_or_an_index(folder, question, page):
+    texts = {
+        "zh1": "模型用注意力机制处理长序列。",
+        "zh2": "大熊猫主要吃竹子。",
+        "zh3": "训练需要很多GPU显存。",
+        "th1": "ช้างเป็นสัตว์ขนาดใหญ่ที่กินพืชเป็นอาหาร",
+        "th2": "ต้มยำกุ้งเป็นอาหารไทยที่มีรสเผ็ด",
+        "ja": "東京の天気は晴れです。",
+        "ko": "고양이가 집에 있다.",
+        "hi": "हिन्दी एक भाषा है।",
+        "fr": "Un café noir.",
+    }
+    folder.write({f"{name}.md": text for name, text in texts.items()})
+    assert ask(folder, question).pages[0] == page
+
+
+def test_coverage_of_unspaced_text_ignores_the_seams_between_words(folder):
+    folder.write({f"p{number}.md": "熊猫住在山里。它们喜欢吃。竹子很多。" for number in range(3)})
+    assert not ask(folder, "为什么熊猫喜欢竹子？").thin
+    assert "no page mentions 量子力学" in ask(folder, "量子力学 熊猫", depth="deep").text
+
+
+def test_punctuation_is_never_syntax(folder):
+    wiki = Wiki(folder.write(FILLER | {"a.md": "Axolotls."}).wiki)
+    pieces = [
+        *string.punctuation,
+        " AND ",
+        " NOT ",
+        "NEAR(",
+        "text:",
+        "\0",
+        "\ud800",
+        "・",
+        "฿",
+        "\u0301",
+        "\u0e31",
+        "😀",
+    ]
+    chance = random.Random(1)
+    for _ in range(40):
+        noise = "".join(chance.choices(pieces, k=8))
+        assert wiki.context(f"{noise} axolotl {noise}").pages[0] == "a.md", noise
+        assert wiki.context(noise).thin, noise
+
+
+@pytest.mark.parametrize("depth", ["quick", "standard", "deep"])
+def test_the_budget_is_never_exceeded(sample_wiki, depth):
+    wiki = Wiki(sample_wiki)
+    question = wiki.query("hubs")[0]["hub"] + " 中文"
+    for budget in (1, 9, 33, 150, 700, None):
+        found = wiki.context(question, depth=depth, budget=budget)
+        assert len(found.text.encode()) <= 4 * found.tokens <= 4 * found.budget
+    assert "[[" in found.text
+
+
+def test_trimming_fits_and_leaves_nothing_open():
+    chance = random.Random(2)
+    pieces = ["word ", "中文", "\n", "\n```\n", "[[A Page]] ", "\x1b", "😀"]
+    for _ in range(500):
+        room = chance.randrange(-5, 120)
+        text = trimmed("".join(chance.choices(pieces, k=30)), room)
+        assert len(text.encode()) <= max(0, room)
+        assert len(re.findall("(?m)^```", text)) % 2 == 0
+        assert text.count("[[") == text.count("]]")
+
+
+def test_a_piece_of_a_long_code_block_is_still_code(folder):
+    folder.write({"a.md": "Intro.\n\n~~~\n" + "x = 1\n" * 900 + "axolotl = 2\n~~~\n\nAfter."})
+    before, _, after = ask(folder, "axolotl").text.partition("axolotl = 2")
+    assert (before.count("~~~") % 2, after.count("~~~")) == (1, 1)
+
+
+def test_an_edit_shows_at_once(folder):
+    folder.write(FILLER | {"a.md": "Axolotls."})
+    assert ask(folder, "newt").pages == []
+    assert ask(folder.write({"a.md": "Newts too."}), "newt").pages == ["a.md"]
+
+
+def test_the_command(folder):
+    arguments = ("context", "--wiki", EXAMPLE, "--budget", 400, "pale", "roads?")
+    found = folder.json(*arguments)
+    assert set(found) == {"version", "text", "tokens", "budget", "pages", "more", "thin"}
+    assert found["text"] == folder.run(*arguments, "--no-cache").stdout
+    assert found["text"] == str(Wiki(EXAMPLE).context("pale roads?", budget=400))
+
+
+@pytest.mark.parametrize(
+    ("question", "options", "message"),
+    [(" ", {}, "empty"), ("x", {"depth": "deeep"}, "'deep'"), ("x", {"budget": 0}, "at least 1")],
+)
+def test_bad_input(question, options, message):
+    with pytest.raises(WikigraphError, match=message):
+        Wiki(EXAMPLE).context(question, **options)
