@@ -1,7 +1,34 @@
 """The `[events]` table of the config: what `record` writes for each event."""
 
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
 import msgspec
+
+DEFAULTS_FILE = Path(__file__).with_name("events.toml")
 
 
 class Event(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A setting that is None was left out."""
+
+    page: str | None = None  # A path from the wiki root, with {n}, {id} or {name}. Empty for no page.
+    type: str | None = None
+    set: dict[str, str | int | bool] | None = None
+    callout: Annotated[str, msgspec.Meta(pattern=r"^[\w-]*\Z")] | None = None
+    log: bool | None = None
+    hot: bool | None = None
+
+    @property
+    def is_logged(self) -> bool:
+        return not self.page if self.log is None else self.log
+
+
+def events_in_force(configured: dict[str, Event]) -> dict[str, Event]:
+    """The defaults, each with the settings that the config gives it, and the config's own events."""
+    defaults = tomllib.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))["events"]
+    events = msgspec.convert(defaults, dict[str, Event])
+    for name, event in configured.items():
+        given = {key: value for key, value in msgspec.structs.asdict(event).items() if value is not None}
+        events[name] = msgspec.structs.replace(events.get(name, Event()), **given)
+    return events

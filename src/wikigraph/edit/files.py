@@ -1,0 +1,189 @@
+"""Changing a text file so that nothing else about it changes, and nobody else's change is lost."""
+
+import os
+import re
+import stat
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+
+from wikigraph.base.atomic import replacing
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.text import decode, encode_as, sniff, unix_lines
+from wikigraph.edit.lock import locked
+from wikigraph.policy.project import Project
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_MOST_OPEN_FILES = 100
+
+
+class Change(msgspec.Struct, frozen=True):
+    """A file's bytes as they were read and as they should be. None means that there is no file."""
+
+    file: Path
+    before: bytes | None
+    after: bytes | None
+    executable: bool = False
+
+
+class TextFile(msgspec.Struct, frozen=True):
+    """A file as it was when it was read."""
+
+    file: Path
+    data: bytes | None
+
+    @property
+    def exists(self) -> bool:
+        return self.data is not None
+
+    @property
+    def text(self) -> str:
+        """With `\\n` line ends. Empty if there is no file."""
+        return decode(self.data or b"")
+
+    def changed_to(self, text: str, *, executable: bool = False) -> Change:
+        """`text` has `\\n` line ends. It is written with the file's own, and in its own encoding."""
+        bom, encoding, old = sniff(self.data or b"")
+        try:
+            data = bom + encode_as(_with_line_ends_of(old, text), encoding)
+        except UnicodeEncodeError as error:
+            raise WikigraphError(
+                f"{self.file} is in {encoding}, which cannot hold {error.object[error.start]!a}. "
+                "Save the file as UTF-8, or leave that character out."
+            ) from error
+        if decode(data) != text:
+            raise WikigraphError(
+                f"{self.file} would not read back as it was written. "
+                "Save it as UTF-8 with one kind of line end."
+            )
+        return Change(self.file, self.data, data, executable)
+
+    def removed(self) -> Change:
+        return Change(self.file, self.data, None)
+
+
+def read_file(project: Project, file: Path) -> TextFile:
+    """A file that may be changed or created. Raises if it is outside the project, or is no text."""
+    _stay_inside(project, file)
+    found = TextFile(file, _bytes_of(file))
+    if "\0" in found.text:
+        raise WikigraphError(f"{file} is not a text file, so it was left alone. Save it as UTF-8.")
+    return found
+
+
+def save(project: Project, changes: Iterable[Change]) -> list[Path]:
+    """Make the changes, in order and under the lock. Returns the files that were written or removed.
+
+    Nothing is written if a file is read-only, or no longer what was read. Each file is replaced atomically,
+    and only after the others of its batch are on the disk too.
+    """
+    real = [change for change in changes if change.after != change.before]
+    with locked(project):
+        for change in real:
+            refuse_unless_writable(project, change)
+        for start in range(0, len(real), _MOST_OPEN_FILES):
+            _save_batch(project, real[start : start + _MOST_OPEN_FILES])
+    return [change.file for change in real]
+
+
+def refuse_unless_writable(project: Project, change: Change) -> None:
+    file = change.file
+    _stay_inside(project, file)
+    if _bytes_of(file) != change.before:
+        raise changed_meanwhile(file)
+    # A rename would get past the file's own mode.
+    if change.before is not None and not file.stat().st_mode & 0o222:
+        raise WikigraphError(f"{file} is read-only, so it was left alone. Make it writable to change it.")
+
+
+def changed_meanwhile(file: Path) -> WikigraphError:
+    return WikigraphError(f"{file} changed after it was read, so it was left alone. Run the command again.")
+
+
+def make_executable(file: Path) -> None:
+    """For all who may read it."""
+    mode = stat.S_IMODE(file.stat().st_mode)
+    if not mode & stat.S_IXUSR:
+        file.chmod(mode | (mode & 0o444) >> 2)
+
+
+def shown_path(project: Project, file: Path) -> str:
+    """From the project root."""
+    return Path(os.path.relpath(file, project.root)).as_posix()
+
+
+def lines_with_ends(text: str) -> list[str]:
+    """Unlike `splitlines`, it breaks only where an editor does."""
+    return _LINE.findall(text)
+
+
+def _save_batch(project: Project, changes: list[Change]) -> None:
+    with ExitStack() as renames:
+        for change in reversed(changes):  # The stack unwinds from its end.
+            if change.after is not None:
+                _stage(change.file, change.after, renames)
+        for change in changes:  # Editors take no lock, and the disk may have been slow.
+            refuse_unless_writable(project, change)
+    for change in changes:
+        if change.after is None:
+            change.file.unlink()
+        elif change.executable:
+            make_executable(change.file)
+
+
+def _stage(file: Path, data: bytes, renames: ExitStack) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as staging:
+            stream = staging.enter_context(replacing(file, durable=False))
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+            renames.push(staging.pop_all())
+    except OSError as error:
+        raise WikigraphError(
+            f"{file} could not be written ({error.strerror}), and is as it was. "
+            "Check the free space and the permissions, then run the command again."
+        ) from error
+
+
+def _stay_inside(project: Project, file: Path) -> None:
+    if not Path(os.path.realpath(file)).is_relative_to(project.root):
+        raise WikigraphError(
+            f"{file} leads out of the project {project.root}, so it was left alone. "
+            "Put the file or folder itself in the place of the link."
+        )
+
+
+def _bytes_of(file: Path) -> bytes | None:
+    if not os.path.lexists(file):
+        return None
+    if not file.is_file():
+        raise WikigraphError(f"{file} is in the way, and is not a regular file. Move it.")
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise WikigraphError(f"{file} cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+def _with_line_ends_of(old: str, text: str) -> str:
+    """Each line that stays keeps its own end, and a new line gets the usual one."""
+    ends = Counter(_LINE_END.findall(old))
+    usual = ends.most_common(1)[0][0] if ends else "\n"
+    if len(ends) <= 1:
+        return text.replace("\n", usual)
+    from difflib import SequenceMatcher
+
+    old_lines, lines = lines_with_ends(old), lines_with_ends(text)
+    result = [line.replace("\n", usual) for line in lines]
+    matcher = SequenceMatcher(None, [unix_lines(line) for line in old_lines], lines)
+    for _, old_start, old_stop, start, stop in matcher.get_opcodes():
+        if old_stop - old_start == stop - start:
+            for index, old_line in enumerate(old_lines[old_start:old_stop], start):
+                end = old_line[len(old_line.rstrip("\r\n")) :]
+                result[index] = lines[index].replace("\n", end or usual)
+    return "".join(result)

@@ -1,0 +1,140 @@
+"""`fix`: edits that are tried on a draft of the wiki, and kept only if checking it shows no harm."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date
+
+import msgspec
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.check.finding import Hit
+from wikigraph.check.rules import KINDS, choose_rules, rules_in_force
+from wikigraph.check.run import Check
+from wikigraph.edit.draft import Draft
+from wikigraph.edit.files import Change, refuse_unless_writable
+from wikigraph.edit.remedies import FIXABLE, REMEDIES, Remedy
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.site import Site
+
+_ByPage = dict[str, list[Hit]]
+
+
+class Fixes(msgspec.Struct, frozen=True):
+    draft: Draft
+    fixed: Counter[str]  # How many findings of each rule are gone.
+    left: Counter[str]
+
+
+class _Checked:
+    def __init__(self, draft: Draft, rules: list[str], today: date) -> None:
+        self.draft, self.compilation = draft, Compilation(draft.site)
+        self.hits = Check(self.compilation, today=today, select=rules).hits
+        self.counts = Counter(hit.identity for hit in self.hits)
+        self.serious = Counter((hit.identity, hit.severity) for hit in self.hits if hit.severity != "info")
+
+
+def plan_fixes(
+    site: Site, *, today: date, select: Sequence[str] = (), pages: Collection[str] | None = None
+) -> Fixes:
+    """Nothing is written. With `pages`, only findings on those are mended, in whichever file it takes."""
+    in_force = rules_in_force(site.project)
+    chosen = [rule.name for rule in choose_rules(in_force, KINDS, select, ())]
+    if unfixable := [name for name in chosen if select and name not in FIXABLE]:
+        raise WikigraphError(f"`fix` has no safe fix for '{unfixable[0]}'. It mends: {', '.join(FIXABLE)}.")
+    checked = [name for name, rule in in_force.items() if rule.enabled or name in chosen]
+    return _Planner(site, checked, [name for name in chosen if name in FIXABLE], pages, today).plan()
+
+
+class _Planner:
+    def __init__(
+        self, site: Site, checked: list[str], chosen: list[str], pages: Collection[str] | None, today: date
+    ) -> None:
+        self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
+        self._now = _Checked(Draft(site), checked, today)
+        files = Counter(map(os.path.realpath, site.listing.pages.values()))
+        # An edit to a file that a symbolic link makes two pages would have to be right for both.
+        self._editable = {
+            path for path, file in site.listing.pages.items() if files[os.path.realpath(file)] == 1
+        }
+
+    def plan(self) -> Fixes:
+        """One fix can uncover another, so this goes round until every remedy has found nothing to do."""
+        found = self._wanted(FIXABLE)
+        idle_at: dict[tuple[str, ...], _Checked] = {}
+        while pending := [remedy for remedy in REMEDIES if idle_at.get(remedy.rules) is not self._now]:
+            for remedy in pending:
+                idle_at[remedy.rules] = self._now
+                self._attempt(remedy, self._by_page(remedy))
+        left = Counter(hit.rule for hit in self._wanted(FIXABLE))
+        return Fixes(self._now.draft, Counter(hit.rule for hit in found) - left, left)
+
+    def _wanted(self, rules: Collection[str]) -> list[Hit]:
+        return [
+            hit
+            for hit in self._now.hits
+            if hit.rule in rules
+            and hit.rule in self._chosen
+            and (self._pages is None or hit.path in self._pages)
+        ]
+
+    def _by_page(self, remedy: Remedy) -> _ByPage:
+        found: _ByPage = defaultdict(list)
+        for hit in self._wanted(remedy.rules):
+            path = remedy.page_to_edit(self._now.compilation, hit)
+            if path in self._editable:
+                found[path].append(hit)
+        return found
+
+    def _attempt(self, remedy: Remedy, work: _ByPage) -> None:
+        """Keep all these edits if they are safe. Else narrow down to those that are."""
+        changes = {
+            path: change for path, hits in work.items() if (change := self._change(remedy, path, hits))
+        }
+        if not changes:
+            return
+        trial = _Checked(self._now.draft.with_changes(changes), self._checked, self._today)
+        harmed = self._harmed(trial) | {path for path in changes if not self._is_mended(trial, work[path])}
+        if not harmed:
+            self._now = trial
+            return
+        for part in _narrowed({path: work[path] for path in changes}, harmed):
+            self._attempt(remedy, part)
+
+    def _change(self, remedy: Remedy, path: str, hits: list[Hit]) -> Change | None:
+        draft = self._now.draft
+        try:
+            text = remedy.edit(draft, path, hits)
+            if text == draft.text(path):
+                return None
+            change = draft.change(path, text)
+            refuse_unless_writable(draft.project, change)
+        except WikigraphError as error:
+            draft.project.feedback.notice(str(error))
+            return None
+        return change
+
+    def _is_mended(self, trial: _Checked, hits: list[Hit]) -> bool:
+        return any(trial.counts[hit.identity] < self._now.counts[hit.identity] for hit in hits)
+
+    def _harmed(self, trial: _Checked) -> set[str]:
+        """The pages that gain an error or a warning, or lose a fact."""
+        gained = trial.serious - self._now.serious
+        harmed = {hit.path for hit in trial.hits if (hit.identity, hit.severity) in gained}
+        paths, after = trial.compilation.site.paths, trial.compilation.facts.stated
+        for predicate, pairs in self._now.compilation.facts.stated.items():
+            harmed |= {
+                paths.get(subject, "") for subject, _ in pairs.keys() - after.get(predicate, {}).keys()
+            }
+        return harmed
+
+
+def _narrowed(work: _ByPage, harmed: set[str]) -> list[_ByPage]:
+    """Smaller lots to try. An edit for a single finding that harms its own page is given up."""
+    suspects = {path: hits for path, hits in work.items() if path in harmed}
+    others = [(path, hits) for path, hits in work.items() if path not in harmed]
+    if not suspects and len(others) > 1:
+        return [dict(others[::2]), dict(others[1::2])]
+    divisible = {path: hits for path, hits in (suspects or work).items() if len(hits) > 1}
+    halves = [{path: hits[start::2] for path, hits in divisible.items()} for start in (0, 1)]
+    return [dict(others), *halves] if suspects else halves

@@ -1,0 +1,167 @@
+"""Changing one key of a page's frontmatter, and no byte of the others."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Collection
+
+import yaml
+
+from wikigraph.base.text import fold_key
+from wikigraph.policy.project import Project
+from wikigraph.read.blocks import Block, find_blocks
+from wikigraph.read.page import Limits, Page
+from wikigraph.read.parse import parse_page
+from wikigraph.read.yaml_repair import compose, is_valid_map, quoted, repair, split_keys
+
+_PLAIN = re.compile(r"[a-z][a-z-]{4,}|true|false|\d+|\d{4}-\d\d-\d\d")
+_NOTHING = ("", "null", "none", "n/a", "~")
+_DATA_KEY = re.compile(r"""(?m)(?:^|(?<=[{,]))[ \t]*"?([\w -]+?)"?[ \t]*[=:][ \t]*(\[|"(?:[^"\\\n]|\\.)*")""")
+
+
+def with_value(project: Project, text: str, key: str, value: str, *, replace: bool = False) -> str | None:
+    """The page with a value added to a key, or with `replace` as its only one. None if that is not safe.
+
+    The key is found under any of its spellings, and is added at the end if the page lacks it.
+    """
+    keys = project.vocabulary.keys
+    known = keys.get(fold_key(key))
+    spellings = {fold_key(key), *(name for name, each in keys.items() if each == known)}
+    scalar = value if _PLAIN.fullmatch(value) else quoted(value)
+    blocks = find_blocks(text)
+    if not blocks:
+        edited: str | None = f"---\n{key}: {scalar}\n---\n\n{text}"
+    elif blocks[0].language == "yaml":
+        edited = _with_yaml_value(text, blocks[0], key, spellings, scalar, replace)
+    else:
+        edited = _with_data_value(text, blocks[0], key, spellings, quoted(value), replace)
+    if edited is None:
+        return None
+    before, after = (_parse(each, project.config.limits) for each in (text, edited))
+    return edited if _differs_only_in(before, after, spellings, value, replace) else None
+
+
+def with_quotes(text: str, line: int, limits: Limits) -> str | None:
+    """The page with the key that starts at a line written as reading recovers it, if quoting does that."""
+    for block in find_blocks(text):
+        for first, lines in _keys(block) if block.language == "yaml" else ():
+            # An alias is invalid only when its key is read alone. Quotes would make it text for good.
+            is_alias = any(f"&{name}" in block.text for name in re.findall(r"\*([\w-]+)", "\n".join(lines)))
+            if first == line and not is_alias and (repaired := repair(lines)):
+                edited = _with_lines(text, block, first, lines, repaired)
+                before, after = _parse(text, limits), _parse(edited, limits)
+                if after.values == before.values and len(after.problems) < len(before.problems):
+                    return edited
+    return None
+
+
+def _parse(text: str, limits: Limits) -> Page:
+    return parse_page(text.encode(), limits)
+
+
+def _differs_only_in(
+    before: Page, after: Page, spellings: Collection[str], value: str, replace: bool
+) -> bool:
+    def values(page: Page) -> Counter[tuple[str, str, str]]:
+        return Counter(
+            ("" if fold_key(each.key) in spellings else each.key, each.subkey, each.text)
+            for each in page.values
+            if fold_key(each.key) not in spellings or each.text.lower() not in _NOTHING
+        )
+
+    def body(page: Page) -> list[str]:
+        return [link.target for link in page.links] + [heading.text for heading in page.headings]
+
+    wanted = Counter({each: count for each, count in values(before).items() if each[0] or not replace})
+    wanted["", "", value] += 1
+    return (
+        values(after) == wanted
+        and body(after) == body(before)
+        and len(after.problems) <= len(before.problems)
+    )
+
+
+def _keys(block: Block) -> list[tuple[int, list[str]]]:
+    """Each key's lines without the block's margin, and the page line of the first."""
+    return [(block.line + index, lines) for index, lines in split_keys(textwrap.dedent(block.text))]
+
+
+def _with_lines(text: str, block: Block, first: int, old: list[str], new: list[str]) -> str:
+    """A line that stays keeps its bytes, and any other gets the block's margin."""
+    lines = text.split("\n")
+    margin = min(re.findall(r"(?m)^[ \t]*(?=\S)", block.text), key=len, default="")
+    written = lines[first - 1 : first - 1 + len(old)]
+    kept: dict[str, list[str]] = {}
+    for bare, line in zip(old, written, strict=True):
+        kept.setdefault(bare, []).append(line)
+    lines[first - 1 : first - 1 + len(old)] = [
+        kept[line].pop(0) if kept.get(line) else margin + line for line in new
+    ]
+    return "\n".join(lines)
+
+
+def _with_yaml_value(
+    text: str, block: Block, key: str, spellings: Collection[str], scalar: str, replace: bool
+) -> str | None:
+    for first, lines in _keys(block):
+        if fold_key(lines[0].partition(":")[0].strip("\"'")) in spellings:
+            edited = _with_item("\n".join(lines), scalar, replace)
+            return _with_lines(text, block, first, lines, edited.split("\n")) if edited else None
+    return _with_lines(text, block, block.line + block.text.count("\n"), [], [f"{key}: {scalar}"])
+
+
+def _with_item(source: str, scalar: str, replace: bool) -> str | None:
+    """`source` is the YAML of one key."""
+    root = compose(source) if is_valid_map(source) else None
+    if root is None:
+        return None
+    node: yaml.Node = root.value[0][1]
+    start, end = node.start_mark.index, node.end_mark.index
+    written = source[start:end]
+    is_scalar = isinstance(node, yaml.ScalarNode)
+    if is_scalar and (replace or node.value.lower() in _NOTHING):
+        return source[:start] + ("" if written else " ") + scalar + source[end:]
+    if replace:
+        return None
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        lines = source.split("\n")
+        last = max(number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
+        lines.insert(last + 1, f"{' ' * node.start_mark.column}- {scalar}")
+        return "\n".join(lines)
+    if isinstance(node, yaml.SequenceNode) and not re.fullmatch(r"\[\[[^\[\]]+\]\]", written):
+        place = node.value[-1].end_mark.index if node.value else start + 1
+        return source[:place] + (", " if node.value else "") + scalar + source[place:]
+    if node.start_mark.line or "\n" in written:
+        return None
+    # One value becomes a list. A comment stays with it.
+    comment, newline, rest = source[end:].partition("\n")
+    return f"{source[:start].rstrip()}\n  - {written}{comment}\n  - {scalar}{newline}{rest}"
+
+
+def _with_data_value(
+    text: str, block: Block, key: str, spellings: Collection[str], scalar: str, replace: bool
+) -> str | None:
+    """TOML and JSON write text and lists alike."""
+    start = text.index(block.text, block.start) if block.text else text.index("\n", block.start) + 1
+    end = start + len(block.text)
+    found = next(
+        (each for each in _DATA_KEY.finditer(text, start, end) if fold_key(each[1]) in spellings), None
+    )
+    if found and found[2] == "[":
+        is_empty = text[found.end() :].lstrip().startswith("]")
+        return (
+            None
+            if replace
+            else text[: found.end()] + scalar + ("" if is_empty else ", ") + text[found.end() :]
+        )
+    if found:
+        written = scalar if replace or found[2] == '""' else f"[{found[2]}, {scalar}]"
+        return text[: found.start(2)] + written + text[found.end() :]
+    if block.language == "toml":
+        table = re.compile(r"(?m)^\n*\[").search(text, start, end)  # A key after it would be the table's.
+        place = table.start() if table else end
+        return f"{text[:place]}{key} = {scalar}\n{text[place:]}"
+    members = text[: text.rindex("}", start, end)].rstrip()
+    indent = re.search(r"\n[ \t]*", block.text)
+    comma = "" if members.endswith("{") else ","
+    return f"{members}{comma}{indent[0] if indent else ' '}{quoted(key)}: {scalar}{text[len(members) :]}"

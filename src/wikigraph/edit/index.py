@@ -1,0 +1,213 @@
+"""Listing pages in the index, beside the pages that are most like them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import DCTERMS, WG, Term
+from wikigraph.base.text import fold_key, letters, shorten
+from wikigraph.edit.draft import Draft
+from wikigraph.edit.links import Linker
+from wikigraph.edit.names import plural
+from wikigraph.edit.prose import appended, inline, inserted
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.names import folder_of
+from wikigraph.graph.site import Site
+from wikigraph.policy.vocabulary import Vocabulary
+from wikigraph.read.page import Page
+from wikigraph.read.parse import parse_page
+
+# A list item that starts with a link, or a table's row.
+_ITEM = re.compile(r"(?P<lead>(?P<indent> *)(?:[-*+]|\d+[.)]) +)[*_]*\[|\|")
+_AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
+
+
+class _Group(msgspec.Struct, frozen=True):
+    folder: str
+    kind: Term | None
+
+
+class _Listed(msgspec.Struct, frozen=True):
+    group: _Group
+    line: int
+    section: int  # The line of its heading.
+    lead: str  # The indent and the bullet. Empty for a row.
+
+
+def index_for(compilation: Compilation, path: str) -> str | None:
+    """The main index, unless that is another folder's and the page has one above it."""
+    catalogs, configured = compilation.catalogs, compilation.site.configured_index
+    above = (each for each in catalogs if each == configured or path.startswith(folder_of(each).lstrip("./")))
+    return next(above, catalogs[0] if catalogs else None)
+
+
+def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
+    """Also returns what the user should know."""
+    index = index_for(Compilation(draft.site), path)
+    if index is None:
+        return draft, [f"The wiki has no index, so link to {path} from a page that it bears on."]
+    if path in _targets(draft.site, index, draft.page(index)):
+        return draft, []
+    return draft.with_text(index, with_pages_listed(draft, index, [path])), []
+
+
+def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
+    """The index's new text."""
+    site, wanted = draft.site, list(paths)
+    text = _Index(site, index, draft.text(index)).listing(wanted)
+    if not _targets(site, index, parse_page(text.encode(), site.project.config.limits)).issuperset(wanted):
+        raise WikigraphError(
+            f"A link added to {index} would not be read as one, so nothing was written. "
+            "Look for a code block or a comment in it that is never closed."
+        )
+    return text
+
+
+def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
+    """What a folder or a section of such pages may be called. The first is the name to give a new one."""
+    main = vocabulary.spelling(kind)
+    spellings = sorted(
+        vocabulary.spellings.get(kind, [main]), key=lambda each: (not main.startswith(each), len(each))
+    )
+    return [*map(plural, spellings), *spellings]
+
+
+def _targets(site: Site, index: str, page: Page) -> set[str]:
+    found = (site.resolver.link(link.target, folder_of(index)) for link in page.links if link.form != "url")
+    return {each.path for each in found if each.kind == "page"}
+
+
+class _Index:
+    def __init__(self, site: Site, path: str, text: str) -> None:
+        self._site, self._path, self._text = site, path, text
+        self._lines, self._page = text.split("\n"), site.pages[path]
+        self._linker = Linker(site, path)
+        self._listed = self._items()
+        separators = Counter(
+            found[1] for item in self._listed if (found := _AFTER_LINK.search(self._lines[item.line - 1]))
+        )
+        self._separator = separators.most_common(1)[0][0] if separators else ": "
+
+    def listing(self, paths: list[str]) -> str:
+        groups: dict[_Group, list[str]] = defaultdict(list)
+        for path in paths:
+            groups[self._group(path)].append(path)
+        additions: dict[int, list[str]] = defaultdict(list)
+        sections: dict[str, list[str]] = defaultdict(list)
+        for group, members in groups.items():
+            if neighbour := self._neighbour(group):
+                additions[self._end_of(neighbour)] += [self._entry(path, neighbour) for path in members]
+            elif heading := self._heading_line(group):
+                end = self._end_of_section(heading)
+                # Right under a list they join it. Anything else must be kept apart.
+                gap = [] if additions[end] or _is_bullet(self._lines[end - 1]) else [""]
+                additions[end] += gap + [self._entry(path) for path in members]
+            else:
+                sections[self._names(group)[0]] += [self._entry(path) for path in members]
+        text = inserted(self._text, additions)
+        for name, entries in sections.items():
+            title = re.sub("[-_]", " ", name[0].upper() + name[1:])
+            text = appended(text, "\n".join([f"## {inline(title)}", "", *entries, ""]))
+        return text
+
+    def _group(self, path: str) -> _Group:
+        types = self._site.identify(path, self._site.pages[path]).types
+        return _Group(folder_of(path), types[0][0] if types else None)
+
+    def _items(self) -> list[_Listed]:
+        site, items = self._site, {}
+        for link in self._page.links:
+            item = _ITEM.match(self._lines[link.line - 1])
+            if item and link.form != "url" and link.line not in items:
+                found = site.resolver.link(link.target, folder_of(self._path))
+                if (
+                    found.kind == "page"
+                    and site.identify(found.path, site.pages[found.path]).role == WG.ContentPage
+                ):
+                    section = max(
+                        (each.line for each in self._page.headings if each.line < link.line), default=0
+                    )
+                    items[link.line] = _Listed(
+                        self._group(found.path), link.line, section, item["lead"] or ""
+                    )
+        return list(items.values())
+
+    def _neighbour(self, group: _Group) -> _Listed | None:
+        """The last of the page's peers in the section that has the most of them."""
+        listed, heading = self._listed, self._heading_line(group)
+        peers = [item for item in listed if item.section == heading]
+        if not peers:
+            peers = [item for item in listed if item.group == group]
+        if not peers and not heading:
+            peers = (
+                [item for item in listed if group.folder and item.group.folder == group.folder]
+                or [item for item in listed if group.kind and item.group.kind == group.kind]
+                or (listed if len(self._page.headings) <= 1 else [])
+            )
+        if not peers:
+            return None
+        section = Counter(item.section for item in peers).most_common(1)[0][0]
+        return max(
+            (item for item in peers if item.section == section),
+            key=lambda item: (-_indent(item.lead), item.line),
+        )
+
+    def _names(self, group: _Group) -> list[str]:
+        by_type = collective_names(self._site.project.vocabulary, group.kind) if group.kind else []
+        by_folder = group.folder.split("/")[-2:-1]
+        return by_type + by_folder or ["pages"]
+
+    def _heading_line(self, group: _Group) -> int | None:
+        """`Decisions (ADRs)` is a heading for decisions."""
+        lines = {letters(each.name.partition("(")[0]): each.line for each in reversed(self._page.headings)}
+        return next(
+            (lines[name] for name in map(letters, self._names(group)) if name and name in lines), None
+        )
+
+    def _end_of(self, item: _Listed) -> int:
+        """The last line of a list item, with what is nested in it."""
+        end = item.line
+        for number in range(item.line + 1, len(self._lines) + 1) if item.lead else ():
+            line = self._lines[number - 1]
+            if line.strip() and _indent(line) <= _indent(item.lead):
+                break
+            end = number if line.strip() else end
+        return end
+
+    def _end_of_section(self, heading: int) -> int:
+        following = (each.line for each in self._page.headings if each.line > heading)
+        end = next(following, len(self._lines) + 1) - 1
+        while end > heading + 1 and not self._lines[end - 1].strip(" -*_"):  # Blank lines and rules.
+            end -= 1
+        return end if self._lines[end - 1].strip() else heading
+
+    def _entry(self, path: str, neighbour: _Listed | None = None) -> str:
+        link, description = self._linker.in_body(path), self._description(path)
+        if neighbour and not neighbour.lead:
+            cells = re.split(r"(?<!\\)\|", re.sub(r"\[\[.*?\]\]", "[", self._lines[neighbour.line - 1]))
+            cells = cells[1:] if cells[-1].strip() else cells[1:-1]
+            column = next((number for number, cell in enumerate(cells) if "[" in cell), 0)
+            row = [""] * len(cells)
+            row[-1] = description
+            row[column] = link
+            return f"| {' | '.join(row)} |"
+        return (neighbour.lead if neighbour else "- ") + self._separator.join(
+            filter(None, (link, description))
+        )
+
+    def _description(self, path: str) -> str:
+        keys = set(map(fold_key, self._site.project.vocabulary.spellings.get(DCTERMS.description, ())))
+        values = (each for each in self._site.pages[path].values if fold_key(each.key) in keys)
+        text = next((each.text for each in values if not each.subkey and not each.links), "")
+        return inline(shorten(text.strip(), 200))
+
+
+def _is_bullet(line: str) -> bool:
+    return line.startswith("- ")
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

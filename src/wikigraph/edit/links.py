@@ -1,0 +1,106 @@
+"""Links to pages, written as a wiki already writes them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import percent_encode
+from wikigraph.edit.names import is_on_github
+from wikigraph.edit.prose import inline
+from wikigraph.graph.names import folder_of
+from wikigraph.graph.resolve import Resolution
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import is_page_name, name_of, without_suffix
+from wikigraph.read.markdown import scan_markdown
+from wikigraph.read.page import Link
+
+_NOT_IN_ADDRESS = re.compile(r"[\s\x00-\x1f\x7f%()<>\[\]\"'`#?^|\\&:${}]+")
+_SAMPLE_PAGES = 20
+
+
+class Linker:
+    """Writes links for one page. Each is read back, and must lead to its target and nowhere else."""
+
+    def __init__(self, site: Site, source: str) -> None:
+        self._site, self._source = site, source
+
+    def in_body(self, target: str) -> str:
+        is_markdown = _mostly_markdown(self._body_links) if self._body_links else is_on_github(self._site)
+        return self._link(target, is_markdown)
+
+    def in_frontmatter(self, target: str) -> str:
+        return self._link(target, self._keys_use_markdown)
+
+    def wiki_name(self, target: str) -> str | None:
+        """What to put between `[[` and `]]`, if anything will do."""
+        names = (self._site.link_name(target), without_suffix(target), self._relative(target), "/" + target)
+        return next((name for name in names if "|" not in name and self._leads(f"[[{name}]]", target)), None)
+
+    def address(self, target: str) -> str | None:
+        """What to put between the round brackets of a markdown link."""
+        relative = self._relative(target)
+        paths = [relative] if self._uses_extensions else [without_suffix(relative), relative]
+        addresses = (_NOT_IN_ADDRESS.sub(percent_encode, path) for path in paths)
+        return next((each for each in addresses if self._leads(f"[a]({each})", target)), None)
+
+    def _link(self, target: str, is_markdown: bool) -> str:
+        if not is_markdown and (name := self.wiki_name(target)):
+            return f"[[{name}]]"
+        if address := self.address(target):
+            return f"[{inline(name_of(target))}]({address})"
+        raise WikigraphError(f"No link can name {target} and no other page. Rename the page.")
+
+    def _relative(self, target: str) -> str:
+        wiki = self._site.project.wiki
+        return Path(os.path.relpath(wiki / target, wiki / folder_of(self._source))).as_posix()
+
+    def _leads(self, text: str, target: str) -> bool:
+        found = [
+            self._site.resolver.link(link.target, folder_of(self._source)) for link in scan_markdown(text)[0]
+        ]
+        return found == [Resolution("page", target)]
+
+    @cached_property
+    def _body_links(self) -> list[Link]:
+        """The page's own, or if it has none, those of a few other pages."""
+        site = self._site
+        for paths in (site.listing.pages.keys() & {self._source}, self._sample()):
+            if links := _to_pages(link for page in site.library.some(paths).values() for link in page.links):
+                return links
+        return []
+
+    @cached_property
+    def _keys_use_markdown(self) -> bool:
+        pages = self._site.library.some(self._sample()).values()
+        links = (link for page in pages for value in page.values for link in value.links)
+        return _mostly_markdown(_to_pages(links))
+
+    @cached_property
+    def _uses_extensions(self) -> bool:
+        targets = [link.target.partition("#")[0] for link in self._body_links if link.form == "markdown"]
+        return (
+            2 * sum(map(is_page_name, targets)) >= len(targets) if targets else not is_on_github(self._site)
+        )
+
+    def _sample(self) -> Iterator[str]:
+        paths = self._site.listing.pages
+        return islice(paths, 0, None, len(paths) // _SAMPLE_PAGES + 1)
+
+
+def _to_pages(links: Iterable[Link]) -> list[Link]:
+    """Without URLs, anchors and attachments, which are written in markdown whatever the wiki's style."""
+    return [
+        link
+        for link in links
+        if link.form != "url"
+        and not link.target.startswith("#")
+        and (is_page_name(link.target) or not re.search(r"\.[A-Za-z]\w{1,5}\Z", link.target))
+    ]
+
+
+def _mostly_markdown(links: list[Link]) -> bool:
+    return 2 * sum(link.form == "markdown" for link in links) > len(links)

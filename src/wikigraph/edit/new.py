@@ -1,0 +1,74 @@
+"""`new`: a page that is laid out as its shapes ask, and filed as this wiki files such pages."""
+
+from collections import Counter
+from datetime import date
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import WG, Term
+from wikigraph.base.text import fold_key, fold_name
+from wikigraph.edit.draft import Draft, Outcome
+from wikigraph.edit.index import collective_names, list_new_page
+from wikigraph.edit.lock import locked
+from wikigraph.edit.log import Happening, add_entry
+from wikigraph.edit.names import is_on_github, page_name, safe_name
+from wikigraph.edit.prose import one_line
+from wikigraph.edit.template import PageTemplate, Settings, content_type, lacking, with_new_page
+from wikigraph.graph.identity import TYPE_KEY, Identity
+from wikigraph.graph.names import folder_of
+from wikigraph.graph.site import Site
+from wikigraph.policy.project import Project
+from wikigraph.read.discover import name_of
+
+
+def new_page(project: Project, type_name: str, title: str, settings: Settings, today: date) -> Outcome:
+    """Make the page, list it in the index and log it. All three are written, or none."""
+    title = one_line(title, "title")
+    with locked(project):
+        site = Site(project)
+        kind = content_type(site, type_name)
+        identities = {path: site.identify(path, page) for path, page in site.pages.items()}
+        content = {path: each for path, each in identities.items() if each.role == WG.ContentPage}
+        path = f"{_folder_for(site, kind, content)}{_free_name(site, title)}.md"
+        template = PageTemplate(site, path, _spelling_of(site, kind, content), title, today)
+        template.set(settings)
+        template.add_required_keys()
+        draft = with_new_page(Draft(site), path, template.text(template.empty_sections()))
+        lacks = lacking(draft, path)
+        draft, notes = list_new_page(draft, path)
+        draft = add_entry(draft, Happening(today, "create", title, [path]))
+        return Outcome(draft.save(), [f"Still to fill in: {', '.join(lacks)}.", *notes] if lacks else notes)
+
+
+def _free_name(site: Site, title: str) -> str:
+    """A second page of one name, even in another folder, would take over links to the first."""
+    name = page_name(site, title)
+    if taken := next(
+        (path for path in site.listing.pages if fold_name(name_of(path)) == fold_name(name)), None
+    ):
+        raise WikigraphError(f"The page {taken} already has that name. Edit it, or choose another title.")
+    return name
+
+
+def _folder_for(site: Site, kind: Term, content: dict[str, Identity]) -> str:
+    """Where such pages are; else a folder named for them; else the top of a flat wiki; else a new folder."""
+    peers = Counter(folder_of(path) for path, each in content.items() if kind in dict(each.types))
+    if peers:
+        return peers.most_common(1)[0][0]
+    names = collective_names(site.project.vocabulary, kind)
+    folders = {folder_of(path) for path in site.listing.pages if "/" in path and not path.startswith("../")}
+    folders |= {each.name + "/" for each in site.project.wiki.iterdir() if each.is_dir()}
+    for folder in sorted(folders - set(site.listing.skipped), key=lambda each: (each.count("/"), each)):
+        if fold_key(folder.split("/")[-2]) in map(fold_key, names):
+            return folder
+    is_flat = 2 * sum("/" not in path for path in content) > len(content)
+    return "" if is_flat or is_on_github(site) else safe_name(names[0], "-") + "/"
+
+
+def _spelling_of(site: Site, kind: Term, content: dict[str, Identity]) -> str:
+    spellings = Counter(
+        value.text.strip()
+        for identity in content.values()
+        for each, value in identity.types
+        if each == kind and fold_key(value.key) == TYPE_KEY and not value.links
+    )
+    return spellings.most_common(1)[0][0] if spellings else site.project.vocabulary.spelling(kind)

@@ -1,0 +1,82 @@
+"""For each rule that `fix` can mend: which page to edit, and how."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import text_of
+from wikigraph.check.finding import Hit
+from wikigraph.edit.draft import Draft
+from wikigraph.edit.frontmatter import with_quotes, with_value
+from wikigraph.edit.index import index_for, with_pages_listed
+from wikigraph.edit.links import Linker
+from wikigraph.edit.loose_links import LinkRewriter
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.names import folder_of
+
+
+class Remedy(msgspec.Struct, frozen=True):
+    rules: tuple[str, ...]
+    page_to_edit: Callable[[Compilation, Hit], str | None]
+    # The page's new text, with as many of the findings mended as can be.
+    edit: Callable[[Draft, str, list[Hit]], str]
+
+
+def _own_page(_: Compilation, hit: Hit) -> str:
+    return hit.path
+
+
+def _quote(draft: Draft, path: str, hits: list[Hit]) -> str:
+    text = draft.text(path)
+    for hit in hits:
+        text = with_quotes(text, hit.line, draft.project.config.limits) or text
+    return text
+
+
+def _name_pages(draft: Draft, path: str, hits: list[Hit]) -> str:
+    text = draft.text(path)
+    for hit in hits:
+        written = text_of(hit.row.get("written", '""'))
+        found = draft.site.resolver.link(written, folder_of(path))
+        if found.loose and not found.tied:  # Of two pages with one alias, only the author knows which.
+            text = LinkRewriter(draft.site, path, written, found).rewrite(text, hit.line)
+    return text
+
+
+def _edge_target(compilation: Compilation, hit: Hit) -> str | None:
+    """None for an edge that has no inverse, and for one whose link might mean another page."""
+    target = hit.row.get("value", "")
+    is_a_guess = any(
+        note.oddity == "ambiguous" and note.page == hit.path and note.target == target
+        for note in compilation.statements.notes
+    )
+    return compilation.site.paths.get(target) if "inverse" in hit.row and not is_a_guess else None
+
+
+def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
+    text, linker = draft.text(path), Linker(draft.site, path)
+    for hit in hits:
+        key = draft.project.vocabulary.spelling(hit.row["inverse"])
+        with suppress(WikigraphError):  # No link can name that page.
+            text = with_value(draft.project, text, key, linker.in_frontmatter(hit.path)) or text
+    return text
+
+
+def _index(compilation: Compilation, hit: Hit) -> str | None:
+    return index_for(compilation, hit.path)
+
+
+def _list(draft: Draft, path: str, hits: list[Hit]) -> str:
+    return with_pages_listed(draft, path, [hit.path for hit in hits])
+
+
+# In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
+REMEDIES = (
+    Remedy(("bad-frontmatter",), _own_page, _quote),
+    Remedy(("loose-link",), _own_page, _name_pages),
+    Remedy(("one-way-edge",), _edge_target, _link_back),
+    Remedy(("not-in-index", "orphan"), _index, _list),
+)
+FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)
