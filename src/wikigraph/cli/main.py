@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -11,6 +12,7 @@ import click
 
 from wikigraph import __version__
 from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.failure import cause_of, is_bug
 from wikigraph.base.text import printable
 
 # Each command, in the order of the help, and the module of `wikigraph.cli` that defines it.
@@ -25,6 +27,16 @@ COMMANDS = {
     "show": "show",
     "metrics": "metrics",
     "context": "context",
+    "init": "init",
+    "new": "new",
+    "record": "record",
+    "fix": "fix",
+    "push": "push",
+    "serve": "serve",
+    "publish": "publish",
+    "hook": "hook",
+    "mcp": "mcp",
+    "doctor": "doctor",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -64,28 +76,58 @@ def wikigraph() -> None:
     """
 
 
+def _invoke() -> int:
+    return int(wikigraph.main(prog_name="wikigraph", standalone_mode=False) or 0)
+
+
+def _show_error(error: BaseException) -> None:
+    lines = map(printable, cause_of(error).split("\n"))
+    click.echo(click.style("error: ", fg="red", bold=True) + "\n".join(lines), err=True)
+
+
 def _run() -> int:
     try:
-        return int(wikigraph.main(prog_name="wikigraph", standalone_mode=False) or 0)
+        return _invoke()
     except click.ClickException as error:
         error.show()
-        return 2
     except (click.Abort, KeyboardInterrupt):
         return _INTERRUPTED
-    except WikigraphError as error:
-        cause = str(error)
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
-    except MemoryError:
-        cause = "There is not enough memory for this wiki. Leave out part of it with `exclude` in the config."
     except Exception as error:
-        if os.environ.get("WIKIGRAPH_DEBUG"):
+        if is_bug(error) and os.environ.get("WIKIGRAPH_DEBUG"):
             raise
-        cause = f"wikigraph has a bug: {error!r}. Set WIKIGRAPH_DEBUG=1 to see where, and please report it."
-    click.echo(
-        click.style("error: ", fg="red", bold=True) + "\n".join(map(printable, cause.split("\n"))), err=True
-    )
+        _show_error(error)
     return 2
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    """Also when an option was put before the command by mistake."""
+    if arguments and arguments[0].startswith("-"):
+        arguments = [each for each in arguments if each in COMMANDS]
+    return arguments[:1] == ["hook"]
+
+
+def _run_hook() -> int:
+    """Always 0, since an agent takes exit 2 as an order to erase the user's prompt or to block a step."""
+    try:
+        _invoke()
+    except BaseException as error:
+        with suppress(Exception):
+            _report_hook_failure(error)
+    return 0
+
+
+def _report_hook_failure(error: BaseException) -> None:
+    """An agent shows the user neither stderr nor plain stdout of a hook that exits 0."""
+    from wikigraph.agent.protocol import FAILURE, Reply
+
+    if isinstance(error, click.ClickException):
+        error = WikigraphError(" ".join(error.format_message().split()))
+    elif isinstance(error, click.Abort | KeyboardInterrupt):
+        error = WikigraphError("It was interrupted.")
+    os.write(1, Reply(message=FAILURE + cause_of(error)).encoded(""))
+    _show_error(error)
+    if is_bug(error) and os.environ.get("WIKIGRAPH_DEBUG"):
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def main() -> NoReturn:
@@ -94,6 +136,6 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # A command's objects live until it ends, so frequent collections would only cost time.
     gc.set_threshold(1_000_000, 20, 20)
-    code = _run()
+    code = _run_hook() if _is_hook(sys.argv[1:]) else _run()
     gc.freeze()
     sys.exit(code)

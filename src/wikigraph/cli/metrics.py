@@ -24,7 +24,7 @@ def metrics(location: Location, output_format: str, today: date) -> None:
     """Measure whether the wiki's knowledge is compounding, and its health."""
     figures = measure(Compilation(location.open()), today)
     if output_format == "text":
-        click.echo("\n".join([*_compounding(figures["compounding"]), "", *aligned(list(_health(figures)))]))
+        click.echo("\n".join([*_compounding(figures), "", *aligned(list(_health(figures)))]))
         return
     print_json(figures)
     if figures["compounding"]["falling"]:
@@ -32,8 +32,11 @@ def metrics(location: Location, output_format: str, today: date) -> None:
 
 
 def _compounding(figures: dict[str, Any]) -> Iterator[str]:
-    yield compounding_sentence(figures)
-    weeks = figures["weekly"][-_WEEKS_SHOWN:]
+    yield compounding_sentence(figures["compounding"])
+    if (sessions := figures["sessions"])["count"]:
+        over = counted(sessions["count"], "agent session")
+        yield f"Pages per session: {sessions['pages_per_session']:.2f} over {over}."
+    weeks = figures["compounding"]["weekly"][-_WEEKS_SHOWN:]
     scale = _LONGEST_BAR / max([10, *(week["ratio"] for week in weeks)])
     rows = [
         (

@@ -13,6 +13,8 @@ from wikigraph.graph.display import Display
 from wikigraph.insight.compounding import compounding
 from wikigraph.insight.structure import structure
 from wikigraph.policy import layers
+from wikigraph.policy.activity import page_writes
+from wikigraph.policy.project import Project
 from wikigraph.query import store
 from wikigraph.query.rows import python_value
 
@@ -21,6 +23,13 @@ _FRESH_DAYS = 30
 
 def _share(part: int, whole: int) -> float | None:
     return round(part / whole, 4) if whole else None
+
+
+def _sessions(project: Project) -> dict[str, Any]:
+    """Over the agent sessions that wrote a page on this machine. A page counts once a session."""
+    written = {(write.session, write.page) for write in page_writes(project)}
+    count = len({session for session, _ in written})
+    return {"count": count, "pages_per_session": _share(len(written), count)}
 
 
 @collector_paused()
@@ -54,6 +63,7 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
             "by_type": {row["type"]: row["pages"] for row in rows("types")},
         },
         "compounding": compounding(compilation),
+        "sessions": _sessions(compilation.project),
         "sources": {"count": sources, "pages_per_source": _share(uses, sources)},
         "links": pairs | {"typed_share": _share(pairs["typed"], sum(pairs.values()))},
         "reciprocity": {"edges": edges, "returned": returned, "rate": _share(returned, edges)},

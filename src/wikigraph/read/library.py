@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import msgspec
 
@@ -24,6 +24,7 @@ class Library:
         self._files, self._limits, self._cache, self._feedback = files, limits, cache, feedback
         self._pages: dict[str, Page] = {}
         self._keys: dict[str, bytes] = {}
+        self._overrides: dict[str, Page] = {}
         # If so, an earlier fingerprint does not describe the pages, and nothing may be cached under it.
         self.changed_while_read = False
 
@@ -40,7 +41,18 @@ class Library:
         """A few pages, without the cost of opening the cache."""
         wanted = list(paths)
         self._parse([path for path in wanted if path not in self._pages])
-        return {path: self._pages[path] for path in wanted}
+        return {path: self._overrides.get(path) or self._pages[path] for path in wanted}
+
+    @contextmanager
+    def overriding(self, path: str, data: bytes) -> Iterator[None]:
+        """Within the block, `some` reads the page from these bytes. `all` and the cache never see them."""
+        from wikigraph.read.parse import parse_page
+
+        self._overrides[path] = parse_page(data, self._limits)
+        try:
+            yield
+        finally:
+            del self._overrides[path]
 
     def all(self) -> dict[str, Page]:
         pages = self._pages

@@ -1,0 +1,1 @@
+"""For coding agents: hooks, the MCP server, and their installation."""

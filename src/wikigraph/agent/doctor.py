@@ -1,0 +1,257 @@
+"""What is really in force for a project, worked out from its files and by trying its hooks."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from wikigraph.agent import settings
+from wikigraph.agent.install import project_text
+from wikigraph.agent.instructions import INSTRUCTION_FILES, block_span
+from wikigraph.agent.launch import MCP_REMEDY, has_mcp_sdk, is_plain, own_command, words_of
+from wikigraph.agent.lint_age import lint_age, logged_entries
+from wikigraph.agent.protocol import EVENTS, FAILURE, MOST_BYTES
+from wikigraph.agent.session import TRIAL_SESSION
+from wikigraph.agent.skill_files import SKILL_FOLDERS, skills_in_force
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.failure import cause_of
+from wikigraph.base.text import counted, shorten
+from wikigraph.check.rules import rules_in_force
+from wikigraph.edit.generated import schema_state
+from wikigraph.graph.site import Site
+from wikigraph.policy.project import Project
+from wikigraph.policy.state import state_folder
+
+_INIT = "Run `wikigraph init`."
+_INSTALL = "Run `wikigraph init --agent claude`."
+_CORRECT = "Correct that, then run `wikigraph doctor` again."
+_SCHEMA_STATES = {
+    "current": ("It matches the ontology and shapes in force.", ""),
+    "edited": ("It was edited by hand, so wikigraph no longer keeps it up to date.", ""),
+    "stale": ("It is stale: the ontology, shapes or config have changed since it was written.", _INIT),
+    "missing": ("It is missing from .wiki/context/.", _INIT),
+}
+
+
+class Diagnosis(msgspec.Struct, frozen=True):
+    subject: str
+    detail: str
+    remedy: str = ""  # Only a problem has one.
+
+
+def diagnose(open_project: Callable[[], Project], today: date) -> list[Diagnosis]:
+    try:
+        project = open_project()
+    except WikigraphError as error:
+        return [Diagnosis("project", str(error), _CORRECT)]
+    try:
+        doctor = _Doctor(Site(project), today)
+    except WikigraphError as error:
+        return [Diagnosis("wiki", str(error), _CORRECT)]
+    found: list[Diagnosis] = []
+    for subject, examine in doctor.examinations().items():
+        try:
+            found += examine()
+        except (WikigraphError, OSError) as error:
+            found.append(Diagnosis(subject, cause_of(error), _CORRECT))
+    return found
+
+
+class _Context(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+    hook_event_name: str
+    additional_context: str
+
+
+class _Output(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+    hook_specific_output: _Context | None = None
+    system_message: str = ""
+
+
+_Found = Iterator[Diagnosis]
+
+
+class _Doctor:
+    def __init__(self, site: Site, today: date) -> None:
+        self._site, self._project, self._today = site, site.project, today
+        self._root = site.project.root
+
+    def examinations(self) -> dict[str, Callable[[], _Found]]:
+        return {
+            "wiki": self._wiki,
+            "config": self._config,
+            "schema.md": self._schema,
+            "state": self._state,
+            "agent": self._agent,
+            "last lint": self._lint,
+        }
+
+    def _wiki(self) -> _Found:
+        yield Diagnosis(
+            "wiki", f"{self._project.wiki}, with {counted(len(self._site.listing.pages), 'page')}."
+        )
+
+    def _config(self) -> _Found:
+        project = self._project
+        if not project.config_file.is_file():
+            yield Diagnosis("config", f"There is no {project.config_file}, so the defaults apply.", _INIT)
+            return
+        _ = project.vocabulary, project.base, self._site.configured_index
+        rules = counted(sum(rule.enabled for rule in rules_in_force(project).values()), "rule")
+        profiles = ", ".join(project.config.profiles) or "none"
+        off = ", ".join(
+            name for name, is_on in msgspec.structs.asdict(project.config.hooks).items() if not is_on
+        )
+        switches = f" Switched off under [hooks]: {off}." if off else ""
+        yield Diagnosis("config", f"{project.config_file}: {rules} in force, profile {profiles}.{switches}")
+
+    def _schema(self) -> _Found:
+        state = schema_state(self._project)
+        detail, remedy = _SCHEMA_STATES[state]
+        yield Diagnosis("schema.md", detail, remedy)
+
+    def _state(self) -> _Found:
+        if state_folder(self._project):
+            yield Diagnosis("state", ".wiki/state/ keeps page writes and the date of the last lint.")
+        else:
+            yield Diagnosis(
+                "state", "There is no .wiki/state/, so page writes and lints are not recorded.", _INIT
+            )
+
+    def _lint(self) -> _Found:
+        age = lint_age(self._site, logged_entries(self._site), self._today)
+        yield Diagnosis("last lint", age.sentence, "Run `wikigraph lint`." if age.is_overdue else "")
+
+    def _text(self, name: str) -> str:
+        return project_text(self._project, name)
+
+    def _json(self, name: str) -> settings.Json:
+        return settings.parse_settings(self._root / name, self._text(name))
+
+    def _agent(self) -> _Found:
+        told = [
+            agent
+            for agent, name in INSTRUCTION_FILES.items()
+            if block_span(self._root / name, self._text(name))
+        ]
+        layers = [self._json(name) for name in (settings.SETTINGS, settings.LOCAL_SETTINGS)]
+        hooks = {
+            event: [each for layer in layers for each in settings.our_hooks(layer, event)] for event in EVENTS
+        }
+        uses_claude = "claude" in told or any(hooks.values())
+        if not uses_claude and not told:
+            yield Diagnosis("agent", "No hooks are installed, and no agent is told of the wiki.", _INSTALL)
+        for agent in dict.fromkeys(["claude"] * uses_claude + told):
+            yield from self._instructions(agent, agent in told)
+        if uses_claude:
+            if (layers[0] | layers[1]).get("disableAllHooks"):
+                yield Diagnosis("hooks", "`disableAllHooks` is set in .claude/.", "Remove that setting.")
+            yield from (self._hook(event, installed) for event, installed in hooks.items())
+            yield self._server()
+
+    def _instructions(self, agent: str, has_block: bool) -> _Found:
+        name, remedy = INSTRUCTION_FILES[agent], f"Run `wikigraph init --agent {agent}`."
+        if has_block:
+            yield Diagnosis(name, "It has the wikigraph block.")
+        else:
+            yield Diagnosis(name, "It has no wikigraph block.", remedy)
+        folder, skills = SKILL_FOLDERS[agent], skills_in_force(self._project)
+        if missing := [skill for skill in skills if not self._text(f"{folder}/{skill}/SKILL.md")]:
+            yield Diagnosis("skills", f"{folder}/ lacks {', '.join(missing)}.", remedy)
+        else:
+            yield Diagnosis("skills", f"{folder}/ has {', '.join(skills)}.")
+
+    def _server(self) -> Diagnosis:
+        command = settings.server_command(self._json(settings.SERVERS))
+        if not command:
+            return Diagnosis("mcp", f"{settings.SERVERS} has no wikigraph server.", _INSTALL)
+        if not is_plain(command, "mcp"):
+            return Diagnosis("mcp", "It is registered with a command of your own, which was not tried.")
+        if not shutil.which(command[0]):
+            return Diagnosis("mcp", f"{command[0]} is not found.", _INSTALL)
+        if not has_mcp_sdk():
+            return Diagnosis("mcp", "The MCP SDK is not installed.", MCP_REMEDY)
+        return Diagnosis("mcp", "It is registered, and the SDK is installed.")
+
+    def _hook(self, event: str, installed: list[tuple[settings.Json, settings.Json]]) -> Diagnosis:
+        subject = f"hook {event}"
+        if not installed:
+            return Diagnosis(subject, "It is not installed.", _INSTALL)
+        if event == "post-tool-use":
+            for tool in settings.WRITING_TOOLS:
+                if not any(_matches(group.get("matcher"), tool) for group, _ in installed):
+                    remedy = f'Set its "matcher" to "{"|".join(settings.WRITING_TOOLS)}".'
+                    return Diagnosis(subject, f"Its matcher leaves out the {tool} tool.", remedy)
+        # Anything but wikigraph itself is a script of the project's, which a check must not run.
+        plain = [words_of(hook["command"]) for _, hook in installed if settings.is_plain_hook(hook, event)]
+        for command in plain or [[*own_command(), "hook", event]]:
+            if problem := self._trial(event, command):
+                return Diagnosis(subject, *problem)
+        caveat = "" if plain else " Your own command around it was not run."
+        return Diagnosis(subject, f"It is installed, and its output on a sample event is valid.{caveat}")
+
+    def _sample(self, event: str) -> dict[str, Any]:
+        page = next(iter(self._site.listing.pages.values()))
+        details: dict[str, dict[str, Any]] = {
+            "session-start": {"source": "startup"},
+            "user-prompt-submit": {"prompt": "What is the best way to organise this wiki?"},
+            "post-tool-use": {"tool_name": "Write", "tool_input": {"file_path": page}},
+            "stop": {"stop_hook_active": False, "last_assistant_message": "Done."},
+            "session-end": {"reason": "other"},
+        }
+        common = {"session_id": TRIAL_SESSION, "cwd": str(self._root), "hook_event_name": EVENTS[event]}
+        return common | details[event]
+
+    def _trial(self, event: str, command: list[str]) -> tuple[str, str] | None:
+        """What went wrong and its remedy, if anything did."""
+        try:
+            done = subprocess.run(
+                command,
+                input=json.dumps(self._sample(event)).encode(),
+                cwd=self._root,
+                capture_output=True,
+                timeout=settings.HOOK_SECONDS,
+                check=False,
+            )
+        except OSError as error:
+            return f"{command[0]} cannot be run ({error.strerror}).", _INSTALL
+        except subprocess.TimeoutExpired:
+            return (
+                f"It took over {settings.HOOK_SECONDS} seconds.",
+                "Run `wikigraph check` to fill the cache.",
+            )
+        if done.returncode:
+            cause = shorten(done.stderr.decode(errors="replace").strip().rpartition("\n")[2], 200)
+            return f"It exits {done.returncode}: {cause}", _INSTALL
+        return self._fault_in(event, done.stdout)
+
+    def _fault_in(self, event: str, stdout: bytes) -> tuple[str, str] | None:
+        try:
+            output = msgspec.json.decode(stdout.strip() or b"{}", type=_Output)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            return f"Its output is not what the agent reads: {error}.", _INSTALL
+        context = output.hook_specific_output
+        if output.system_message.startswith(FAILURE):
+            return output.system_message, _CORRECT
+        if context and (
+            context.hook_event_name != EVENTS[event] or len(context.additional_context) > MOST_BYTES
+        ):
+            return "Its output is for another event, or over the cap.", _INSTALL
+        if not context and event == "session-start" and self._project.config.hooks.session_context:
+            return f"It finds no wiki from {self._root}.", _INIT
+        return None
+
+
+def _matches(matcher: object, tool: str) -> bool:
+    if matcher in (None, "", "*"):
+        return True
+    if re.fullmatch(r"[\w\s|,-]+", pattern := str(matcher)):
+        return tool in re.split(r"[\s|,]+", pattern)
+    try:
+        return re.search(pattern, tool) is not None
+    except re.error:
+        return False

@@ -1,0 +1,61 @@
+"""The command line by which an agent starts this install of wikigraph."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+PROGRAM = "wikigraph"
+MCP_REMEDY = 'Run `pip install ".[mcp]"` in your clone of wikigraph.'
+_AS_MODULE = ["-P", "-m", PROGRAM]
+
+
+def has_mcp_sdk() -> bool:
+    return find_spec("mcp") is not None
+
+
+def own_command() -> list[str]:
+    """The bare name, which suits a whole team, if it works without activating an environment."""
+    import sysconfig
+
+    folders = [
+        sysconfig.get_path("scripts"),
+        sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")),
+    ]
+    script = shutil.which(PROGRAM, path=os.pathsep.join(folders))
+    if script is None:
+        return [Path(sys.executable).as_posix(), *_AS_MODULE]
+    is_environment = sys.prefix != sys.base_prefix or Path(sys.prefix, "conda-meta").is_dir()
+    lasting = [
+        each for each in os.get_exec_path() if not (is_environment and Path(each).is_relative_to(sys.prefix))
+    ]
+    found = shutil.which(PROGRAM, path=os.pathsep.join(lasting))
+    return [PROGRAM] if found and _is_same_script(found, script) else [Path(script).as_posix()]
+
+
+def _is_same_script(one: str, other: str) -> bool:
+    """pipx and uv put a link on the PATH, or on Windows a copy."""
+    import filecmp
+
+    return filecmp.cmp(one, other, shallow=False)
+
+
+def is_plain(words: list[str], *arguments: str) -> bool:
+    """Whether a command is wikigraph with just these arguments, as `own_command` gives it on some machine."""
+    start = words[: -len(arguments)]
+    if not start or words[len(start) :] != list(arguments):
+        return False
+    name = start[0].rpartition("/")[2].lower().removesuffix(".exe")
+    if not (start[0] == PROGRAM or re.match(r"/|[A-Za-z]:/", start[0])):
+        return False
+    return name.startswith("python") if start[1:] == _AS_MODULE else name == PROGRAM and not start[1:]
+
+
+def words_of(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return []

@@ -1,0 +1,151 @@
+"""What the MCP tools do. Each docstring is what the model reads about its tool."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import pyoxigraph as ox
+
+from wikigraph.agent.protocol import paragraphs
+from wikigraph.agent.wording import from_root
+from wikigraph.base import sparql
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.feedback import Collected
+from wikigraph.base.text import counted, printable
+from wikigraph.check.finding import SEVERITIES
+from wikigraph.check.reports import Report
+from wikigraph.check.run import Check
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.display import Display
+from wikigraph.graph.history import HISTORY_TERMS, history_of
+from wikigraph.insight.context import Depth, context_for
+from wikigraph.insight.edges import describe_page, page_text
+from wikigraph.insight.metrics import metrics
+from wikigraph.policy import layers
+from wikigraph.policy.project import Project
+from wikigraph.policy.prose import prose_schema
+from wikigraph.query import store
+from wikigraph.query.answer import Table, table_of
+from wikigraph.query.limited import Job, run_limited
+from wikigraph.query.prepare import bind_query, find_query, vet_query
+from wikigraph.query.tables import cells
+
+# Room for the deepest context. Clients warn at 10,000 tokens.
+MOST_BYTES = 34_000
+_QUERY_SECONDS = 10.0
+_MOST_RESULT_BYTES = 16 * 2**20
+
+
+def bounded(text: str) -> str:
+    data = text.encode(errors="replace")
+    if len(data) <= MOST_BYTES:
+        return data.decode()
+    kept = data[: MOST_BYTES - 200].decode(errors="ignore")
+    kept = kept.rpartition("\n")[0] or kept
+    left_out = counted(max(1, text.count("\n") - kept.count("\n")), "more line")
+    return f"{kept}\n[Cut here: {left_out}. Ask for less: one page, one rule, or LIMIT and OFFSET.]"
+
+
+class Tools:
+    """Each call opens the wiki anew, so it sees every edit, to policy too."""
+
+    def __init__(self, wiki: Path | None, *, cache: bool = True, seconds: float = _QUERY_SECONDS) -> None:
+        self._wiki, self._cache, self._seconds = wiki, cache, seconds
+
+    def _open(self) -> Project:
+        return Project(self._wiki, cache=self._cache, feedback=Collected())
+
+    def context(self, question: str, depth: Depth = "standard") -> str:
+        """The wiki's passages that bear on a question, with superseded and disputed pages marked.
+
+        `depth` is quick (1,500 tokens), standard (3,000) or deep (8,000).
+        """
+        project = self._open()
+        return _with_notices(project, context_for(Compilation(project), question, depth).text)
+
+    def show(self, page: str) -> str:
+        """A page's edges both ways, each with the line that states it or the reason it was inferred.
+
+        `page` is a name as in a link, or a path from the wiki's folder.
+        """
+        project = self._open()
+        return _with_notices(project, page_text(describe_page(Compilation(project), page)))
+
+    def list_queries(self) -> str:
+        """The named queries with their parameters, and the page types and edges that SPARQL can use."""
+        project = self._open()
+        lines = [
+            printable(f"- {each.name}({', '.join(each.parameters)}): {each.description}")
+            for each in project.queries(layers.EXPLORE).values()
+        ]
+        return paragraphs("# Named queries", "\n".join(lines), prose_schema(project))
+
+    def query(self, query: str, params: dict[str, str | int | float | bool] | None = None) -> str:
+        """Run a named query (see list_queries) or read-only SPARQL. Rows come tab-separated, with page names.
+
+        `params` binds variables, as in {"page": "Tree Canopy"}. The prefixes wg, field, type, rdf, rdfs, xsd,
+        skos, dcterms and prov are declared. A page is a wg:Page with wg:path and dcterms:title. Types and
+        edges are in camel case, as in wg:Decision and wg:derivedFrom, and inverse edges are inferred.
+        wg:linksTo is any link. Other frontmatter keys are field:<key>.
+        """
+        compilation = Compilation(project := self._open())
+        found = find_query(project, query, files=False)
+        vet_query(project, found)
+        for name, default in found.parameters.items():
+            if default is None and name not in {each.lstrip("?$") for each in params or ()}:
+                raise WikigraphError(f"This query needs a value for '{name}' in `params`.")
+        text = bind_query(project, found, params or {}, lambda: compilation.site, date.today())
+        with _database(compilation, text) as folder:
+            result = run_limited(folder, Job(text, project.prefixes, self._seconds, _MOST_RESULT_BYTES))
+        if sparql.form_of(text) not in ("SELECT", "ASK"):
+            return _with_notices(project, result.decode() or "No triples.")
+        parsed = ox.parse_query_results(result, ox.QueryResultsFormat.JSON)
+        if isinstance(parsed, ox.QueryBoolean):
+            return _with_notices(project, str(bool(parsed)).lower())
+        return _with_notices(project, _rows(table_of(parsed), Display(compilation)))
+
+    def check(self, pages: list[str] | None = None, rules: list[str] | None = None) -> str:
+        """Shape violations and lint findings, the gravest first, each with its line and its remedy.
+
+        `pages` (names or paths) and `rules` (such as dead-link) narrow it. Left out, they mean all.
+        """
+        compilation = Compilation(self._open())
+        site = compilation.site
+        paths = {site.find_page(name) for name in pages} if pages else None
+        run = Check(compilation, today=date.today(), select=rules or (), pages=paths)
+        lines = [
+            f"{from_root(site, hit.path)}:{hit.line}: {hit.severity}[{hit.rule}] {hit.message} {hit.help}"
+            for hit in sorted(run.hits, key=lambda each: SEVERITIES.index(each.severity))
+        ]
+        summary = Report(site, run.hits, run.rules, len(paths or site.listing.pages)).sentence()
+        return _with_notices(site.project, "\n".join([summary, *map(printable, lines)]))
+
+    def metrics(self) -> str:
+        """Whether the wiki's knowledge is compounding, and its health, as JSON."""
+        return msgspec.json.encode(metrics(Compilation(self._open()), date.today())).decode()
+
+
+def _with_notices(project: Project, text: str) -> str:
+    """They come first, where no cut can reach them."""
+    return paragraphs(*(f"Note: {printable(each)}" for each in project.feedback.notices), text)
+
+
+def _rows(table: Table, display: Display) -> str:
+    lines = ("\t".join(map(printable, row)) for row in (table.columns, *cells(table, display.name)))
+    return "\n".join([counted(len(table.rows), "row") + ":", *lines])
+
+
+@contextmanager
+def _database(compilation: Compilation, query: str) -> Iterator[Path]:
+    """History changes with git, which the cached database knows nothing of."""
+    if not sparql.named_iris(query) & HISTORY_TERMS:
+        yield store.store_folder(compilation)
+        return
+    with TemporaryDirectory(prefix="wikigraph-", ignore_cleanup_errors=True) as folder:
+        store.load(
+            [*store.graph_text(compilation), *history_of(compilation).ntriples()], Path(folder)
+        ).flush()
+        yield Path(folder)

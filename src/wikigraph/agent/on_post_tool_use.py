@@ -1,0 +1,100 @@
+"""After a file tool wrote a page: what is newly wrong with it."""
+
+import os
+import time
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply
+from wikigraph.agent.session import PageNote, Session
+from wikigraph.agent.wording import from_root
+from wikigraph.base.text import counted, fold_key, printable, shorten
+from wikigraph.check.baseline import beyond
+from wikigraph.check.finding import SEVERITIES, Hit
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import is_page_name
+
+_READING_TOOLS = ("Read", "Grep", "Glob")
+_LONGEST_FINDING = 900
+
+
+def respond(session: Session, given: HookInput, today: date) -> Reply:
+    path = _written_page(session, given)
+    if path is None:
+        return Reply()
+    session.record_activity([path])
+    earlier, now = session.page_note(path) or PageNote(path, 0), time.time()
+    is_new = isinstance(given.tool_response, dict) and given.tool_response.get("type") == "create"
+    note = PageNote(path, now, now if is_new else earlier.created, earlier.known)
+    session.save_page_note(note)  # At once, so that the write counts even if the check fails.
+    return Reply(_news(session, note, today) if session.settings.check_writes else "")
+
+
+def _news(session: Session, note: PageNote, today: date) -> str:
+    from wikigraph.agent.page_check import PageCheck
+
+    check = PageCheck(session.site, note.path, today)
+    hits, known = check.hits(), Counter(note.known)
+    if unknown := beyond(hits, known):
+        known |= _counted(check.as_committed({hit.rule for hit in unknown}))
+    report, untold = _report(session.site, note.path, beyond(hits, known))
+    # What was repaired is forgotten, so that it is news if it comes back.
+    now_known = list((_counted(hits) - _counted(untold)).elements())
+    if now_known != note.known:
+        session.save_page_note(msgspec.structs.replace(note, known=now_known))
+    return report
+
+
+def _counted(hits: list[Hit]) -> Counter[tuple[str, str, str]]:
+    return Counter(hit.identity for hit in hits)
+
+
+def _written_page(session: Session, given: HookInput) -> str | None:
+    name = given.tool_input.get("file_path") if isinstance(given.tool_input, dict) else None
+    if not isinstance(name, str) or not is_page_name(name) or given.tool_name in _READING_TOOLS:
+        return None
+    file, project = Path(given.cwd, name).resolve(), session.project
+    if not file.is_file() or not (file.is_relative_to(project.wiki) or file.parent == project.root):
+        return None
+    pages, wanted = session.site.listing.pages, str(file)
+    exact = next((path for path, each in pages.items() if each == wanted), None)
+    # A file system that ignores case or Unicode form takes other spellings for the same file.
+    return exact or next((path for path, each in pages.items() if _is_same(each, wanted)), None)
+
+
+def _is_same(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
+def _remedy(site: Site, hit: Hit) -> str:
+    """Pasted into a page that has the key already, a one-way edge's line would repeat it."""
+    target, inverse = site.paths.get(hit.row.get("value", "")), hit.row.get("inverse")
+    keys = site.project.vocabulary.keys
+    for value in site.library.some([target])[target].values if target and inverse else ():
+        if (key := keys.get(fold_key(value.key))) and key.term == inverse:
+            return f"{hit.help} (`{value.key}` is already at line {value.line}, so make it a list with both.)"
+    return hit.help
+
+
+def _report(site: Site, path: str, hits: list[Hit]) -> tuple[str, list[Hit]]:
+    """The text, the gravest findings first, and those that did not fit in it."""
+    if not hits:
+        return "", []
+    lines = [f"wikigraph found {counted(len(hits), 'new problem')} in the wiki page {from_root(site, path)}:"]
+    room = MOST_BYTES - len(lines[0].encode()) - 200
+    ordered = sorted(hits, key=lambda hit: SEVERITIES.index(hit.severity))
+    for index, hit in enumerate(ordered):
+        line = f"- line {hit.line}, {hit.severity}[{hit.rule}]: {hit.message} {_remedy(site, hit)}"
+        line = shorten(printable(line), _LONGEST_FINDING)
+        room -= len(line.encode()) + 1
+        if room < 0:
+            lines.append(f"{len(hits) - index:,} more. `wikigraph check --show-info` on the file lists all.")
+            return "\n".join(lines), ordered[index:]
+        lines.append(line)
+    return "\n".join(lines), []

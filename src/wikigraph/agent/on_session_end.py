@@ -1,0 +1,24 @@
+"""When a session ends: record it, so that the next one starts from what this one wrote."""
+
+from datetime import date
+
+from wikigraph.agent.protocol import HookInput, Reply
+from wikigraph.agent.session import Session
+from wikigraph.agent.turns import content_pages, pages_of_session
+from wikigraph.base.text import counted
+
+
+def respond(session: Session, given: HookInput, today: date) -> Reply:
+    pages = pages_of_session(session)
+    session.save_progress()
+    if pages and session.settings.record_shutdown:
+        from wikigraph.edit.record import record_event
+
+        content = content_pages(session.site, pages)
+        title = f"Wrote {counted(len(content or pages), 'page')}"
+        outcome = record_event(session.project, "session_shutdown", title=title, pages=content, today=today)
+        for note in outcome.notes:
+            session.project.feedback.notice(note)
+        session.progress.written = []  # A session can be resumed, and then ends again.
+        session.save_progress()
+    return Reply()

@@ -1,0 +1,123 @@
+"""What the hooks remember between the events of one agent session.
+
+Only `post-tool-use` runs in parallel with itself, and it keeps a file for each page, so no lock is needed.
+"""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+
+from wikigraph.base.atomic import replacing
+from wikigraph.base.cache import cache_home, digest
+from wikigraph.graph.site import Site
+from wikigraph.policy.activity import record_writes
+from wikigraph.policy.project import Project
+from wikigraph.policy.state import state_folder
+
+T = TypeVar("T")
+# `doctor` sends its sample events under this name, and they must leave no trace.
+TRIAL_SESSION = "wikigraph-doctor"
+_FOLDER = "sessions-1"  # The number is the version of the files in it.
+_KEPT_SECONDS = 14 * 86400
+
+
+class Progress(msgspec.Struct):
+    prompts: int = 0
+    rules_stated_at: int | None = None  # Each `_at` is a count of prompts.
+    reminded_at: int | None = None
+    turn_began: float = 0.0
+    turn_is_open: bool = False
+    written: list[str] = []  # In the turns that have ended since the session was last recorded.
+
+
+class PageNote(msgspec.Struct, frozen=True):
+    """The last write of a page by the agent's file tools."""
+
+    path: str
+    time: float
+    created: float = 0.0  # When the agent's tool said that it made the file.
+    known: list[tuple[str, str, str]] = []  # Findings that were reported, or are in the committed page.
+
+
+class Session:
+    def __init__(self, project: Project, identifier: str) -> None:
+        self.project, self.identifier = project, identifier or "unnamed"
+        self.settings = project.config.hooks
+        self._is_trial = identifier == TRIAL_SESSION
+        # Only `init` makes a state folder, so without one the notes go to the cache.
+        state = state_folder(project)
+        self._sessions = (state if state and not (state / _FOLDER).is_symlink() else cache_home()) / _FOLDER
+        self._folder = self._sessions / digest(os.fsencode(project.wiki), self.identifier)
+
+    @cached_property
+    def site(self) -> Site:
+        return Site(self.project)
+
+    @cached_property
+    def progress(self) -> Progress:
+        return self._read("progress", Progress) or Progress()
+
+    def save_progress(self) -> None:
+        self._write("progress", self.progress)
+
+    def snapshot(self) -> dict[str, bytes] | None:
+        """Each page's content key as the turn began."""
+        return self._read("snapshot", dict[str, bytes])
+
+    def save_snapshot(self) -> None:
+        self._write("snapshot", {path: self.site.library.key(path) for path in self.site.listing.pages})
+
+    def page_note(self, path: str) -> PageNote | None:
+        return self._read(f"page-{digest(path)}", PageNote)
+
+    def page_notes(self) -> list[PageNote]:
+        notes = (self._read(file.name, PageNote) for file in self._folder.glob("page-*"))
+        return [note for note in notes if note]
+
+    def save_page_note(self, note: PageNote) -> None:
+        self._write(f"page-{digest(note.path)}", note)
+
+    def unseen(self, notices: Iterable[str]) -> list[str]:
+        """The notices that this session has not been given yet. From now on it has."""
+        new = [each for each in notices if not self._read(f"notice-{digest(ascii(each))}", bool)]
+        for each in new:
+            self._write(f"notice-{digest(ascii(each))}", True)
+        return new
+
+    def record_activity(self, pages: Iterable[str]) -> None:
+        if self.settings.record_activity and not self._is_trial:
+            try:
+                record_writes(self.project, self.identifier, pages)
+            except OSError as error:
+                self.project.feedback.notice(f"The activity file could not be written: {error.strerror}.")
+
+    def forget_old_sessions(self) -> None:
+        import shutil
+
+        for folder in self._sessions.glob("[0-9a-f]" * 32):
+            with suppress(OSError):
+                if folder != self._folder and time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                    shutil.rmtree(folder)
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return msgspec.msgpack.decode((self._folder / name).read_bytes(), type=kind)
+        except (OSError, ValueError, msgspec.DecodeError):
+            return None
+
+    def _write(self, name: str, value: object) -> None:
+        if self._is_trial:
+            return
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with replacing(self._folder / name, durable=False) as stream:
+                stream.write(msgspec.msgpack.encode(value))
+        except OSError as error:
+            self.project.feedback.notice(
+                f"{self._sessions} cannot be written ({error.strerror}), so hooks may repeat themselves."
+            )
