@@ -140,6 +140,7 @@ class EventPage:
         addition = "\n\n".join(filter(None, (self._links(), self._content())))
         if addition and not text.endswith(f"\n\n{addition}\n"):  # A harness may send one event twice.
             heading = f"## {happening.day} {happening.operation.replace('_', ' ')}"
+            heading += f": {inline(happening.subject)}" if happening.subject else ""
             text = appended(text, f"{heading}\n\n{addition}\n")
         return draft.with_text(self.path, text)
 
@@ -156,7 +157,7 @@ class EventPage:
 
     def _marked_if_incomplete(self, draft: Draft, may_set_status: bool) -> tuple[Draft, list[str]]:
         """A status that a person gave the page is not ours to change."""
-        lacks = ", ".join(lacking(draft, self.path))
+        lacks = lacking(draft, self.path)
         if not lacks:
             return draft, []
         if not may_set_status:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -96,7 +96,7 @@ def refuse_unless_writable(project: Project, change: Change) -> None:
     if _bytes_of(file) != change.before:
         raise changed_meanwhile(file)
     # A rename would get past the file's own mode.
-    if change.before is not None and not file.stat().st_mode & 0o222:
+    if change.before is not None and not os.access(file, os.W_OK):
         raise WikigraphError(f"{file} is read-only, so it was left alone. Make it writable to change it.")
 
 
@@ -176,14 +176,22 @@ def _with_line_ends_of(old: str, text: str) -> str:
     usual = ends.most_common(1)[0][0] if ends else "\n"
     if len(ends) <= 1:
         return text.replace("\n", usual)
-    from difflib import SequenceMatcher
-
     old_lines, lines = lines_with_ends(old), lines_with_ends(text)
     result = [line.replace("\n", usual) for line in lines]
-    matcher = SequenceMatcher(None, [unix_lines(line) for line in old_lines], lines)
-    for _, old_start, old_stop, start, stop in matcher.get_opcodes():
-        if old_stop - old_start == stop - start:
-            for index, old_line in enumerate(old_lines[old_start:old_stop], start):
-                end = old_line[len(old_line.rstrip("\r\n")) :]
-                result[index] = lines[index].replace("\n", end or usual)
+    for old_index, index in _counterparts([unix_lines(line) for line in old_lines], lines):
+        old_line = old_lines[old_index]
+        result[index] = lines[index].replace("\n", old_line[len(old_line.rstrip("\r\n")) :] or usual)
     return "".join(result)
+
+
+def _counterparts(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """The index of each old line, with that of the same line or of the one that it became."""
+    from difflib import SequenceMatcher
+
+    same = 0  # Most edits are near the end, and a long file is slow to match.
+    while same < min(len(old), len(new)) and old[same] == new[same]:
+        yield same, same
+        same += 1
+    for _, old_start, old_stop, start, stop in SequenceMatcher(None, old[same:], new[same:]).get_opcodes():
+        for step in range(min(old_stop - old_start, stop - start)):
+            yield same + old_start + step, same + start + step

@@ -42,8 +42,11 @@ def plan_fixes(
     chosen = [rule.name for rule in choose_rules(in_force, KINDS, select, ())]
     if unfixable := [name for name in chosen if select and name not in FIXABLE]:
         raise WikigraphError(f"`fix` has no safe fix for '{unfixable[0]}'. It mends: {', '.join(FIXABLE)}.")
-    checked = [name for name, rule in in_force.items() if rule.enabled or name in chosen]
-    return _Planner(site, checked, [name for name in chosen if name in FIXABLE], pages, today).plan()
+    # A shape's parts have severities of their own.
+    serious = [rule for rule in in_force.values() if rule.severity != "info" or rule.kind == "shape"]
+    mended = [name for name in chosen if name in FIXABLE]
+    checked = [rule.name for rule in serious if rule.enabled] + mended
+    return _Planner(site, checked, mended, pages, today).plan()
 
 
 class _Planner:
@@ -80,8 +83,8 @@ class _Planner:
 
     def _by_page(self, remedy: Remedy) -> _ByPage:
         found: _ByPage = defaultdict(list)
-        for hit in self._wanted(remedy.rules):
-            path = remedy.page_to_edit(self._now.compilation, hit)
+        hits = self._wanted(remedy.rules)
+        for hit, path in zip(hits, remedy.pages_to_edit(self._now.compilation, hits), strict=True):
             if path in self._editable:
                 found[path].append(hit)
         return found

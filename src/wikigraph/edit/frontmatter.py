@@ -8,6 +8,7 @@ from collections.abc import Collection
 import yaml
 
 from wikigraph.base.text import fold_key
+from wikigraph.graph.state import _NO_EDGE
 from wikigraph.policy.project import Project
 from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.page import Limits, Page
@@ -15,7 +16,6 @@ from wikigraph.read.parse import parse_page
 from wikigraph.read.yaml_repair import compose, is_valid_map, quoted, repair, split_keys
 
 _PLAIN = re.compile(r"[a-z][a-z-]{4,}|true|false|\d+|\d{4}-\d\d-\d\d")
-_NOTHING = ("", "null", "none", "n/a", "~")
 _DATA_KEY = re.compile(r"""(?m)(?:^|(?<=[{,]))[ \t]*"?([\w -]+?)"?[ \t]*[=:][ \t]*(\[|"(?:[^"\\\n]|\\.)*")""")
 
 
@@ -24,6 +24,9 @@ def with_value(project: Project, text: str, key: str, value: str, *, replace: bo
 
     The key is found under any of its spellings, and is added at the end if the page lacks it.
     """
+    before = _parse(text, project.config.limits)
+    if before.is_unreadable:
+        return None
     keys = project.vocabulary.keys
     known = keys.get(fold_key(key))
     spellings = {fold_key(key), *(name for name, each in keys.items() if each == known)}
@@ -37,7 +40,7 @@ def with_value(project: Project, text: str, key: str, value: str, *, replace: bo
         edited = _with_data_value(text, blocks[0], key, spellings, quoted(value), replace)
     if edited is None:
         return None
-    before, after = (_parse(each, project.config.limits) for each in (text, edited))
+    after = _parse(edited, project.config.limits)
     return edited if _differs_only_in(before, after, spellings, value, replace) else None
 
 
@@ -66,7 +69,7 @@ def _differs_only_in(
         return Counter(
             ("" if fold_key(each.key) in spellings else each.key, each.subkey, each.text)
             for each in page.values
-            if fold_key(each.key) not in spellings or each.text.lower() not in _NOTHING
+            if fold_key(each.key) not in spellings or each.text.lower() not in _NO_EDGE
         )
 
     def body(page: Page) -> list[str]:
@@ -119,7 +122,7 @@ def _with_item(source: str, scalar: str, replace: bool) -> str | None:
     start, end = node.start_mark.index, node.end_mark.index
     written = source[start:end]
     is_scalar = isinstance(node, yaml.ScalarNode)
-    if is_scalar and (replace or node.value.lower() in _NOTHING):
+    if is_scalar and (replace or node.value.lower() in _NO_EDGE):
         return source[:start] + ("" if written else " ") + scalar + source[end:]
     if replace:
         return None

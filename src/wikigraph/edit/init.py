@@ -47,7 +47,7 @@ def init_project(
             found = read_file(project, file)
             if found.exists and generated.state_of(found.text, text) == "edited":
                 notes.append(
-                    f"Kept {shown_path(project, file)}, as it was edited. Delete it to get a new one."
+                    f"Kept {shown_path(project, file)}, as it has your own text. Delete it for a new one."
                 )
                 continue
             changes.append(found.changed_to(text, executable=file in scripts))

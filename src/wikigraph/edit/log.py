@@ -10,7 +10,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
-from wikigraph.edit.prose import appended, contained, inline, inserted
+from wikigraph.edit.prose import appended, contained, inline, inserted, quotation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import name_of
 from wikigraph.read.logs import Entry, is_newest_first, log_entries
@@ -31,10 +31,11 @@ _DAY_FORMATS = (
     "{0:%B} {0.day}, {0.year}",
     "{0:%b} {0.day}, {0.year}",
 )
-# The model entry's time of day and commit hash are its own.
-_PARTICULARS = re.compile(
-    r"[T ]\d{1,2}:\d\d[\d:.]*(?: ?(?:Z|UTC|[AP]M|[+-]\d\d:?\d\d))?| `?(?=[a-f]*\d)[0-9a-f]{7,40}`?(?= )"
-)
+_DAY_SLOT, _OPERATION_SLOT = "\x01", "\x02"
+# Any other word before an entry's subject is its own: a time, a weekday, the hash of a commit.
+_PARTICULAR = r"[^\W_](?:[:.+-]?[^\W_])*"
+_PARTICULARS = re.compile(rf"[ ,]*(?:[\[(（`]{_PARTICULAR}(?: {_PARTICULAR})*[\])）`]|\+?{_PARTICULAR})")
+_MOST_MODELS = 20
 _SEPARATORS = " |:：—–-"
 
 
@@ -44,6 +45,15 @@ class Happening(msgspec.Struct, frozen=True):
     subject: str = ""
     pages: Sequence[str] = ()
     body: str = ""
+
+
+class _Wording(msgspec.Struct, frozen=True):
+    """The parts of an entry, as markdown."""
+
+    subject: str
+    links: str
+    body: list[str]
+    body_in_a_line: str
 
 
 def find_log(site: Site) -> str:
@@ -98,71 +108,97 @@ def _only_addition(before: list[Entry], after: list[Entry], happening: Happening
 
 def _attempts(text: str, entries: list[Entry], happening: Happening, links: str) -> Iterator[str]:
     """The log with the entry in the style of the newest one, and then in the standard style."""
-    standard = f"[{happening.day}] {happening.operation} | "
+    wordings = _wordings(happening, links)
     if not entries:
-        yield appended(text, "\n".join(_section("## " + standard, happening, links)) + "\n")
+        for wording in wordings:
+            yield appended(text, "\n".join(_section("## " + _standard_lead(happening), wording)) + "\n")
         return
     at_top = newest_first(text, entries)
     model = entries[0] if at_top else entries[-1]
-    lines = text.split("\n")
-    marker = "" if model.layout == "line" else "| " if model.layout == "row" else _marker(model)
-    if model.group_line:
-        standard = f"{happening.operation} | "
-    elif model.layout == "row":
-        standard = f"{happening.day} | {happening.operation} | "
-    for lead in filter(None, (_lead_like(model, happening), marker + standard)):
-        yield _placed(text, lines, model, happening.day, _lay_out(model, lead, happening, links), at_top)
+    recent = (entries if at_top else entries[::-1])[:_MOST_MODELS]
+    alike = (each for each in recent if _is_laid_out_alike(each, model))
+    usual = next(filter(None, (_lead_like(each, happening) for each in alike)), None)
+    for lead in filter(None, (usual, _marker(model) + _standard_lead(happening, model))):
+        for wording in wordings:
+            yield _placed(text, model, happening.day, _lay_out(model, lead, wording), at_top)
+
+
+def _wordings(happening: Happening, links: str) -> list[_Wording]:
+    """Plain, and then in quotes, for text that a reader would take for the entry's date or operation."""
+    subject, body = inline(happening.subject), happening.body
+    plain = _Wording(subject, links, contained(body) if body else [], inline(body))
+    body_quoted = msgspec.structs.replace(plain, body=quotation(body) if body else [])
+    return [plain, body_quoted, msgspec.structs.replace(body_quoted, subject=subject and f'"{subject}"')]
+
+
+def _standard_lead(happening: Happening, model: Entry | None = None) -> str:
+    if model and model.group_line:
+        return f"{happening.operation} | "
+    if model and model.layout == "row":
+        return f"{happening.day} | {happening.operation} | "
+    return f"[{happening.day}] {happening.operation} | "
 
 
 def _marker(model: Entry) -> str:
-    return model.first_text.split()[0] + " "
+    if model.layout == "row":
+        return "| "
+    return "" if model.layout == "line" else model.first_text.split()[0] + " "
+
+
+def _is_laid_out_alike(one: Entry, other: Entry) -> bool:
+    return _marker(one) == _marker(other) and bool(one.group_line) == bool(other.group_line)
 
 
 def _lead_like(model: Entry, happening: Happening) -> str | None:
     """What stands before the model's subject, with the new date and operation."""
-    operation = re.compile(rf"(?i)(?<![^\W_]){re.escape(model.operation)}(?![^\W_])")
-    lead = model.first_text[: model.first_text.rfind(model.subject)]
-    if not model.subject or not model.operation:
+    if not model.operation:
         return None
-    if not model.group_line:
-        lead = _redated(_PARTICULARS.sub("", lead), model.day, happening.day) or ""
-    if not (old := operation.search(lead)):
+    marker = _marker(model)
+    # A subject that is empty, or is not one piece of the line, does not show how one is set off.
+    if (end := model.first_text.rfind(model.subject) if model.subject else -1) < 0:
         return None
+    lead = model.first_text[len(marker.rstrip()) : end]
+    day = _day_in(lead, model.day)
+    if day:
+        lead = lead.replace(day[0], _DAY_SLOT, 1)
+    old = re.search(rf"(?i)(?<![^\W_]){re.escape(model.operation)}(?![^\W_])", lead)
+    if not old or not (day or model.group_line):
+        return None
+    lead = _PARTICULARS.sub("", lead[: old.start()] + _OPERATION_SLOT + lead[old.end() :]).lstrip(", \t")
+    if lead.count("**") % 2:  # As in `**ingest: subject**`, whose emphasis would stay open.
+        lead = lead.replace("**", "")
     word = happening.operation
     word = word.upper() if old[0].isupper() else word.capitalize() if old[0].istitle() else word
-    # `**ingest: subject**` would leave its emphasis open.
-    lead = lead[: old.start()] + word + lead[old.end() :]
-    return lead if lead.count("**") % 2 == 0 else lead.replace("**", "")
+    return marker + lead.replace(_OPERATION_SLOT, word).replace(
+        _DAY_SLOT, day[1].format(happening.day) if day else ""
+    )
 
 
-def _redated(text: str, old: date, new: date) -> str | None:
+def _day_in(text: str, day: date) -> tuple[str, str] | None:
+    """How a text spells a day, and the format that does so."""
     for form in _DAY_FORMATS:
-        if (spelled := re.compile(rf"(?<!\d)0?{re.escape(form.format(old))}")).search(text):
-            return spelled.sub(form.format(new), text, count=1)
+        if spelled := re.search(rf"(?<!\d)0?{re.escape(form.format(day))}", text):
+            return spelled[0], form
     return None
 
 
-def _lay_out(model: Entry, lead: str, happening: Happening, links: str) -> list[str]:
+def _lay_out(model: Entry, lead: str, wording: _Wording) -> list[str]:
     if model.layout == "heading":
-        return _section(lead, happening, links)
+        return _section(lead, wording)
     if model.layout == "row":
-        return [_row(lead, _columns(model.first_text.rstrip("|") + "|"), happening, links)]
-    first = _first_line(lead, ": ".join(filter(None, (inline(happening.subject), links))))
-    indent = " " * (len(_marker(model)) if model.layout == "bullet" else 2)
-    return [first, *(indent + line if line else "" for line in _body(happening))]
+        return [_row(lead, _columns(model.first_text.rstrip("|") + "|"), wording)]
+    first = _first_line(lead, ": ".join(filter(None, (wording.subject, wording.links))))
+    indent = " " * max(2, len(_marker(model)))
+    return [first, *(indent + line if line else "" for line in wording.body)]
 
 
 def _first_line(lead: str, subject: str) -> str:
     return lead + subject if subject else lead.rstrip(_SEPARATORS)
 
 
-def _body(happening: Happening) -> list[str]:
-    return contained(happening.body) if happening.body else []
-
-
-def _section(lead: str, happening: Happening, links: str) -> list[str]:
-    lines = [_first_line(lead, inline(happening.subject))]
-    for part in filter(None, (_body(happening), [f"- Pages: {links}"] if links else [])):
+def _section(lead: str, wording: _Wording) -> list[str]:
+    lines = [_first_line(lead, wording.subject)]
+    for part in filter(None, (wording.body, [f"- Pages: {wording.links}"] if wording.links else [])):
         lines += ["", *part]
     return lines
 
@@ -171,23 +207,25 @@ def _columns(row: str) -> int:
     return len(re.findall(r"(?<!\\)\|", re.sub(r"\[\[.*?\]\]", "", row))) - 1
 
 
-def _row(lead: str, columns: int, happening: Happening, links: str) -> str:
+def _row(lead: str, columns: int, wording: _Wording) -> str:
     """What has no column of its own goes into the last."""
     room = max(1, columns - _columns(lead))
-    cells = [inline(happening.subject), links, inline(happening.body)]
+    cells = [wording.subject, wording.links, wording.body_in_a_line]
     cells[room - 1 :] = [": ".join(filter(None, cells[room - 1 :]))]
     return lead + " | ".join(cells + [""] * (room - len(cells))) + " |"
 
 
-def _placed(text: str, lines: list[str], model: Entry, day: date, entry: list[str], at_top: bool) -> str:
+def _placed(text: str, model: Entry, day: date, entry: list[str], at_top: bool) -> str:
+    lines = text.split("\n")
     # Without a blank line, one plain line would run into the next.
     gap = [""] if model.layout in ("heading", "line") else []
-    first_line = model.line
+    first, last = model.line, model.line if model.layout == "row" else model.last_line
     if model.group_line and model.day != day:
         heading = lines[model.group_line - 1]
-        dated = _redated(heading, model.day, day) or f"{heading.split()[0]} {day}"
-        entry, gap, first_line = [dated, "", *entry], [""], model.group_line
+        spelled = _day_in(heading, model.day)
+        dated = f"{heading.split()[0]} {spelled[1].format(day) if spelled else day}"
+        entry, gap, first, last = [dated, "", *entry], [""], model.group_line, model.last_line
     if at_top:
-        return inserted(text, {first_line - 1: [*entry, *gap]})
-    runs_on = model.last_line < len(lines) and lines[model.last_line].strip()
-    return inserted(text, {model.last_line: [*gap, *entry, *(gap if runs_on else [])]})
+        return inserted(text, {first - 1: [*entry, *gap]})
+    runs_on = last < len(lines) and lines[last].strip()
+    return inserted(text, {last: [*gap, *entry, *(gap if runs_on else [])]})

@@ -36,7 +36,7 @@ def new_page(project: Project, type_name: str, title: str, settings: Settings, t
         lacks = lacking(draft, path)
         draft, notes = list_new_page(draft, path)
         draft = add_entry(draft, Happening(today, "create", title, [path]))
-        return Outcome(draft.save(), [f"Still to fill in: {', '.join(lacks)}.", *notes] if lacks else notes)
+        return Outcome(draft.save(), [f"Still to fill in: {lacks}.", *notes] if lacks else notes)
 
 
 def _free_name(site: Site, title: str) -> str:

@@ -19,13 +19,14 @@ from wikigraph.graph.names import folder_of
 
 class Remedy(msgspec.Struct, frozen=True):
     rules: tuple[str, ...]
-    page_to_edit: Callable[[Compilation, Hit], str | None]
+    # For each finding a page, or None if it cannot be mended.
+    pages_to_edit: Callable[[Compilation, list[Hit]], list[str | None]]
     # The page's new text, with as many of the findings mended as can be.
     edit: Callable[[Draft, str, list[Hit]], str]
 
 
-def _own_page(_: Compilation, hit: Hit) -> str:
-    return hit.path
+def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
+    return [hit.path for hit in hits]
 
 
 def _quote(draft: Draft, path: str, hits: list[Hit]) -> str:
@@ -45,14 +46,18 @@ def _name_pages(draft: Draft, path: str, hits: list[Hit]) -> str:
     return text
 
 
-def _edge_target(compilation: Compilation, hit: Hit) -> str | None:
+def _edge_targets(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     """None for an edge that has no inverse, and for one whose link might mean another page."""
-    target = hit.row.get("value", "")
-    is_a_guess = any(
-        note.oddity == "ambiguous" and note.page == hit.path and note.target == target
-        for note in compilation.statements.notes
-    )
-    return compilation.site.paths.get(target) if "inverse" in hit.row and not is_a_guess else None
+    guesses = {
+        (note.page, note.target) for note in compilation.statements.notes if note.oddity == "ambiguous"
+    }
+
+    def target(hit: Hit) -> str | None:
+        value = hit.row.get("value", "")
+        is_known = "inverse" in hit.row and (hit.path, value) not in guesses
+        return compilation.site.paths.get(value) if is_known else None
+
+    return [target(hit) for hit in hits]
 
 
 def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
@@ -64,8 +69,8 @@ def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
     return text
 
 
-def _index(compilation: Compilation, hit: Hit) -> str | None:
-    return index_for(compilation, hit.path)
+def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
+    return [index_for(compilation, hit.path) for hit in hits]
 
 
 def _list(draft: Draft, path: str, hits: list[Hit]) -> str:
@@ -74,9 +79,9 @@ def _list(draft: Draft, path: str, hits: list[Hit]) -> str:
 
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
-    Remedy(("bad-frontmatter",), _own_page, _quote),
-    Remedy(("loose-link",), _own_page, _name_pages),
-    Remedy(("one-way-edge",), _edge_target, _link_back),
-    Remedy(("not-in-index", "orphan"), _index, _list),
+    Remedy(("bad-frontmatter",), _own_pages, _quote),
+    Remedy(("loose-link",), _own_pages, _name_pages),
+    Remedy(("one-way-edge",), _edge_targets, _link_back),
+    Remedy(("not-in-index", "orphan"), _indexes, _list),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

@@ -16,11 +16,11 @@ from wikigraph.edit.prose import inline
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.literals import tags_in, typed_literal
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
+from wikigraph.read.discover import _skipped_by_default, pattern_matcher
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
 
@@ -149,8 +149,8 @@ class PageTemplate:
             return tags_in(value)
         if known and known.is_edge:
             return [self._as_link(text, files_first=known.reads == "source")]
-        is_text = (known and known.reads == "text") or not datatype_of(typed_literal(value))
-        return [text if is_text else _Unquoted(text)]
+        is_text = known.reads == "text" if known else FIELD[snake(key)] in self._vocabulary.text_fields
+        return [text if is_text or not datatype_of(typed_literal(value)) else _Unquoted(text)]
 
     def _as_link(self, text: str, *, files_first: bool) -> str:
         """A page's name becomes a link, so that editors follow it too."""
@@ -164,8 +164,10 @@ class PageTemplate:
 
 def with_new_page(draft: Draft, path: str, text: str) -> Draft:
     """Raises unless the wiki would read the file as a content page."""
-    if any(each.endswith("/") and folder_of(path).startswith(each) for each in draft.site.listing.skipped):
-        raise WikigraphError(f"{path} would be in a folder that the wiki leaves out. Choose another folder.")
+    if _is_left_out(draft.site, path):
+        raise WikigraphError(
+            f"The wiki would leave {path} out, so it was not made. See `exclude` in the config."
+        )
     edited = draft.with_text(path, text)
     page = edited.page(path)
     if page.problems:
@@ -177,19 +179,41 @@ def with_new_page(draft: Draft, path: str, text: str) -> Draft:
     return edited
 
 
-def lacking(draft: Draft, path: str) -> list[str]:
-    """The required keys and sections that a page does not have, in words."""
+def _is_left_out(site: Site, path: str) -> bool:
+    is_excluded, parts = pattern_matcher(site.project.config.exclude), path.split("/")
+    above = ""
+    for depth, name in enumerate(parts, 1):
+        is_folder = depth < len(parts)
+        place = above + name + "/" * is_folder
+        excluded = is_excluded(place)
+        if place in site.listing.skipped or (
+            _skipped_by_default(above, name, is_folder) if excluded is None else excluded
+        ):
+            return True
+        above = place
+    return False
+
+
+def lacking(draft: Draft, path: str) -> str:
+    """The required keys and sections that a page does not have, in words. Empty if it has them all."""
     project, site, page = draft.project, draft.site, draft.page(path)
     facts, iri = Compilation(site, reasoner="rules", only=[path]).facts, site.iris[path]
     kinds = [kind for kind, _ in site.identify(path, page).types] or [WG.ContentPage]
-    lacks = []
+    given = {meaning_of(project, value.key) for value in page.values if not is_null(value)}
+    keys = [key for key in project.config.required_keys if meaning_of(project, key) not in given]
+    sections: list[str] = []
     for each in (each for kind in kinds for each in requirements(project, kind)):
         values = {value for subject, value in facts.pairs(each.property) if subject == iri}
         if not (each.value in values if each.value else values):
-            lacks.append(f"the section '{each.name}'" if each.property == WG.section else f"`{each.name}`")
-    given = {meaning_of(project, value.key) for value in page.values if not is_null(value)}
-    lacks += [f"`{key}`" for key in project.config.required_keys if meaning_of(project, key) not in given]
-    return list(dict.fromkeys(lacks))
+            (sections if each.property == WG.section else keys).append(each.name)
+    return " and ".join(
+        _listed(noun, names) for noun, names in (("key", keys), ("section", sections)) if names
+    )
+
+
+def _listed(noun: str, names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return f"the {noun}{'s' * (len(distinct) > 1)} {', '.join(distinct)}"
 
 
 def meaning_of(project: Project, key: str) -> str:
