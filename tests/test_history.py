@@ -231,6 +231,11 @@ def test_a_guessed_day_is_reported(folder):
     assert "log.md:1: the date could be two days" in folder.run("metrics").stderr
 
 
+def test_so_is_an_unreadable_log(folder):
+    folder.write(pages("a") | {"log.md": "## [2026-03-02] ingest | One\n[[a]]\0"})
+    assert "log.md cannot be read" in folder.run("metrics").stderr
+
+
 def test_build_exports_history_only_when_asked(folder):
     folder.write(pages("a") | {"log.md": "## [2026-03-02] ingest | One\n[[a]]\n"})
     question = """PREFIX prov: <http://www.w3.org/ns/prov#>

@@ -36,6 +36,7 @@ def outline(text, *operations):
         "## [INGEST] 2026-04-21 Paper",
         "## Ingest: Paper (2026-04-21)",
         "##\t[2026-04-21] ingest | Paper  ",
+        "##\u00a0[2026-04-21]\u00a0ingest\u3000|\u00a0Paper",
         "- 2026-04-21 ingest: Paper",
         "- **2026-04-21** — ingest — Paper",
         "* [2026-04-21T14:05:00Z] INGEST Paper",

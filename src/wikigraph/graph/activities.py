@@ -46,6 +46,10 @@ def activities_of(compilation: Compilation) -> list[Activity]:
 
 
 def _logged(compilation: Compilation, log: str, ingests: set[str]) -> list[Activity]:
+    if compilation.pages[log].is_unreadable:
+        compilation.project.feedback.notice(
+            f"{log} cannot be read, so its entries are left out. `wikigraph lint` says why."
+        )
     text = compilation.site.text(log)
     entries, names = log_entries(text, ingests), _NamedPages(compilation, log, text)
     if guessed := next((entry for entry in entries if entry.is_day_guessed), None):

@@ -16,7 +16,8 @@ Layout = Literal["heading", "bullet", "row", "line"]
 _USUAL_OPERATIONS = frozenset({"ingest", "ingested", "query", "lint"})
 
 # Every repeat in these patterns is bounded or cannot backtrack, so that no line takes more than linear time.
-_LEAD = re.compile(r"(?P<heading>#{1,6})[ \t]+|(?P<bullet>[-*+]|\d{1,4}\.)[ \t]+|(?P<row>\|) *|(?=\S)")
+_ODD_SPACE = re.compile(r"[^\S ]")  # Tabs, and the no-break and wide spaces that come with pasted text.
+_LEAD = re.compile(r"(?P<heading>#{1,6}) +|(?P<bullet>[-*+]|\d{1,4}\.) +|(?P<row>\|) *|(?=\S)")
 _NUMERIC_DAY = r"(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](?P<year>\d{4})"
 _DAY = (
     r"(?P<day>\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}(?!\d)(?: ?[日일])?"
@@ -46,7 +47,7 @@ _OPERATION = re.compile(
     rf"|{_WORD}){_MARKUP}"
 )
 _LABEL = re.compile(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
-_SEPARATORS = " \t|:：—–-*"
+_SEPARATORS = " |:：—–-*"
 _OPERATION_LABELS = ("operation", "op", "action", "type")
 _DETAIL_LABELS = ("pages", "created", "updated", "touched", "source", "sources", "new", "summary", "notes")
 _NAMES_FIRST = re.compile(r"`?\[|`?[^\s/]{1,100}/|.{1,100}?\.md\b")
@@ -122,13 +123,15 @@ class _Reader:
         self._group: Entry | None = None  # A dated heading that lends its day to the entries under it.
         self._group_level = 0
 
-    def read(self, number: int, line: str) -> None:
+    def read(self, number: int, written: str) -> None:
+        line = _ODD_SPACE.sub(" ", written)
         lead = _LEAD.match(line)
         level = len(lead["heading"] or "") if lead else 0
         if level:
             self._close_sections(level)
         entry = self._entry(number, line, lead) if lead else None
         if entry:
+            entry.first_text = written.strip()
             self._start(entry, level)
         elif self._open:
             self._open.last_line = number
@@ -170,11 +173,11 @@ class _Reader:
         if (dated := self._dated(text, layout)) and (day := self._day(dated)):
             operation, subject = _around_day(dated)
             guessed = self._month_first is None and parse_date(dated["day"]) is None
-            return Entry(number, number, day, operation, subject, layout, line.strip(), None, guessed)
+            return Entry(number, number, day, operation, subject, layout, line, is_day_guessed=guessed)
         operation, subject = _split_operation(text)
         if self._group and self._starts_under_date(text, operation, layout):
             day, group_line = self._group.day, self._group.line
-            return Entry(number, number, day, operation, subject, layout, line.strip(), group_line)
+            return Entry(number, number, day, operation, subject, layout, line, group_line)
         return None
 
     def _dated(self, text: str, layout: Layout) -> re.Match[str] | None:
