@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import isfinite
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import RDF, TYPE, WG, XSD, Term, literal
@@ -18,8 +19,10 @@ from wikigraph.read.page import Value
 
 def literal_parameter(value: object) -> Term:
     """Numbers, dates, `true` and `false` get their datatype. The rest, and anything quoted, is text."""
-    if isinstance(value, float):
-        return literal(repr(value), XSD.double)
+    if isinstance(value, float) and isfinite(value):  # A decimal, as in frontmatter, or it would match none.
+        from decimal import Decimal
+
+        return literal(format(Decimal(str(value)), "f"), XSD.decimal)
     text = str(value).strip()
     if quoted := re.fullmatch(r'"(.*)"', text, re.DOTALL):
         return literal(quoted[1])
