@@ -12,6 +12,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, allow_service_option, print_json, reads_wiki, say, today_option
+from wikigraph.cli.timeout import STORE_SECONDS, timeout_option
 from wikigraph.export.formats import FORMATS, format_named, serialize_triples
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
@@ -36,6 +37,15 @@ _RDF_FORMATS = [name for name in FORMATS if name != "graphml"]
 )
 @click.option("--iris", is_flag=True, help="Show IRIs instead of page names.")
 @click.option("--list", "list_queries", is_flag=True, help="List the named queries.")
+@click.option("--endpoint", metavar="URL", help="Ask this SPARQL endpoint instead of the wiki on disk.")
+@click.option(
+    "--graph",
+    "graphs",
+    multiple=True,
+    metavar="IRI",
+    help="With --endpoint, a graph to query, or a wiki's name in the config. Repeatable.",
+)
+@timeout_option("With --endpoint, how long to wait for the store.", STORE_SECONDS)
 @today_option
 @allow_service_option
 @reads_wiki()
@@ -46,6 +56,9 @@ def query(
     format_name: str | None,
     iris: bool,
     list_queries: bool,
+    endpoint: str | None,
+    graphs: tuple[str, ...],
+    seconds: float,
     today: date,
     allow_service: bool,
 ) -> None:
@@ -63,6 +76,18 @@ def query(
         if "=" not in pair:
             raise click.UsageError(f"Write --param as NAME=VALUE, such as page={pair}.")
     values = dict(pair.split("=", 1) for pair in pairs)
+    if endpoint is not None:
+        from wikigraph.share.client import StoreClient
+        from wikigraph.share.remote import RemoteWikis
+
+        with StoreClient(project.feedback, seconds) as client:
+            remote = RemoteWikis(project, client, endpoint, graphs)
+            _print(
+                remote.run(given, values, today), chosen, text_of if iris else remote.name, project.prefixes
+            )
+        return
+    if graphs:
+        raise click.UsageError("--graph chooses among the graphs of a store. Pass --endpoint URL too.")
     compilation = Compilation(project)
     with _interruptible():
         answer = run_query(compilation, given, values, today)
