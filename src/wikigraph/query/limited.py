@@ -81,7 +81,11 @@ def _evaluate(folder: str, job: Job) -> _Outcome:
         else:
             result.serialize(output, ox.QueryResultsFormat.from_media_type(job.results_type))
     except (WikigraphError, SyntaxError, OSError, RuntimeError, ValueError) as error:
-        return _Outcome(str(error).encode(), error.fault if isinstance(error, QueryFault) else "refused")
+        # A client has no command line to pass a flag on.
+        message = str(error).replace(
+            "Pass --allow-service if you trust this query.", "It is refused here. Leave that clause out."
+        )
+        return _Outcome(message.encode(), error.fault if isinstance(error, QueryFault) else "refused")
     return _Outcome(output.getvalue())
 
 

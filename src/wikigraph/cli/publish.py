@@ -1,0 +1,45 @@
+"""`wikigraph publish`."""
+
+from datetime import date
+from pathlib import Path
+
+import click
+
+from wikigraph.base.text import counted
+from wikigraph.cli.options import Location, reads_wiki, say, today_option
+
+_MOST_LISTED = 10
+
+
+@click.command()
+@reads_wiki(argument=True)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="The folder to write to.  [default: .wiki/dist]",
+)
+@click.option("--force", is_flag=True, help="Publish even if the check finds errors.")
+@today_option
+def publish(location: Location, output: Path | None, force: bool, today: date) -> int:
+    """Write the graph, its schema, a VoID description and the explorer as static files."""
+    from wikigraph.check.run import Check
+    from wikigraph.graph.compilation import Compilation
+    from wikigraph.share.explorer_files import require_extra
+    from wikigraph.share.publish import default_folder, published_files, write_published
+
+    require_extra("publish", "pyvis")
+    project = location.open()
+    folder = output or default_folder(project)
+    check = Check(Compilation(project), today=today)
+    errors = [hit for hit in check.hits if hit.severity == "error"]
+    if errors and not force:
+        say(f"Nothing was published, as the wiki has {counted(len(errors), 'error')}:")
+        for hit in errors[:_MOST_LISTED]:
+            say(f"  {hit.path}:{hit.line}: {hit.rule}: {hit.message}")
+        say("`wikigraph check` lists them all with their remedies. Fix them, or pass --force.")
+        return 1
+    write_published(folder, published_files(check, today))
+    in_spite = f", in spite of {counted(len(errors), 'error')}" if errors else ""
+    say(f"Published {counted(len(check.compilation.pages), 'page')}{in_spite}. Open {folder / 'index.html'}")
+    return 0

@@ -1,0 +1,139 @@
+"""The web application: a read-only SPARQL endpoint, and the explorer."""
+
+import socket
+from collections.abc import Collection
+from ipaddress import ip_address
+
+import anyio
+import msgspec
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.query.limited import Job, QueryFault, run_limited
+from wikigraph.share import sparql_box
+from wikigraph.share.explorer_files import explorer_files
+from wikigraph.share.guard import Guard
+from wikigraph.share.live import LiveWiki, Snapshot
+from wikigraph.share.protocol import MOST_REQUEST_BYTES, Asked, read_body, read_request
+
+MOST_RESULT_BYTES = 64 * 2**20
+_MOST_AT_ONCE = 8
+_STATUSES = {"refused": 400, "too-large": 413, "too-slow": 503}
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+
+
+class _Handlers:
+    def __init__(self, wiki: LiveWiki, seconds: float) -> None:
+        self._wiki, self._seconds = wiki, seconds
+        self._files = explorer_files()
+        # Queries queue for these slots, and so cannot starve the other requests of threads.
+        self._slots = anyio.CapacityLimiter(_MOST_AT_ONCE)
+
+    async def sparql(self, request: Request) -> Response:
+        asked = await read_request(request)
+        result = await anyio.to_thread.run_sync(self._answer, asked, limiter=self._slots)
+        return Response(result, media_type=asked.media_type, headers={"Vary": "Accept"})
+
+    def _answer(self, asked: Asked) -> bytes:
+        snapshot = self._now()
+        base = snapshot.compilation.project.base
+        if asked.named_graphs or set(asked.default_graphs) - {base}:
+            raise HTTPException(400, f"This endpoint has just a default graph, <{base}>. Name no other.")
+        return self._run(snapshot, asked.query, asked.media_type)
+
+    async def box(self, request: Request) -> Response:
+        try:
+            asked = msgspec.json.decode(await read_body(request), type=sparql_box.Typed)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise HTTPException(400, f"The request is malformed: {error}.") from error
+        return _json(await anyio.to_thread.run_sync(self._answer_box, asked, limiter=self._slots))
+
+    def _answer_box(self, asked: sparql_box.Typed) -> bytes:
+        snapshot = self._now()
+        return sparql_box.answer(snapshot, asked, lambda text, kind: self._run(snapshot, text, kind))
+
+    def _run(self, snapshot: Snapshot, query: str, media_type: str) -> bytes:
+        prefixes = snapshot.compilation.project.prefixes
+        job = Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type)
+        return run_limited(snapshot.store(), job)
+
+    def revision(self, request: Request) -> Response:
+        return PlainTextResponse(self._now().revision)
+
+    def data(self, request: Request) -> Response:
+        snapshot = self._now()
+        return _json(snapshot.data(), {"X-Revision": snapshot.revision})
+
+    def queries(self, request: Request) -> Response:
+        return _json(sparql_box.named_queries(self._now().compilation.project))
+
+    async def file(self, request: Request) -> Response:
+        name = request.path_params["name"] or "index.html"
+        if name not in self._files:
+            raise HTTPException(404, "There is nothing here. The explorer is at /, and SPARQL at /sparql.")
+        return Response(self._files[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
+
+    def _now(self) -> Snapshot:
+        try:
+            return self._wiki.now()
+        except (WikigraphError, OSError) as error:
+            raise HTTPException(503, f"The wiki cannot be read just now. {error}") from error
+
+
+def _json(data: bytes, headers: dict[str, str] | None = None) -> Response:
+    return Response(data, media_type="application/json", headers=headers)
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    status = _STATUSES[error.fault] if isinstance(error, QueryFault) else 400
+    return PlainTextResponse(f"{error}\n".encode(errors="replace"), status)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise WikigraphError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+        ) from error
+
+
+def is_loopback(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_loopback: bool) -> Starlette:
+    handlers = _Handlers(wiki, seconds)
+    return Starlette(
+        routes=[
+            Route("/sparql", handlers.sparql, methods=["GET", "POST"]),
+            Route("/api/revision", handlers.revision),
+            Route("/api/data", handlers.data),
+            Route("/api/queries", handlers.queries),
+            Route("/api/query", handlers.box, methods=["POST"]),
+            Route("/{name:path}", handlers.file),
+        ],
+        middleware=[Middleware(Guard, names=names, on_loopback=on_loopback)],
+        exception_handlers={WikigraphError: _explain, ClientDisconnect: _explain},
+    )
+
+
+def run(app: Starlette, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        http="h11",  # Unlike httptools, it bounds the size of a request's head.
+        h11_max_incomplete_event_size=MOST_REQUEST_BYTES,
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        server_header=False,
+    )
+    uvicorn.Server(config).run([listener])
