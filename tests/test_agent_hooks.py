@@ -262,6 +262,11 @@ def test_a_question_that_the_wiki_does_not_cover_names_no_page(agent):
     assert agent.ask("Why does the billing service shard its street tables?").startswith("No wiki page")
 
 
+def test_a_page_is_named_for_its_title_or_for_half_of_the_words(agent):
+    assert "[[Tree Canopy]]" in agent.ask("Why did the council settle on a canopy last winter?")
+    assert "[[Cool Roofs]]" in agent.ask("Why did we choose paint?")
+
+
 def test_only_new_findings_are_reported(agent):
     agent.folder.commit({"Old.md": "[[Long Gone]]\n"})
     report = agent.write("Old.md", "Moved down.\n\n[[Long Gone]] [[Tree Canpoy]]\n")

@@ -163,6 +163,14 @@ def test_the_block_states_the_rules_and_is_rewritten_in_place(project, agent, na
     assert (project.root / ".mcp.json").exists() == (agent == "claude")
 
 
+def test_the_block_adds_no_finding_where_it_lies_inside_the_wiki(folder):
+    folder.write({"../A.md": "[[B]]", "../B.md": "[[A]]"}).configure('wiki = "."')
+    folder.run("init", "--agent", "claude")
+    report = folder.json("check")
+    assert report["summary"]["pages"] == 3
+    assert [each for each in report["findings"] if each["path"] == "CLAUDE.md"] == []
+
+
 def test_a_projects_own_skill_wins(installed):
     assert sorted(os.listdir(installed.root / ".claude/skills")) == SKILLS
     lint, query, init = (f"../.claude/skills/wiki-{name}/SKILL.md" for name in ("lint", "query", "init"))

@@ -1,6 +1,7 @@
 """Before the model reads a prompt: the pages that bear on a question, and now and then the wiki's rules."""
 
 import re
+from collections import Counter
 from contextlib import closing
 from datetime import date
 
@@ -15,14 +16,13 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.insight.ranking import rank
 from wikigraph.insight.search_index import SearchIndex
-from wikigraph.insight.words import Question
 from wikigraph.policy.axioms import uncovered_axioms
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
 _RULES_EVERY, _QUIET_PROMPTS = 25, 5
 _MOST_PAGES = 5
-_LEAST_COVERAGE = 0.5
+_EVERYWHERE = 500  # Passages. The index lists only so many for a word, so a page may have it unlisted.
 _LONGEST_READ = 5000
 _LINK_TARGET = re.compile(r"\[\[([^\s\[\]|][^\[\]|\n]{0,200})(?:\||\]\])")
 # These make a prompt a question, and say nothing of its subject.
@@ -96,10 +96,19 @@ def _bearing_pages(site: Site, subject: str) -> list[str]:
     if needs_owlrl:
         _ = compilation.statements  # A cached index would skip the notice of what was left out.
     with closing(SearchIndex(compilation)) as index:
-        covered, _absent = Question(subject).coverage(index.occurs)
-        if covered < _LEAST_COVERAGE:  # A stray word in common is no match.
-            return []
-        return [_page_line(site, index, path) for path in rank(index, subject).pages[:_MOST_PAGES]]
+        ranking = rank(index, subject)
+        close = _close_matches(index, ranking.terms, ranking.pages)
+        return [_page_line(site, index, path) for path in close[:_MOST_PAGES]]
+
+
+def _close_matches(index: SearchIndex, terms: list[str], pages: list[str]) -> list[str]:
+    """Those with half of the words, or one of them in a name. A stray word in common is no match."""
+    named = {passage.path for passage in index.passages([f"names : {term}" for term in terms])}
+    matched: Counter[str] = Counter()
+    for term in terms:
+        passages = index.passages([term])
+        matched.update(pages if len(passages) >= _EVERYWHERE else {each.path for each in passages})
+    return [path for path in pages if path in named or 2 * matched[path] >= len(terms)]
 
 
 def _page_line(site: Site, index: SearchIndex, path: str) -> str:

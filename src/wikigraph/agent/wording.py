@@ -22,7 +22,7 @@ def wiki_rules(project: Project) -> str:
     return "\n".join(
         [
             f"This project keeps its memory in a wiki, in {wiki_place(project)}. Its conventions:",
-            '- `wikigraph context "QUESTION"` gives what the wiki knows. Answers cite it as [[Page]].',
+            '- `wikigraph context "QUESTION"` gives what the wiki knows. Answers cite `[[Page]]`.',
             "- Reasoning worth keeping becomes a page: `wikigraph new analysis TITLE` or "
             "`wikigraph new decision TITLE`. A new source updates every page that it bears on.",
             f'- Edges are frontmatter keys, as in `extends: "[[Page]]"`. {reciprocity_rule(project)} '
