@@ -123,9 +123,10 @@ def test_refusals_write_nothing(folder, arguments, cause):
         (
             "ideas/tawny-owl.md",
             "# I\n\n## Birds\n\n* [Tawny](ideas/tawny-owl.md) — brown\n  and loud\n\n## Other\n",
-            "  and loud\n* [barn-owl](ideas/barn-owl.md) — Pale.\n\n## Other\n",
+            "  and loud\n* [Barn Owl](ideas/barn-owl.md) — Pale.\n\n## Other\n",
         ),
-        ("Tawny-Owl.md", "- [Tawny](Tawny-Owl)", "- [Tawny](Tawny-Owl)\n- [Barn-Owl](Barn-Owl): Pale."),
+        ("Tawny-Owl.md", "- [Tawny](Tawny-Owl)", "- [Tawny](Tawny-Owl)\n- [Barn Owl](Barn-Owl): Pale."),
+        ("Owl.md", "- [[Owl]]\n<!-- list:end -->\n", "<!-- list:end -->\n- [[Barn Owl]]: Pale.\n"),
         ("Tawny Owl.md", "1. [T](Tawny%20Owl.md)\n", "\n1. [Barn Owl](Barn%20Owl.md): Pale.\n"),
         (
             "a/Tawny Owl.md",

@@ -206,7 +206,8 @@ def test_a_page_that_is_there_is_added_to(wiki):
     for _ in range(2):
         record(wiki, "subtask_failed", title="Auth", body="Tokens\nleak.")
     assert text(wiki, "parts/auth.md") == (
-        "---\nStatus: deprecated  # by hand\ntype: module\n---\nMine.\n\n## 2026-06-30 subtask failed: Auth\n\n"
+        "---\nStatus: deprecated  # by hand\ntype: module\n---\nMine.\n\n"
+        "## 2026-06-30 subtask failed: Auth\n\n"
         "> [!contradiction] 2026-06-30: Auth\n> Tokens\n> leak.\n"
     )
 

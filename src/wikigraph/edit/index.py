@@ -22,6 +22,7 @@ from wikigraph.read.parse import parse_page
 
 # A list item that starts with a link, or a table's row.
 _ITEM = re.compile(r"(?P<lead>(?P<indent> *)(?:[-*+]|\d+[.)]) +)[*_]*\[|\|")
+_CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 
 
@@ -175,7 +176,12 @@ class _Index:
             if line.strip() and _indent(line) <= _indent(item.lead):
                 break
             end = number if line.strip() else end
-        return end
+        # Between such marks some other tool generates the list, or strips it.
+        return (
+            end + 1
+            if end < len(self._lines) and item.lead and _CLOSING_MARK.fullmatch(self._lines[end])
+            else end
+        )
 
     def _end_of_section(self, heading: int) -> int:
         following = (each.line for each in self._page.headings if each.line > heading)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import percent_encode
+from wikigraph.base.text import shorten
 from wikigraph.edit.names import is_on_github
 from wikigraph.edit.prose import inline
 from wikigraph.graph.names import folder_of
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import is_page_name, name_of, without_suffix
+from wikigraph.read.discover import is_page_name, without_suffix
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link
 
@@ -51,7 +52,8 @@ class Linker:
         if not is_markdown and (name := self.wiki_name(target)):
             return f"[[{name}]]"
         if address := self.address(target):
-            return f"[{inline(name_of(target))}]({address})"
+            title, _ = self._site.identifier.title(target, self._site.library.some([target])[target])
+            return f"[{inline(shorten(title))}]({address})"
         raise WikigraphError(f"No link can name {target} and no other page. Rename the page.")
 
     def _relative(self, target: str) -> str:

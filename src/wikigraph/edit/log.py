@@ -187,7 +187,12 @@ def _lay_out(model: Entry, lead: str, wording: _Wording) -> list[str]:
         return _section(lead, wording)
     if model.layout == "row":
         return [_row(lead, _columns(model.first_text.rstrip("|") + "|"), wording)]
-    first = _first_line(lead, ": ".join(filter(None, (wording.subject, wording.links))))
+    subject = (
+        ""
+        if wording.links.startswith((f"[[{wording.subject}]]", f"[{wording.subject}]("))
+        else wording.subject
+    )
+    first = _first_line(lead, ": ".join(filter(None, (subject, wording.links))))
     indent = " " * max(2, len(_marker(model)))
     return [first, *(indent + line if line else "" for line in wording.body)]
 
