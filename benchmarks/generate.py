@@ -16,11 +16,12 @@ from pathlib import Path
 from random import Random
 
 # Word lengths set the page size, so check it after changing either list.
-NOUNS = (
-    "river delta estuary sediment channel current rainfall basin aquifer gauge runoff terrace "
-    "wetland erosion meander gravel spring tide salinity glacier catchment outflow reservoir levee"
-).split()
-WORDS = NOUNS + "an at by on or as from over its was".split()
+NOUNS = [
+    *("river", "delta", "estuary", "sediment", "channel", "current", "rainfall", "basin"),
+    *("aquifer", "gauge", "runoff", "terrace", "wetland", "erosion", "meander", "gravel"),
+    *("spring", "tide", "salinity", "glacier", "catchment", "outflow", "reservoir", "levee"),
+]
+WORDS = [*NOUNS, "an", "at", "by", "on", "or", "as", "from", "over", "its", "was"]
 
 # Each entry is equally likely, so one page in ten is an analysis or a decision.
 TYPE_DECK = (

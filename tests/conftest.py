@@ -41,7 +41,7 @@ def isolated(tmp_path_factory, monkeypatch):
 
 
 class Folder:
-    """A project whose wiki is `wiki/`. File names are from the wiki, so `../.wiki/config.toml` is the config."""
+    """A project whose wiki is `wiki/`. File names are from the wiki, as in `../.wiki/config.toml`."""
 
     def __init__(self, root):
         self.root, self.wiki = root, root / "wiki"
@@ -98,7 +98,7 @@ class Folder:
         return Compilation(Project(self.wiki), **options)
 
     def facts(self):
-        """As `a.md wg:up b.md`, `a.md wg:tag "x"`, `a.md field:n "4"^^integer`, `missing:name`, `file:path`."""
+        """As `a.md wg:up b.md`, `a.md field:n "4"^^integer`, `missing:name`, `file:path`."""
         compilation = self.compile()
         base, paths = compilation.project.base, compilation.site.paths
 

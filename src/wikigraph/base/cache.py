@@ -45,7 +45,7 @@ def _code_version() -> str:
     return digest(sys.version, libraries, [zlib.crc32(file.read_bytes()) for file in sources])
 
 
-def _home() -> Path:
+def cache_home() -> Path:
     if chosen := os.environ.get("WIKIGRAPH_CACHE_DIR"):
         return Path(chosen).absolute()
     from platformdirs import user_cache_path
@@ -59,7 +59,7 @@ class Cache:
     def __init__(self, wiki: Path, *, enabled: bool = True) -> None:
         name = "wiki-" + digest(os.fsencode(wiki))
         self.enabled = enabled
-        self._folder = _home() / name if enabled else None
+        self._folder = cache_home() / name if enabled else None
         self._scratch: dict[str, TemporaryDirectory[str]] = {}
 
     def read(self, name: str, key: str, kind: type[T]) -> T | None:

@@ -28,6 +28,8 @@ class Hit(Finding, frozen=True):
     wiki_wide: bool = False
     # The heading, if the fault is a section that a shape asks for.
     section: str = ""
+    # What the shape says to any page that lacks its sections. It ends `help` too.
+    hint: str = ""
     # The rule's row, as terms.
     row: dict[str, str] = {}
 
@@ -43,5 +45,5 @@ def milder(one: Severity, other: Severity) -> Severity:
     return max(one, other, key=SEVERITIES.index)
 
 
-def in_order(hit: Finding) -> tuple[str, int, str, str]:
-    return hit.path, hit.line, hit.rule, hit.message
+def in_order(hit: Finding) -> tuple[str, int, str]:
+    return hit.path, hit.line, hit.rule

@@ -9,10 +9,25 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from functools import cached_property
+from itertools import combinations
 from urllib.parse import unquote
 
 from wikigraph.base.git import blob_hash
-from wikigraph.base.rdf import FIELD, PRIVATE, RDF, TYPE, WG, XSD, Term, Triple, is_literal, literal, text_of
+from wikigraph.base.rdf import (
+    FIELD,
+    OWL,
+    PRIVATE,
+    RDF,
+    TYPE,
+    WG,
+    XSD,
+    Term,
+    Triple,
+    is_iri,
+    is_literal,
+    literal,
+    text_of,
+)
 from wikigraph.base.text import fold_key, letters, shorten
 from wikigraph.check.cycles import loops
 from wikigraph.check.suggest import Suggester
@@ -42,6 +57,10 @@ def _integer(number: int) -> Term:
     return f'"{number}"^^{XSD.integer}'
 
 
+def _anchor(path: str, name: str) -> Term:
+    return X[f"anchor/{path}/{letters(name)}"]
+
+
 class HelperFacts:
     def __init__(self, compilation: Compilation, today: date) -> None:
         self._compilation, self._today = compilation, today
@@ -58,6 +77,7 @@ class HelperFacts:
             self._odd_values: (X.BadDate, X.UnlinkedValue, X.LooseLink, X.AmbiguousLink),
             self._anchors: (X.AnchoredLink,),
             self._edges: (X.Edge, X.inverse),
+            self._disjoint_terms: (X.disjointClass, X.disjointProperty),
             self._backlinks: (X.linkedFromRole, X.listedIn, X.Catalog),
             self._cycles: (X.Cycle,),
             self._checksums: (X.Checksum,),
@@ -147,7 +167,7 @@ class HelperFacts:
                 anchor = note.found.anchor
                 # Obsidian nests headings with #, and GitHub numbers a repeated one.
                 spellings = {anchor, anchor.rpartition("#")[2], re.sub(r"-\d{1,3}\Z", "", anchor)}
-                more = [(X.anchor, literal(letters(each))) for each in spellings]
+                more = [(X.anchor, _anchor(note.found.path, each)) for each in spellings]
                 yield from self._node(
                     X.AnchoredLink, note.page, note.line, (X.target, note.target), *more, written=anchor
                 )
@@ -155,7 +175,7 @@ class HelperFacts:
             names = [each.text for each in page.headings] + [
                 each.text for each in page.marks if each.kind == "anchor"
             ]
-            yield from ((self._iris[path], X.hasAnchor, literal(letters(name))) for name in names)
+            yield from ((_anchor(path, name), RDF.type, X.Anchor) for name in names)
 
     def _edges(self) -> _Triples:
         vocabulary = self._project.vocabulary
@@ -163,6 +183,18 @@ class HelperFacts:
             yield edge, RDF.type, X.Edge
             if (inverse := vocabulary.inverses.get(edge)) and inverse in vocabulary.edges:
                 yield edge, X.inverse, inverse
+
+    def _disjoint_terms(self) -> _Triples:
+        """OWL's several ways to say that two terms are disjoint, as one."""
+        ontology = self._project.ontology
+        for predicate, axioms, group in (
+            (X.disjointClass, (OWL.disjointWith, OWL.complementOf), OWL.AllDisjointClasses),
+            (X.disjointProperty, (OWL.propertyDisjointWith,), OWL.AllDisjointProperties),
+        ):
+            pairs = [pair for axiom in axioms for pair in ontology.pairs(axiom)]
+            for node in ontology.subjects(RDF.type, group):
+                pairs += combinations(ontology.members(ontology.value(node, OWL.members)), 2)
+            yield from ((min(pair), predicate, max(pair)) for pair in pairs if all(map(is_iri, pair)))
 
     def _backlinks(self) -> _Triples:
         """Which kinds of page link to each page. A tied link counts for every page that it may mean."""

@@ -125,6 +125,8 @@ def _once(rule: Rule, hits: list[Hit]) -> list[Hit]:
     assert rule.query is not None
     names = rule.query.header.get("once", "").split()
     chosen: dict[object, Hit] = {}
-    for hit in sorted(hits, key=lambda each: (SEVERITIES.index(each.severity), in_order(each))):
-        chosen.setdefault(tuple(map(hit.row.get, names)) if names else in_order(hit), hit)
+    for hit in sorted(
+        hits, key=lambda each: (SEVERITIES.index(each.severity), in_order(each), each.message, each.help)
+    ):
+        chosen.setdefault(tuple(map(hit.row.get, names)) if names else (in_order(hit), hit.message), hit)
     return list(chosen.values())

@@ -35,7 +35,7 @@ class Check:
 
     @cached_property
     def validation(self) -> list[Triple]:
-        return validation_report(self.compilation)
+        return validation_report(self.compilation, self._pages)
 
     @cached_property
     def hits(self) -> list[Hit]:

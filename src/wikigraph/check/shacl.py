@@ -1,7 +1,7 @@
 """SHACL validation, and its results as findings in the authors' own words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from wikigraph.base.cache import digest
 from wikigraph.base.rdf import RDF, SH, WG, XSD, Term, Triple, is_iri, literal, local_name, text_of
@@ -15,7 +15,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
-from wikigraph.policy.shapes import active_shapes, first_text, heading_of, rule_name, target_classes
+from wikigraph.policy.shapes import active_shapes, first_text, heading_of, order_of, rule_name, target_classes
 
 # For a shape with no message of its own: by SHACL parameter, what is wrong and what to do.
 _WORDING = {
@@ -34,10 +34,10 @@ _OTHER_WORDING = ("{key} breaks the shape's sh:{parameter}{with_value}.", "See t
 _IRI = re.compile(r"<?((?:urn:|https?://)[^\s<>\"]*[^\s<>\".,;)'])>?")
 
 
-def validation_report(compilation: Compilation) -> list[Triple]:
-    """The W3C validation report."""
+def validation_report(compilation: Compilation, pages: Collection[str] | None = None) -> list[Triple]:
+    """The W3C validation report. With `pages`, it is complete only for those."""
     project = compilation.project
-    data = reachable_triples(compilation)
+    data = reachable_triples(compilation, pages)
     shapes = list(project.shapes.triples)
     _vet(project)
     if not data and not project.shapes.pairs(SH.targetNode):
@@ -52,7 +52,10 @@ def validation_report(compilation: Compilation) -> list[Triple]:
         return pyshacl_run.validation_report(project, data)
 
     return project.cache.remember(
-        "validation", digest(shapes, project.prefixes, data), list[Triple], validate
+        "validation" if pages is None else "page-validation",
+        digest(shapes, project.prefixes, data),
+        list[Triple],
+        validate,
     )
 
 
@@ -84,8 +87,17 @@ class ShapeFindings:
         self._drafts = {s for s, o in compilation.facts.pairs(WG.status) if text_of(o).lower() == "draft"}
 
     def hits(self) -> list[Hit]:
-        found = (hit for _, result in self._report.pairs(SH.result) for hit in self._hits(result))
+        results = sorted((result for _, result in self._report.pairs(SH.result)), key=self._rank)
+        found = (hit for result in results for hit in self._hits(result))
         return list({(hit.identity, hit.line, hit.message): hit for hit in found}.values())
+
+    def _rank(self, result: Term) -> tuple[float, list[Term]]:
+        """The shape's own order, and beyond it any order that is the same on every run."""
+        parts = [
+            self._report.value(result, each) or ""
+            for each in (SH.sourceShape, SH.focusNode, SH.sourceConstraintComponent, SH.value)
+        ]
+        return order_of(self._shapes, parts[0]), parts
 
     def _hits(self, result: Term) -> Iterator[Hit]:
         report, shapes, facts = self._report, self._shapes, self._compilation.facts
@@ -127,7 +139,7 @@ class ShapeFindings:
                 f"{remedy} {hint}".strip(),
                 subject,
                 section=heading,
-                row={"hint": literal(hint)},
+                hint=hint,
             )
 
     def _empty_section_line(self, path: str, name: str) -> int | None:

@@ -115,8 +115,8 @@ def _run(
     report_file: Path | None = None,
 ) -> int:
     site, pages = open_targets(location, targets, allow_service=allow_service)
-    if pages is not None and (new_baseline or save_report):
-        raise WikigraphError("A baseline or a saved report covers the whole wiki. Leave out the page files.")
+    if pages is not None and (new_baseline or save_report or report_file):
+        raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
     accepted = read_baseline(baseline) if baseline and not new_baseline else None
     run = Check(Compilation(site), today=today, kinds=kinds, select=select, ignore=ignore, pages=pages)
     hits = run.hits if accepted is None else beyond(run.hits, accepted)

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 import msgspec
 
-from wikigraph.base.rdf import text_of
 from wikigraph.base.text import printable
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.reports import Report
@@ -37,7 +36,7 @@ def _fold_sections(hits: Sequence[Hit]) -> list[Hit]:
     for key in dict.fromkeys((hit.rule, hit.severity) for hit in hits if hit.section):
         group = [hit for hit in hits if hit.section and (hit.rule, hit.severity) == key]
         message = f"These sections are missing or empty: {', '.join(hit.section for hit in group)}."
-        remedy = f"Give each a '## ' heading and some text. {text_of(group[0].row['hint'])}".strip()
+        remedy = f"Give each a '## ' heading and some text. {group[0].hint}".strip()
         folded.append(
             msgspec.structs.replace(group[0], message=message, help=remedy) if group[1:] else group[0]
         )

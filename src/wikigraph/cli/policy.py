@@ -2,11 +2,10 @@
 
 import click
 
-from wikigraph.base.rdf import PRIVATE
 from wikigraph.check.explain import explain, level_of
 from wikigraph.check.rules import named_rule, rules_in_force
 from wikigraph.cli.options import Location, allow_service_option, format_option, print_json, reads_wiki
-from wikigraph.export.turtle import turtle_text
+from wikigraph.export.turtle import public_turtle
 from wikigraph.policy.prose import prose_schema
 
 
@@ -44,5 +43,4 @@ def schema(location: Location, part: str) -> None:
         click.echo(prose_schema(project), nl=False)
     else:
         document = project.ontology if part == "ontology" else project.shapes
-        public = [triple for triple in document.triples if triple[1] not in PRIVATE]
-        click.echo(turtle_text(public, project.prefixes), nl=False)
+        click.echo(public_turtle(document, project.prefixes), nl=False)

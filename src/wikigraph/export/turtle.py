@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from wikigraph.base.rdf import DCTERMS, RDF, RDFS, WG, Pair, Term, Triple, datatype_of, is_iri
+from wikigraph.base.rdf import DCTERMS, PRIVATE, RDF, RDFS, WG, Pair, Term, Triple, datatype_of, is_iri
+from wikigraph.base.turtle import Document
 
 Relations = Mapping[Term, Iterable[Pair]]
 _LOCAL_NAME = re.compile(r"[A-Za-z_](?:[\w.-]*\w)?", re.ASCII)
@@ -64,3 +65,8 @@ class TurtleWriter:
 def turtle_text(triples: Iterable[Triple], prefixes: Mapping[str, str]) -> str:
     writer = TurtleWriter(prefixes)
     return writer.header() + "".join(writer.statements(by_predicate(triples)))
+
+
+def public_turtle(document: Document, prefixes: Mapping[str, str]) -> str:
+    """An ontology or shapes, without the terms that only steer wikigraph."""
+    return turtle_text((triple for triple in document.triples if triple[1] not in PRIVATE), prefixes)

@@ -6,8 +6,19 @@ from urllib.parse import unquote
 
 from wikigraph.base.rdf import FIELD, RDFS, TYPE, WG, Term, is_iri, text_of
 from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.project import Project
 
 Kind = Literal["page", "missing", "file", "url"]
+
+
+def vocabulary_name(project: Project, term: Term) -> str:
+    """A key's or a type's spelling, else a prefixed name, else the IRI."""
+    if term in project.vocabulary.spellings or term in WG or term in FIELD or term in TYPE:
+        return project.vocabulary.spelling(term)
+    for prefix, iri in project.prefixes.items():
+        if term.startswith(iri, 1):
+            return f"{prefix}:{term[len(iri) + 1 : -1]}"
+    return text_of(term)
 
 
 class Display:
@@ -36,19 +47,14 @@ class Display:
         """A page's link name, a file's path, a key's or a type's spelling, a literal's text, or a URL."""
         if not is_iri(term):
             return text_of(term)
-        kind, vocabulary = self.kind(term), self._project.vocabulary
+        kind = self.kind(term)
         if kind == "page":
             return self._site.link_name(self._site.paths[term])
         if kind == "missing" and term in self._missing:
             return self._missing[term]
         if kind != "url":
             return unquote(text_of(term)[len(self._project.base) :].partition("/")[2])
-        if term in vocabulary.spellings or term in WG or term in FIELD or term in TYPE:
-            return vocabulary.spelling(term)
-        for prefix, iri in self._project.prefixes.items():
-            if term.startswith(iri, 1):
-                return f"{prefix}:{term[len(iri) + 1 : -1]}"
-        return text_of(term)
+        return vocabulary_name(self._project, term)
 
     def edge_properties(self) -> list[Term]:
         """The properties in use that authors write between pages, without the standard ones they imply."""

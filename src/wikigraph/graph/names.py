@@ -1,8 +1,11 @@
 """Looking a name up among paths, where the nearest of several matches wins."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from wikigraph.read.discover import name_of, without_suffix
 
 
 class Match(NamedTuple):
@@ -38,6 +41,17 @@ class Names:
                 break
             folder = folder_of(folder[:-1])
         return None
+
+
+class LinkNames:
+    """A page's file name, or its path if another page has that name too."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._counts = Counter(name_of(path).casefold() for path in paths)
+
+    def of(self, path: str) -> str:
+        name = name_of(path)
+        return name if self._counts[name.casefold()] <= 1 else without_suffix(path)
 
 
 def folder_of(path: str) -> str:

@@ -9,6 +9,7 @@ from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
+from wikigraph.graph.names import LinkNames
 from wikigraph.graph.other_files import OtherFiles
 from wikigraph.graph.resolve import Resolver
 from wikigraph.policy.project import Project
@@ -118,19 +119,17 @@ class Site:
         return found.path
 
     @cached_property
-    def _name_counts(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for name in (name_of(path).casefold() for path in self.listing.pages):
-            counts[name] = counts.get(name, 0) + 1
-        return counts
+    def _link_names(self) -> LinkNames:
+        return LinkNames(self.listing.pages)
 
     def link_name(self, path: str) -> str:
         """The shortest name that links to this page from anywhere in the wiki."""
-        name = name_of(path)
-        return name if self._name_counts.get(name.casefold(), 1) == 1 else without_suffix(path)
+        return self._link_names.of(path)
 
     def other_wiki(self, name: str) -> "Site | None":
         """A wiki that the config names, if it is on disk."""
+        if name == self.project.config.primary_wiki:
+            return self
         if name not in self._others:
             project, other = self.project, self.project.config.wikis[name]
             base = other.base and project.checked_base(other.base, f"wikis.{name}.base")

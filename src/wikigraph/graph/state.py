@@ -289,7 +289,8 @@ class _Stater:
         """State `other:Page`, if the config names that wiki."""
         text = value.links[0].target if len(value.links) == 1 and value.only_links else value.text.strip()
         wiki, _, name = (part.strip() for part in text.partition(":"))
-        if not name or is_url(text) or wiki not in self.site.project.config.wikis:
+        config = self.site.project.config
+        if not name or is_url(text) or wiki not in (*config.wikis, config.primary_wiki):
             return False
         target, is_dead = self.site.cross_wiki(wiki, name.removeprefix("[[").removesuffix("]]"))
         self._edge(key.term, target, value.line)

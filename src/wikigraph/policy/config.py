@@ -56,7 +56,11 @@ def load_config(file: Path) -> Config:
         settings = tomllib.loads(read_text(file))
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise error_in(file, int(line[1]) if line else None, f"this is not valid TOML: {error}") from error
+        raise error_in(
+            file,
+            int(line[1]) if line else read_text(file).rstrip().count("\n") + 1,
+            f"this is not valid TOML: {error}",
+        ) from error
     if isinstance(version := settings.get("version"), int) and version > VERSION:
         raise setting_error(
             file, "version", f"version {version} is from a newer wikigraph. Upgrade wikigraph."

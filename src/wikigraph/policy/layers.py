@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -28,6 +29,7 @@ def user_folder() -> Path:
     return user_config_path("wikigraph", appauthor=False)
 
 
+@cache
 def is_built_in(file: Path) -> bool:
     return any(file.is_relative_to(BUILT_IN / kind) for kind in (ONTOLOGY, SHAPES, "queries"))
 

@@ -67,6 +67,9 @@ class Project:
     @cached_property
     def base(self) -> str:
         if self._base is None and self.config.base is None:
+            primary = self.config.wikis.get(self.config.primary_wiki or "")
+            if primary and primary.base:
+                return self.checked_base(primary.base, f"wikis.{self.config.primary_wiki}.base")
             return f"urn:wiki:{encode_iri_part(self.name)}/"
         return self.checked_base(self._base or self.config.base or "", "base" if self._base is None else None)
 

@@ -44,6 +44,10 @@ def first_text(shapes: Document, shape: Term, predicate: Term) -> str:
     return text_of(value) if value else ""
 
 
+def order_of(shapes: Document, part: Term) -> float:
+    return _number(first_text(shapes, part, SH.order), float("inf"))
+
+
 def heading_of(shapes: Document, part: Term) -> str:
     """The heading that a property shape asks for, or nothing if it asks for something else."""
     wanted = first_text(shapes, part, SH.hasValue) if shapes.value(part, SH.path) == WG.section else ""
@@ -65,7 +69,7 @@ def requirements(project: Project, kind: Term) -> list[Requirement]:
             inner += shapes.objects(shape, SH.node) + shapes.objects(shape, SH.property)
             pending += [each for each in inner if each not in pending]
     found: dict[tuple[Term, str], Requirement] = {}
-    for part in sorted(parts, key=lambda each: _number(first_text(shapes, each, SH.order), float("inf"))):
+    for part in sorted(parts, key=lambda each: order_of(shapes, each)):
         path, value = shapes.value(part, SH.path) or "", shapes.value(part, SH.hasValue)
         is_required = value or _number(first_text(shapes, part, SH.minCount), 0) > 0
         if is_iri(path) and is_required and first_text(shapes, part, SH.deactivated) != "true":

@@ -20,7 +20,7 @@ from wikigraph.read.page import Heading, Link, Mark
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: code fills a section.
 _ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
-_INNER = rb"(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
+_INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
 # What the parser should see as a plain word: its pipe would split a table cell. `[[1]](url)` is a citation.
 _PLAIN_WIKILINK = re.compile(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:])")
 # Each branch starts with a rare literal, which lets the engine skip ordinary text at full speed.

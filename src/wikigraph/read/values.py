@@ -95,15 +95,11 @@ class _Reader:
                 return
             cause, line = "it is not a list of keys", block.line
         except yaml.YAMLError as error:
-            if "nesting depth" in str(error):
-                raise self._too_deep() from error
             mark = getattr(error, "problem_mark", None)
             cause, line = (
                 str(getattr(error, "problem", "a control character")),
                 block.line + (mark.line if mark else 0),
             )
-        except RecursionError as error:
-            raise self._too_deep() from error
         known = len(self.problems)
         for index, lines in split_keys(textwrap.dedent(text)):
             self._recover(lines, block.line + index)

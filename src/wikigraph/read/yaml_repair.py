@@ -9,6 +9,7 @@ import re
 import yaml
 
 from wikigraph.read.blocks import KEY_LINE
+from wikigraph.read.page import Unreadable
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GLUED_KEY = re.compile(r"[\w-]++:(?![/\s])(?=.)")
@@ -20,14 +21,19 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\ufffe\uffff]")
 
 def compose(text: str) -> yaml.Node | None:
     """Nodes keep the text as typed, its lines and repeated keys, all of which a full load would lose."""
-    node: yaml.Node | None = yaml.compose(text, _LOADER)
+    try:
+        node: yaml.Node | None = yaml.compose(text, _LOADER)
+    except (yaml.YAMLError, RecursionError) as error:
+        if isinstance(error, RecursionError) or "nesting depth" in str(getattr(error, "problem", "")):
+            raise Unreadable("its frontmatter is nested too deep") from error
+        raise
     return node
 
 
 def is_valid_map(text: str) -> bool:
     try:
         return isinstance(compose(text), yaml.MappingNode)
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError:
         return False
 
 

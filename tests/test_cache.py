@@ -1,0 +1,159 @@
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import TODAY
+
+from wikigraph import Wiki
+from wikigraph.base import cache as cache_module
+from wikigraph.base import process
+from wikigraph.base.cache import Cache
+from wikigraph.read import worker
+
+EDGES = "SELECT ?s ?p ?o { ?s a wg:Page ; ?p ?o } ORDER BY ?s ?p ?o"
+POLICIES = [
+    ("../.wiki/config.toml", ['name = "x"', 'profile = "adr"', "limits.values = 3", 'exclude = ["x/"]', ""]),
+    (
+        "../.wiki/ontology/x.ttl",
+        ["wg:up a owl:TransitiveProperty .", "wg:up rdfs:subPropertyOf wg:supports .", ""],
+    ),
+    (
+        "../.wiki/shapes/x.ttl",
+        ["ex:S sh:targetClass wg:Concept ; sh:property [ sh:path wg:upOf ; sh:minCount 1 ] .", ""],
+    ),
+]
+
+
+def results(folder, cache):
+    wiki = Wiki(folder.wiki, cache=cache)
+    return list(wiki.query(EDGES)), wiki.context("owl p1 p2"), wiki.check(today=TODAY)
+
+
+def cache_files():
+    return [file for file in Path(os.environ["WIKIGRAPH_CACHE_DIR"]).rglob("*") if file.is_file()]
+
+
+def random_page(rng):
+    """All of one length, so that a rewrite keeps the file's size."""
+    a, b, c, d = (rng.randrange(6) for _ in range(4))
+    kind = rng.choice(["concept ", "decision", "analysis"])
+    return f"---\ntype: {kind}\nup: p{a}\naliases: [p{b}]\n---\n## Question\nAn owl. [[p{c}]] ![[f{d % 2}.png]]\n"
+
+
+def change_something(folder, rng):
+    pages = sorted(folder.wiki.rglob("p*.md"))
+    page, name = rng.choice(pages), f"{rng.choice(['', 'x/'])}p{rng.randrange(6)}.md"
+    match rng.choice(["add", "rewrite", "rewrite", "rename", "delete", "file", "policy"]):
+        case "add":
+            folder.write({name: random_page(rng)})
+        case "rewrite":
+            status = page.stat()
+            page.write_text(random_page(rng))
+            os.utime(page, ns=(status.st_atime_ns, status.st_mtime_ns))
+        case "rename":
+            page.replace(folder.wiki / name)
+        case "delete" if len(pages) > 1:
+            page.unlink()
+        case "file":
+            file = folder.root / rng.choice(["", "raw", "wiki/x"]) / f"f{rng.randrange(2)}.png"
+            file.unlink() if file.exists() else file.touch()
+        case "policy":
+            file, texts = rng.choice(POLICIES)
+            folder.write({file: rng.choice(texts)})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cached_results_equal_uncached_ones(folder, seed):
+    rng = random.Random(seed)
+    folder.write(
+        {f"p{n}.md": random_page(rng) for n in range(4)} | {"index.md": "", "x/.keep": "", "../raw/.keep": ""}
+    )
+    for _ in range(15):
+        assert results(folder, cache=True) == results(folder, cache=False)
+        change_something(folder, rng)
+
+
+def test_only_changed_pages_are_parsed_again(folder, monkeypatch):
+    folder.write({"a.md": "one", "b.md": "two", "c.md": "three"}).facts()
+    parsed, parse = [], worker.parse_page
+    monkeypatch.setattr(worker, "parse_page", lambda data, limits: parsed.append(data) or parse(data, limits))
+    (folder.wiki / "c.md").rename(folder.wiki / "d.md")
+    folder.write({"a.md": "new"}).facts()
+    assert parsed == [b"new"]
+
+
+@pytest.mark.parametrize("damage", ["flip", "truncate", "delete"])
+def test_a_damaged_cache_is_rebuilt(folder, damage):
+    rng = random.Random(0)
+    expected = results(folder.write({f"p{n}.md": random_page(rng) for n in range(4)}), cache=True)
+    for file in cache_files():
+        data = bytearray(file.read_bytes())
+        if damage == "delete" and file.suffix in (".sst", ".db"):
+            file.unlink()
+        elif data and damage != "delete" and file.name != "wikigraph.seal":
+            data[len(data) * 3 // 4] ^= 1
+            file.write_bytes(data if damage == "flip" else data[: len(data) // 2])
+    assert results(folder, cache=True) == expected
+
+
+def test_no_cache_writes_nothing(folder):
+    results(folder.write({"a.md": "---\ntype: decision\n---\n"}), cache=False)
+    assert cache_files() == []
+
+
+def test_a_cache_folder_that_cannot_be_made_is_no_error(folder, monkeypatch):
+    expected = results(folder.write({"a.md": "owl [[b]]"}), cache=False)
+    monkeypatch.setenv("WIKIGRAPH_CACHE_DIR", str(folder.wiki / "a.md" / "cache"))
+    assert results(folder, cache=True) == expected
+
+
+def test_parallel_runs_agree(folder):
+    rng = random.Random(0)
+    folder.write({f"p{n}.md": random_page(rng) for n in range(30)})
+    command = [sys.executable, "-m", "wikigraph", "query", EDGES]
+    runs = [subprocess.Popen(command, cwd=folder.root, stdout=subprocess.PIPE, text=True) for _ in range(6)]
+    assert {run.communicate()[0] for run in runs} == {folder.run("query", EDGES, "--no-cache").stdout}
+
+
+def test_the_cache_stays_bounded_and_spares_other_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache_module, "_MOST_BYTES", 3500)
+    foreign = Path(os.environ["WIKIGRAPH_CACHE_DIR"]) / "wiki-notes" / "mine"
+    foreign.parent.mkdir(parents=True)
+    foreign.write_text("mine")
+    for number in range(10):
+        Cache(tmp_path / str(number)).write("entry", "key", b"x" * 1000)
+    assert len(cache_files()) <= 5 and foreign.exists()
+    assert Cache(tmp_path / "9").read("entry", "key", bytes) == b"x" * 1000
+    for number in range(10):
+        newest = Cache(tmp_path / "9").folder("store", str(number), lambda folder: (folder / "db").touch())
+    assert len(list(newest.parent.glob("store-*"))) == 4
+
+
+@pytest.mark.parametrize("workers", ["work", "crash", "cannot start"])
+def test_parsing_in_parallel_gives_the_same_pages(folder, monkeypatch, workers):
+    rng = random.Random(0)
+    folder.write({f"é{n}.md": random_page(rng) + str(n) for n in range(700)})
+    monkeypatch.setenv("WIKIGRAPH_CACHE_DIR", os.devnull)
+    monkeypatch.setattr(process, "usable_cores", lambda: 1)
+    alone = folder.compile().pages
+    monkeypatch.setattr(process, "usable_cores", lambda: 3)
+    if workers != "work":
+        monkeypatch.setattr(sys, "executable", "false" if workers == "crash" else "no-such-python")
+    here, parse = [], worker.parse_page
+    monkeypatch.setattr(worker, "parse_page", lambda data, limits: here.append(data) or parse(data, limits))
+    assert folder.compile().pages == alone
+    assert (len(here) < 350) == (workers == "work")
+
+
+def test_a_page_edited_during_a_run_poisons_nothing(folder):
+    compilation = folder.write({"a.md": "[[old]]"}).compile()
+    before = compilation.fingerprint
+    folder.write({"a.md": "[[other]]"})
+    racing = folder.compile()
+    racing.site.library.fingerprint()
+    folder.write({"a.md": "[[old]]\n"})
+    raced = racing.fingerprint
+    assert raced not in (before, folder.write({"a.md": "[[other]]"}).compile().fingerprint)

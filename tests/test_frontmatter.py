@@ -1,0 +1,175 @@
+import pytest
+
+from wikigraph.read.dates import parse_date
+from wikigraph.read.page import Limits
+from wikigraph.read.parse import parse_page
+
+
+def read(text, **limits):
+    return parse_page(text.encode(), Limits(**limits))
+
+
+def values(text):
+    return [(".".join(filter(None, (v.key, v.subkey))), v.text, v.line) for v in read(text).values]
+
+
+def problems(text):
+    return [(each.rule, each.line) for each in read(text).problems]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("---\ntype: a\n---\n", 2),
+        ("\n\n---  \ntype: a\n---\n", 4),
+        ("---\ntype: a\n...\n", 2),
+        ("---\ntype: a\n---", 2),
+        ("---\n  type: a\n---\n", 2),
+        ("<!--\n---\ntype: a\n---\n-->\n", 3),
+        ('+++\n\ntype = "a"\n+++\n', 3),
+        ('{\n  "type": "a"\n}\nText', 2),
+        ('{"type": "a"}\nText', 1),
+        ('---\n{"type": "a"}\n---\n', 2),
+        ("\ufeff---\r\ntype: a\r\n---\r\n", 2),
+        ("---\rtype: a\r---\r", 2),
+    ],
+)
+def test_forms(text, line):
+    assert values(text) == [("type", "a", line)]
+    assert problems(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nJust a line about [[b]].\n---\n",
+        "# Title\n\n---\nNote: see [[b]]\n---\n",
+        "---\nSee https://example.org and [[b]]\n---\n",
+        "<!-- note -->\n[[b]]",
+        "{{< figure >}} [[b]]\n",
+    ],
+)
+def test_what_only_looks_like_frontmatter_is_body(text):
+    page = read(text)
+    assert (page.values, page.problems, page.links[-1].target) == ((), (), "b")
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("title: Owls: a guide", ["Owls: a guide"]),
+        ('title: "Say "hi" now"', ['Say "hi" now']),
+        ('title: "Quoted" then more', ['"Quoted" then more']),
+        ("title: `code` first", ["`code` first"]),
+        ("title: @someone", ["@someone"]),
+        ("title: *starred*", ["*starred*"]),
+        ("title:glued", ["glued"]),
+        ("tags: [#a, #b]", ["#a", "#b"]),
+        ("up: [[a, b]], [[c]]", ["[[a, b]]", "[[c]]"]),
+        ("up: [[a]] because", ["[[a]] because"]),
+        ("up: [Text](a.md)", ["[Text](a.md)"]),
+        ("tags:\n\t- a\n\t- b", ["a", "b"]),
+        ("tags:\n  - a: b: c\n  - d", ["b: c", "d"]),
+        ("title: One: two\n  and three", ["One: two and three"]),
+        ('title: "never closed', ['"never closed']),
+        ('path: "C:\\Users\\x"', ["C:\\Users\\x"]),
+        ("title: a\x07b", ["a\x07b"]),
+    ],
+)
+def test_invalid_yaml_is_recovered_and_its_neighbours_stay(block, expected):
+    text = f"---\nfirst: 1\n{block}\nlast: [x]\n---\n"
+    assert [each[1] for each in values(text)] == ["1", *expected, "x"]
+    assert values(text)[-1][2] == 4 + block.count("\n")
+    assert problems(text) == [("bad-frontmatter", 3)]
+
+
+def test_a_line_with_no_key_is_kept_apart():
+    assert values("---\ntype: a\nstray words\nb: c: d\n---\n")[:2] == [
+        ("type", "a", 2),
+        ("unparsed", "stray words", 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("---\ntags: a\nTags: b\n---\n", 3),
+        ("---\ntags: a\n---\n\n---\nmore: b\n---\n", 5),
+        ("# Title\n\n---\ntags: a\nmore: b\n---\n", 3),
+        ("---\ntags: a\nmore: b\n\n# Title\n", 1),
+        ('+++\ntags = "a"\nmore = b\n+++\n', 2),
+        ('{\n"tags": "a",\n"more": "b",\n}\n', 1),
+    ],
+)
+def test_misplaced_or_repeated_frontmatter_is_merged_with_a_warning(text, line):
+    assert [each[1] for each in values(text)] == ["a", "b"]
+    assert problems(text) == [("bad-frontmatter", line)]
+
+
+def test_unquoted_links_and_placeholders_are_text_but_a_matrix_is_not():
+    text = "---\nup: [[é, b#c|d]]\nmore: [[[x]], [[y]]]\ncreated: {{date}}\ngrid: [[1], [2]]\n---\n"
+    assert [each[1] for each in values(text)] == ["[[é, b#c|d]]", "[[x]]", "[[y]]", "{{date}}", "1", "2"]
+
+
+def test_a_unicode_line_separator_moves_no_line():
+    assert values("---\na: x\u2028y\nb: z\n---\n") == [("a", "x\u2028y", 2), ("b", "z", 3)]
+
+
+def test_aliases_and_merges_expand():
+    assert values("---\na: &m {x: 1}\nb:\n  <<: *m\n---\n") == [("a.x", "1", 2), ("b.x", "1", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "limits"),
+    [
+        ("---\na: [[[[1], 2]]]\n---\n", {"nesting": 2}),
+        ("---\na: [1, 2, 3, 4, 5, 6]\n---\n", {"values": 5}),
+        ("---\na: some words\n---\n", {"frontmatter_bytes": 5}),
+        ("---\na: &a [*a]\n---\n", {}),
+        ("+++\na = " + "[" * 5000 + "]" * 5000 + "\n+++\n", {}),
+        ('{"a": ' + "[" * 50_000 + "]" * 50_000 + "}\n", {}),
+        ("---\nbad: a: b\na: " + "[" * 5000 + "]" * 5000 + "\n---\n", {}),
+        ("text\0", {}),
+    ],
+    ids=range(8),
+)
+def test_past_a_limit_the_page_is_unreadable(text, limits):
+    assert read(text, **limits).is_unreadable
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    page = parse_page("---\na: b\ntitle: Café €\n---\n".encode(encoding), Limits())
+    assert page.values[1].text == "Café €"
+    assert [(each.rule, each.line) for each in page.problems] == [("bad-encoding", 3)] * (
+        encoding == "cp1252"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2026-04-28", "2026/4/28", "2026.04.28", "20260428", "2026年04月28日", "2026년 4월 28일"),
+        *("28 April 2026", "April 28th, 2026", "28-Apr-2026", "Tuesday, 28 Apr. 2026", "28. April 2026"),
+        *(
+            "28 de abril de 2026",
+            "28/04/2026",
+            "4/28/2026",
+            "28.4.2026",
+            "２０２６-０４-２８",
+            "2026-04-28 Tue",
+        ),
+        *("2026-04-28T23:59:59-11:00", "2026-04-28 04:30", "2026-04-28T04:30:00.123Z", "2026-04-28 4:30 PM"),
+        "Tue, 28 Apr 2026 04:30:00 +0200",
+        "Tuesday, April 28th 2026, 4:30:00 pm",
+    ],
+)
+def test_date_spellings(text):
+    assert str(parse_date(text)) == "2026-04-28"
+
+
+@pytest.mark.parametrize(
+    "text", ["03/04/2026", "2026-13-45", "2026-02-30", "2026", "2026-04", "28/04/26", "soon"]
+)
+def test_impossible_or_ambiguous_dates(text):
+    assert parse_date(text) is None
