@@ -182,8 +182,8 @@ def test_a_large_wiki_is_never_drawn_whole(page, folder):
     open_published(
         page, folder.write({f"p{n}.md": f"[[p0]] [[p{n // 2}]] [[p{n * 7 % 500}]]" for n in range(500)})
     )
-    assert len(drawn(page)) == 120
+    assert len(drawn(page)) == 80
     expect(page.locator("#caption")).to_contain_text("most linked of 500 pages")
     search(page, "p0")
-    expect(page.locator("#caption")).to_have_text("The closest 48 of 499 neighbours")
-    assert len(drawn(page)) == 49
+    expect(page.locator("#caption")).to_have_text("The closest 36 of 499 neighbours")
+    assert len(drawn(page)) == 37

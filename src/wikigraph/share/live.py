@@ -32,16 +32,16 @@ class Snapshot:
         self.revision = digest(compilation.fingerprint, policy, commit, today)
         self._store: Path | None = None
         self._data: bytes | None = None
-        self._lock = threading.Lock()  # A Compilation is not safe to share between threads.
+        self.lock = threading.Lock()  # A Compilation is not safe to share between threads.
 
     def store(self) -> Path:
         if self._store is None or not self._store.is_dir():  # The cache may be emptied at any time.
-            with self._lock:
+            with self.lock:
                 self._store = store_folder(self.compilation)
         return self._store
 
     def data(self) -> bytes:
-        with self._lock:
+        with self.lock:
             if self._data is None:
                 self._data = explorer_data(Check(self.compilation, today=self.today), self.today)
         return self._data

@@ -56,7 +56,7 @@ class Push:
         if not upload.fewest <= count <= upload.triples:
             raise StoreError(
                 f"{upload.triples:,} triples were sent, but the store counts {max(count, 0):,}. "
-                "Check its log, and that the query endpoint is the same store's and counts no inferred triples."
+                "Check its log, and that the query endpoint is the same store's and infers nothing."
             )
         return count
 
@@ -65,7 +65,6 @@ class Push:
         unmark = f"DELETE DATA {{ GRAPH {graph} {{ {self._marker} }} }}"
         try:
             self._client.update(self._endpoints.update, f"MOVE {staging} TO {graph} ; {unmark}")
-            count = self._count(self._graph)
         except StoreError as error:
             if error.transient:  # The store may still be reading the staging graph, so it stays.
                 raise WikigraphError(
@@ -76,7 +75,7 @@ class Push:
             raise WikigraphError(
                 f"{error}\nThe store refused to swap the new graph in for {graph}."
             ) from error
-        if count != expected:
+        if (count := self._count(self._graph)) != expected:
             raise WikigraphError(
                 f"After the swap {graph} holds {count:,} triples, not {expected:,}. Check that the update "
                 "endpoint is the same store's and that nothing else writes to this graph, then push again."

@@ -35,15 +35,16 @@ def named_queries(project: Project) -> bytes:
 
 def answer(snapshot: Snapshot, typed: Typed, run: Callable[[str, str], bytes]) -> bytes:
     """`run` takes SPARQL and a media type. Each cell is its text, then its path if it is a page."""
-    compilation = snapshot.compilation
-    query = find_query(compilation.project, typed.query, files=False)
-    text = bind_query(compilation.project, query, typed.parameters, lambda: compilation.site, snapshot.today)
+    site, display = snapshot.compilation.site, Display(snapshot.compilation)
+    query = find_query(site.project, typed.query, files=False)
+    with snapshot.lock:
+        text = bind_query(site.project, query, typed.parameters, lambda: site, snapshot.today)
     columns, rows = _triples(text, run) if gives_graph(text) else _solutions(text, run)
-    display, paths = Display(compilation), compilation.site.paths
-    cells = [
-        [(display.name(term), paths.get(term)) if term else ("", None) for term in row]
-        for row in rows[:_MOST_ROWS]
-    ]
+    with snapshot.lock:
+        cells = [
+            [(display.name(term), site.paths.get(term)) if term else ("", None) for term in row]
+            for row in rows[:_MOST_ROWS]
+        ]
     return msgspec.json.encode({"columns": columns, "rows": cells, "more": len(rows) > _MOST_ROWS})
 
 

@@ -1,7 +1,7 @@
 // A scene on the canvas, by vis-network.
 "use strict";
 
-const NAMED_EDGES_UP_TO = 30;
+const NAMED_EDGES_UP_TO = 36;
 const NAMED_INFERRED_UP_TO = 16;
 const LANDMARKS = 8;
 const NODE_SHAPES = { page: "dot", missing: "dot", file: "square", url: "diamond" };
@@ -95,12 +95,12 @@ class Drawing {
     const background = (tie) => {
       if (this.lit) return 0.08;
       if (this.scene.depth === 1) return 0.2;
-      return tie.isStrong ? 0.8 : 0.3;
+      return tie.isStrong ? 0.7 : 0.3;
     };
     return [
       ...others.flatMap((tie) => tieLooks(tie, theme, { opacity: background(tie), withInferred: !centre || this.scene.depth > 1 })),
       ...own.flatMap((tie) => tieLooks(tie, theme, {
-        opacity: 1,
+        opacity: own.length > NAMED_INFERRED_UP_TO ? 0.8 : 1,
         withInferred: true,
         named: own.length <= NAMED_EDGES_UP_TO && (this.lit || this.scene.depth === 1),
         namedInferred: own.length <= NAMED_INFERRED_UP_TO && this.scene.depth === 1,
@@ -152,7 +152,7 @@ function tieLooks({ ends, edges }, theme, { opacity, withInferred, named, namedI
       arrows: { to: head(true), from: head(bundle.some((edge) => edge.to === from)) },
       arrowStrikethrough: false,
       label: hasName ? shorten(names, 32) : undefined,
-      font: { size: 11, face: theme.font, color: colour, strokeColor: theme.stage, strokeWidth: 5, align: "middle" },
+      font: { size: 11, face: theme.font, color: colour, strokeWidth: 0, background: theme.stage, align: "middle" },
     };
   };
   const looks = [];
@@ -160,7 +160,7 @@ function tieLooks({ ends, edges }, theme, { opacity, withInferred, named, namedI
   else if (stated.length) looks.push({ ...look(stated, theme.mention, false), width: 1 });
   for (const end of ends) {
     const bundle = inferred.filter((edge) => edge.from === end);
-    const curve = { dashes: [4, 4], width: 1, smooth: { enabled: true, type: "curvedCW", roundness: 0.16 } };
+    const curve = { dashes: [4, 4], width: 1, smooth: { enabled: true, type: "curvedCW", roundness: 0.18 } };
     if (bundle.length) looks.push({ ...look(bundle, theme.inferred, namedInferred), ...curve });
   }
   return looks;

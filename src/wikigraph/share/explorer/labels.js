@@ -20,9 +20,20 @@ function drawLabels(context, marks, width, height) {
     const [box] = free.sort((a, b) => covered(a) - covered(b));
     if (!box || (covered(box) && !mark.isCentre && !mark.isLandmark)) continue;
     labels.push({ x: box.x - 5, y: box.y - 1, w: box.w + 10, h: box.h + 2 });
+    if (mark.isCentre) drawPlate(context, box);
     context.strokeText(mark.text, box.x, box.y + box.h / 2);
     context.fillText(mark.text, box.x, box.y + box.h / 2);
   }
+}
+
+// Many edges meet at the centre, and would show between the letters.
+function drawPlate(context, { x, y, w, h }) {
+  context.save();
+  context.fillStyle = context.strokeStyle;
+  context.beginPath();
+  context.roundRect(x - 6, y - 1, w + 12, h + 2, 8);
+  context.fill();
+  context.restore();
 }
 
 function boxesAround({ x, y, radius, outward }, w, h) {

@@ -61,7 +61,9 @@ function pagePanel(node) {
 
 function edgeSection(title, edges, node) {
   const byRelation = [...grouped(edges, (edge) => edge.relation)];
-  byRelation.sort(([a], [b]) => a.isMention - b.isMention || a.name.localeCompare(b.name));
+  // What the author typed comes first, then what follows from it, then mere mentions.
+  const rank = ([relation, own]) => (relation.isMention ? 2 : Number(own[0].inferred));
+  byRelation.sort((a, b) => rank(a) - rank(b) || a[0].name.localeCompare(b[0].name));
   return [
     el("h3", {}, title, el("small", {}, figure(edges.length))),
     byRelation.map(([relation, own]) => [

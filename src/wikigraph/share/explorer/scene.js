@@ -2,8 +2,8 @@
 "use strict";
 
 const WHOLE_WIKI_UP_TO = 300;
-const MOST_HUBS = 120;
-const MOST_AROUND = { 1: 48, 2: 120 };
+const MOST_HUBS = 80;
+const MOST_AROUND = { 1: 36, 2: 80 };
 const TIES_KEPT = 2;
 const ALL_TIES_UP_TO = 60;
 
