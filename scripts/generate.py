@@ -3,11 +3,16 @@
 import json
 from itertools import combinations
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from wikigraph.base.cache import digest
 from wikigraph.base.turtle import Document
+from wikigraph.check.explain import explain
+from wikigraph.check.rules import rules_in_force
 from wikigraph.policy import layers
 from wikigraph.policy.axioms import close, hierarchy_axioms
+from wikigraph.policy.project import Project
+from wikigraph.policy.prose import prose_schema
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,7 +31,49 @@ def closure() -> str:
     return '{"about": "Written by `make generate`.", "closures": [\n' + ",\n".join(entries) + "\n]}\n"
 
 
-GENERATED = {"ontology/closure.json": closure}
+def _project(scratch: str, *profiles: str) -> Project:
+    (Path(scratch) / ".wiki").mkdir(exist_ok=True)
+    (Path(scratch) / ".wiki/config.toml").write_text(f"profile = {list(profiles)}")
+    return Project(Path(scratch), cache=False)
+
+
+def rule_reference() -> str:
+    """The default rules, then what each profile adds or replaces."""
+    rows, parts, seen = [], [], set()
+    for profile in ("", *sorted(layers.known_profiles())):
+        with TemporaryDirectory() as scratch:
+            project = _project(scratch, *filter(None, [profile]))
+            for rule in rules_in_force(project).values():
+                if rule.file not in seen:
+                    seen.add(rule.file)
+                    title = f"{rule.name} ({profile} profile)" if profile else rule.name
+                    anchor = title.replace(" (", "-").replace(" ", "-").rstrip(")")
+                    rows.append(f"| [{title}](#{anchor}) | {rule.severity} | {rule.description} |")
+                    parts.append(explain(project, rule).replace(rule.name, title, 1))
+    head = [
+        "# Rules",
+        "",
+        "`make generate` writes this page from `queries/lint/` and `shapes/`. `wikigraph rules NAME`",
+        "shows the same for the rules in force in your project. [Checking](checking.md) says how to tune them.",
+        "",
+        "| Rule | Severity | Fires when |",
+        "|---|---|---|",
+    ]
+    return "\n".join([*head, *rows, "", *parts])
+
+
+def schema_reference() -> str:
+    with TemporaryDirectory() as scratch:
+        prose = prose_schema(_project(scratch))
+    note = "`make generate` writes this page. `wikigraph schema` shows the same for your project."
+    return prose.replace("\n\n", f"\n\n{note}\n\n", 1)
+
+
+GENERATED = {
+    "ontology/closure.json": closure,
+    "docs/rules.md": rule_reference,
+    "docs/schema.md": schema_reference,
+}
 
 if __name__ == "__main__":
     for name, render in GENERATED.items():

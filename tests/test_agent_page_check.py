@@ -8,6 +8,7 @@ from conftest import TODAY
 from wikigraph.agent.page_check import LINK_RULES, PageCheck
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 
@@ -83,9 +84,7 @@ def test_only_the_page_and_its_edge_targets_are_read(folder, monkeypatch):
 
 
 def test_an_overridden_page_never_reaches_the_cache(folder):
-    library = Site(Project(folder.write({"A.md": "[[On disk]]"}).wiki)).library
-    with library.overriding("A.md", b"[[Other]]"):
-        assert library.some(["A.md"])["A.md"].links[0].target == "Other"
-        library.all()
-    for each in (library, Site(Project(folder.wiki)).library):
+    site = Site(Project(folder.write({"A.md": "[[On disk]]"}).wiki))
+    assert EditedSite(site, {"A.md": b"[[Other]]"}).pages["A.md"].links[0].target == "Other"
+    for each in (site.library, Site(Project(folder.wiki)).library):
         assert each.all()["A.md"].links[0].target == each.some(["A.md"])["A.md"].links[0].target == "On disk"

@@ -40,7 +40,8 @@ def random_page(rng):
     """All of one length, so that a rewrite keeps the file's size."""
     a, b, c, d = (rng.randrange(6) for _ in range(4))
     kind = rng.choice(["concept ", "decision", "analysis"])
-    return f"---\ntype: {kind}\nup: p{a}\naliases: [p{b}]\n---\n## Question\nAn owl. [[p{c}]] ![[f{d % 2}.png]]\n"
+    body = f"## Question\nAn owl. [[p{c}]] ![[f{d % 2}.png]]\n"
+    return f"---\ntype: {kind}\nup: p{a}\naliases: [p{b}]\n---\n{body}"
 
 
 def change_something(folder, rng):

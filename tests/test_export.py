@@ -13,8 +13,10 @@ from wikigraph import Wiki
 WG = rdflib.Namespace("https://w3id.org/wikigraph#")
 PARSERS = {"ttl": "turtle", "nt": "nt", "nq": "nquads", "trig": "trig", "jsonld": "json-ld", "rdf": "xml"}
 AWKWARD = {
-    'a "b" <c> {d} 100% #e\\f^`|.md': '---\ntitle: "\\"\\"\\" \\\\ \\r\\n\\t & <x> \\u2028 😀"\n日本 語: 1.10\n---\n[[é ?]]',
-    "new\nline.md": "[x](http://a:b/c) [x](https://例え.jp/a#b#c%) <http://[::1]/[x]> [x](<doi:10/a b>) [x](http://[/)",
+    'a "b" <c> {d} 100% #e\\f^`|.md': '---\ntitle: "\\"\\"\\" \\\\ \\r\\n\\t & <x> \\u2028 😀"\n'
+    "日本 語: 1.10\n---\n[[é ?]]",
+    "new\nline.md": "[x](http://a:b/c) [x](https://例え.jp/a#b#c%) "
+    "<http://[::1]/[x]> [x](<doi:10/a b>) [x](http://[/)",
     "../.wiki/ontology/x.ttl": "ex:p owl:propertyChainAxiom ( wg:up wg:up ) ; rdfs:label 'p'@en .",
 }
 
@@ -107,9 +109,14 @@ def test_networkx_has_pages_and_their_edges(folder):
         {"a.md": "---\ntype: concept\nup: b\n---\n[[Gone]]", "b.md": ""}
     )
     graph = Wiki(folder.wiki).to_networkx()
-    assert graph.nodes["urn:x/a"] == dict(
-        kind="page", name="a", path="a.md", title="a", role="content_page", type="concept"
-    )
+    assert graph.nodes["urn:x/a"] == {
+        "kind": "page",
+        "name": "a",
+        "path": "a.md",
+        "title": "a",
+        "role": "content_page",
+        "type": "concept",
+    }
     assert set(graph.edges(keys=True, data="inferred")) == {
         ("urn:x/a", "urn:x/b", "up", False),
         ("urn:x/b", "urn:x/a", "up_of", True),

@@ -79,7 +79,8 @@ def test_typed_links(text, expected):
 
 
 def test_tags_have_a_letter_and_are_no_colour():
-    text = "#one #two/sub, (#日本) #123 #fff #A1B2C3 a#b `#code` [x](#anchor) https://example.org/#frag &#x41;\n# Head"
+    text = "#one #two/sub, (#日本) #123 #fff #A1B2C3 a#b `#code` "
+    text += "[x](#anchor) https://example.org/#frag &#x41;\n# Head"
     assert [tag for tag, _ in marks(text, "tag")] == ["one", "two/sub", "日本"]
 
 
@@ -107,7 +108,13 @@ def test_section_names(heading, name):
 
 
 def test_what_fills_a_section():
-    text = "## a\n### b\n```\nx\n```\n## c\n<!-- x -->\n%% y %%\n\n---\n## d\n### e\n## f\n![i](i.png)\n%%\n## g\n%%"
-    assert {each.name: each.filled for each in scan_markdown(text)[1]} == dict(
-        a=True, b=True, c=False, d=False, e=False, f=True
-    )
+    text = "## a\n### b\n```\nx\n```\n## c\n<!-- x -->\n%% y %%\n\n---\n"
+    text += "## d\n### e\n## f\n![i](i.png)\n%%\n## g\n%%"
+    assert {each.name: each.filled for each in scan_markdown(text)[1]} == {
+        "a": True,
+        "b": True,
+        "c": False,
+        "d": False,
+        "e": False,
+        "f": True,
+    }

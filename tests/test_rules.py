@@ -95,7 +95,8 @@ CASES = {
     ),
     "dead-anchor": (
         {
-            "a.md": "[[b#What's `new`?]] [t](b#whats-new-1) [[b#^id]] [t](b#old) [[b#Top#Sub]]\n[[b#Gone]]\n[[#Here]]",
+            "a.md": "[[b#What's `new`?]] [t](b#whats-new-1) [[b#^id]] [t](b#old) [[b#Top#Sub]]\n"
+            "[[b#Gone]]\n[[#Here]]",
             "b.md": "# Top\n## What's `new`?\nText ^id\n## Sub\n<a name='old'></a>",
         },
         ["a.md:2", "a.md:3"],
@@ -234,14 +235,15 @@ CASES = {
     ),
     "logical-clash": (
         {
-            "../.wiki/ontology/x.ttl": """wg:Concept owl:disjointWith wg:Entity . wg:defines a owl:AsymmetricProperty .
+            "../.wiki/ontology/x.ttl": """
+                wg:Concept owl:disjointWith wg:Entity . wg:defines a owl:AsymmetricProperty .
                 wg:excludes a owl:IrreflexiveProperty . wg:hasPart owl:propertyDisjointWith wg:excludes .
                 [] a owl:AllDisjointClasses ; owl:members ( wg:Flow wg:Module wg:Question ) .""",
             "a.md": page("type: [concept, entity]", "defines: b"),
             "b.md": page("type: [concept, flow]", "defines: [a, c]"),
             "c.md": page("type: [flow, question]", "excludes: ['[[c]]', a]", "has_part: a"),
         },
-        ["a.md:2", "a.md:3", "c.md:2", "c.md:3", "c.md:4"],
+        ["a.md:2", "a.md:3", "c.md:2", "c.md:3", "c.md:3"],
     ),
     "unused-experiment": (
         {

@@ -11,13 +11,18 @@ from wikigraph.check.shacl import validation_report
 
 SHAPES = [
     "ex:A sh:targetClass wg:Concept ; sh:property [ sh:path ( wg:up wg:status ) ; sh:minCount 1 ] .",
-    "ex:B sh:targetClass wg:Page ; sh:property [ sh:path [ sh:inversePath wg:mentions ] ; sh:class wg:Concept ] .",
-    "ex:C sh:targetSubjectsOf wg:extends ; sh:property [ sh:path [ sh:oneOrMorePath wg:extends ] ; sh:maxCount 1 ] .",
+    "ex:B sh:targetClass wg:Page ; "
+    "sh:property [ sh:path [ sh:inversePath wg:mentions ] ; sh:class wg:Concept ] .",
+    "ex:C sh:targetSubjectsOf wg:extends ; "
+    "sh:property [ sh:path [ sh:oneOrMorePath wg:extends ] ; sh:maxCount 1 ] .",
     "ex:D sh:targetObjectsOf wg:supports ; sh:class wg:Entity .",
-    "ex:E sh:targetClass wg:Entity ; sh:property [ sh:path wg:up ; sh:disjoint wg:extends ; sh:node ex:Live ] ."
+    "ex:E sh:targetClass wg:Entity ; "
+    "sh:property [ sh:path wg:up ; sh:disjoint wg:extends ; sh:node ex:Live ] ."
     'ex:Live sh:property [ sh:path wg:status ; sh:in ( "active" ) ] .',
-    "ex:F sh:targetClass wg:Entity ; sh:property [ sh:path [ sh:alternativePath ( wg:upOf wg:tag ) ] ; sh:minCount 2 ] .",
-    "ex:G sh:targetNode <urn:w/p0> ; sh:property [ sh:path [ sh:inversePath ( wg:up wg:up ) ] ; sh:minCount 1 ] .",
+    "ex:F sh:targetClass wg:Entity ; "
+    "sh:property [ sh:path [ sh:alternativePath ( wg:upOf wg:tag ) ] ; sh:minCount 2 ] .",
+    "ex:G sh:targetNode <urn:w/p0> ; "
+    "sh:property [ sh:path [ sh:inversePath ( wg:up wg:up ) ] ; sh:minCount 1 ] .",
     'ex:H sh:targetClass wg:Concept ; sh:sparql [ sh:select """SELECT $this ?value { $this ?p ?value . '
     '?value a <https://w3id.org/wikigraph#MissingPage> }""" ] .',
 ]
@@ -84,7 +89,8 @@ def test_stock_pyshacl_finds_the_same_on_the_exported_files(folder, shapes):
 
 def test_a_project_shape_speaks_of_keys_and_finds_the_line(folder):
     shape = """ex:LiveEntityShape sh:targetClass wg:Entity ; sh:property
-        [ sh:path wg:status ; sh:in ( "active" "draft" ) ; sh:severity sh:Info ], [ sh:path field:owner ; sh:minCount 1 ] ."""
+        [ sh:path wg:status ; sh:in ( "active" "draft" ) ; sh:severity sh:Info ],
+        [ sh:path field:owner ; sh:minCount 1 ] ."""
     folder.write(
         {"a.md": "---\ntype: entity\nstatus: odd\n---\n", "b.md": "---\ntype: entity\nstatus: Draft\n---\n"}
     )

@@ -12,6 +12,7 @@ from wikigraph.check.finding import Hit
 from wikigraph.check.rules import rules_in_force
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.shapes import TARGETS, active_shapes, target_classes
@@ -37,12 +38,13 @@ class PageCheck:
         committed = committed_bytes(self._site, self._path)
         if committed is None or len(committed) > self._site.project.config.limits.page_bytes:
             return []
-        with self._site.library.overriding(self._path, committed):
-            return self.hits(among)
+        return self._hits(EditedSite(self._site, {self._path: committed}), among)
 
     def hits(self, among: set[str] | None = None) -> list[Hit]:
         """The same as a check of the whole wiki without owlrl finds on this page."""
-        site = self._site
+        return self._hits(self._site, among)
+
+    def _hits(self, site: Site, among: set[str] | None) -> list[Hit]:
         alone = Compilation(site, reasoner="rules", only={self._path})
         rules = [rule for rule in self._rules if among is None or rule.name in among]
         if not self._may_have_a_shape(alone):
@@ -52,8 +54,8 @@ class PageCheck:
         is_local = all(rule.kind == "lint" and is_built_in(rule.file) for rule in rules)
         if is_local and not self._edges_can_give(_ROLES_THEY_READ):
             compilation: Compilation = _Neighbourhood(site, self._path, self._edge_targets(alone))
-        else:  # `only` is what makes a compile see a page that is overridden.
-            compilation = Compilation(site, reasoner="rules", only=site.pages.keys())
+        else:
+            compilation = Compilation(site, reasoner="rules")
         names = [rule.name for rule in rules]
         return Check(compilation, today=self._today, select=names, pages={self._path}).hits
 
@@ -97,7 +99,7 @@ class _Neighbourhood(Compilation):
         pages = site.library.some(sorted({path, *self._targets}))
         if name_of(path).lower() in site.project.vocabulary.folder_pages:  # `../` may lead to it.
             return pages
-        names = set(map(fold_name, [name_of(path), *site.identifier.other_names(path, pages[path])]))
+        names = set(map(fold_name, [name_of(path), *site.identifier.names_in(pages[path])]))
         for target in self._targets:
             links = tuple(
                 link

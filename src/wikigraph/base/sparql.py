@@ -1,12 +1,14 @@
 """SPARQL as text: parse errors, the network guard, and binding parameters."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 
 import pyoxigraph as ox
 
 from wikigraph.base.errors import WikigraphError, error_in
 from wikigraph.base.rdf import PREFIXES, Term
+from wikigraph.base.text import printable, shorten
 
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
@@ -21,6 +23,7 @@ _TOKEN = re.compile(
 )
 _CODEPOINT = re.compile(r"\\u00([46][1-9a-fA-F]|[57][0-9aA])|\\U000000([46][1-9a-fA-F]|[57][0-9aA])")
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
+_WIDE_GAP = " " * 20
 _FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
 
 
@@ -72,13 +75,12 @@ def vet(
     # The parser decides what is a keyword: with the word misspelt everywhere, a query that has it only
     # in names, strings and comments still parses, and one that calls a service does not.
     plain = _CODEPOINT.sub(lambda match: chr(int(match[1] or match[2], 16)), text)
-    defused = re.sub("(servi)c(e)", r"\1x\2", plain, flags=re.IGNORECASE)
     try:
         # Oxigraph has no call that only parses, so the query runs on an empty store.
-        ox.Store().query(defused, prefixes=dict(prefixes))
+        ox.Store().query(_defused(plain), prefixes=dict(prefixes))
     except SyntaxError as error:
         if "SERVICE" not in keywords(plain):
-            raise _syntax_error(text, origin, error, prefixes) from error
+            raise _syntax_error(plain, origin, error, prefixes) from error
         if not allow_service:
             raise error_in(
                 origin, None, "SERVICE would use the network. Pass --allow-service if you trust this query."
@@ -93,16 +95,49 @@ def _syntax_error(text: str, origin: str, error: SyntaxError, prefixes: Mapping[
         if token.lastgroup == "name" and (prefix := token[0].partition(":")[0]) not in known:
             line = text.count("\n", 0, token.start()) + 1
             return error_in(origin, line, f"the prefix '{prefix}:' is not declared. Add a PREFIX line.")
-    place = re.match(r"error at (\d+):(\d+): (.*)", str(error), re.DOTALL)
-    if not place:
+    fault = _fault(text, prefixes)
+    if fault is None:
         return error_in(origin, None, f"SPARQL syntax error: {error}")
-    line, column = int(place[1]), int(place[2])
-    source = [*text.split("\n"), ""][line - 1].replace("\t", " ")
+    offset, cause = fault
+    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    source = printable(text.split("\n")[line - 1].rstrip("\r"))
     start = max(0, column - 70)
-    expected = " ".join(place[3].split())
-    cause = expected if len(expected) < 160 else "unexpected text"
     pointer = f"\n    {source[start : column + 30]}\n    {' ' * (column - 1 - start)}^"
     return error_in(origin, line, f"SPARQL syntax error at column {column}: {cause}{pointer}")
+
+
+def _fault(text: str, prefixes: Mapping[str, str]) -> tuple[int, str] | None:
+    """The offset of the token at which parsing fails, and the cause.
+
+    Oxigraph reports how far it read, and to try a keyword it reads that many characters ahead, into later
+    tokens and lines. So the query is parsed again with gaps wider than any keyword.
+    """
+    tokens, spaced, starts = list(_tokens(text)), "", []
+    for index, token in enumerate(tokens):
+        if index and token.start() > tokens[index - 1].end():
+            spaced += _WIDE_GAP
+        starts.append(len(spaced))
+        spaced += token[0].replace("\n", " ")
+    try:
+        ox.Store().query(_defused(spaced) + _WIDE_GAP, prefixes=dict(prefixes))
+    except SyntaxError as error:
+        place = re.match(r"error at 1:(\d+): expected (.*)", str(error), re.DOTALL)
+        if not place or not tokens:
+            return None
+        reached, expected = int(place[1]) - 1, place[2]
+        if "variable that is unbound" in expected:
+            return tokens[0].start(), "a selected variable is neither in GROUP BY nor in an aggregate"
+        if reached >= len(spaced + _WIDE_GAP):
+            return tokens[-1].end(), "the query ends too soon"
+        if keyword := re.fullmatch(r"(?:one of )?([A-Z_]+)(?:, [A-Z_]+)*", expected):
+            reached -= len(keyword[1])
+        token = tokens[max(0, bisect_right(starts, reached) - 1)]
+        return token.start(), f"unexpected '{printable(shorten(token[0], 40))}'"
+    return None
+
+
+def _defused(text: str) -> str:
+    return re.sub("(servi)c(e)", r"\1x\2", text, flags=re.IGNORECASE)
 
 
 def bind(text: str, bindings: Mapping[str, Term]) -> str:

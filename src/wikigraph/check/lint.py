@@ -10,7 +10,7 @@ from wikigraph.base.errors import error_in
 from wikigraph.base.rdf import RDF, Term, text_of
 from wikigraph.base.text import shorten
 from wikigraph.check.finding import SEVERITIES, Hit, Severity, in_order, milder
-from wikigraph.check.helper_facts import HelperFacts
+from wikigraph.check.helper_facts import helper_quads
 from wikigraph.check.place import Places
 from wikigraph.check.rules import PLACEHOLDER, Rule
 from wikigraph.graph.compilation import Compilation
@@ -49,7 +49,7 @@ class LintRun:
             texts = list(store.graph_text(compilation))
         if named & HISTORY_TERMS:
             texts += history_of(compilation).ntriples()
-        texts += HelperFacts(compilation, today).nquads(named)
+        texts += helper_quads(compilation, today, named)
         self._results: dict[str, bytes | Exception] = {}
         self._thread = threading.Thread(target=self._run, args=(texts,), daemon=True)
         self._thread.start()

@@ -130,7 +130,14 @@ def _report_hook_failure(error: BaseException) -> None:
         sys.excepthook(type(error), error, error.__traceback__)
 
 
+def _leave_ascii_locale() -> None:
+    """Start again in UTF-8 mode, since otherwise no accented argument would equal the name it means."""
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode and not "".join(sys.argv).isascii():
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
 def main() -> NoReturn:
+    _leave_ascii_locale()
     # Data is UTF-8 whatever the locale. Messages follow the locale, and escape what it cannot show.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -1,7 +1,6 @@
 """A wiki with edits that are not saved yet, which can be read and checked like any other."""
 
 import os
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,11 +9,10 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import decode
 from wikigraph.edit.files import Change, TextFile, changed_meanwhile, read_file, save
+from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
 from wikigraph.read.files import content_key
-from wikigraph.read.library import Library
 from wikigraph.read.page import Page
-from wikigraph.read.parse import parse_page
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -33,7 +31,9 @@ class Draft:
 
     @cached_property
     def site(self) -> Site:
-        return _EditedSite(self.saved, self.changes) if self.changes else self.saved
+        edited = {path: change.after or b"" for path, change in self.changes.items()}
+        new_files = {path: str(self.changes[path].file) for path in edited.keys() - self.saved.listing.pages}
+        return EditedSite(self.saved, edited, new_files) if edited else self.saved
 
     def text(self, path: str) -> str:
         """Empty for a page that is yet to be made. Raises if the file may not be edited."""
@@ -76,42 +76,3 @@ class Draft:
         if listed and content_key(found.data or b"") != self.saved.library.key(path):
             raise changed_meanwhile(found.file)
         return found
-
-
-class _EditedLibrary(Library):
-    def __init__(self, saved: Site, files: dict[str, str], edited: dict[str, bytes]) -> None:
-        project = saved.project
-        super().__init__(files, project.config.limits, project.cache, project.feedback)
-        self._saved, self._edited = saved.library, edited
-
-    def key(self, path: str) -> bytes:
-        return content_key(self._edited[path]) if path in self._edited else self._saved.key(path)
-
-    def some(self, paths: Iterable[str]) -> dict[str, Page]:
-        wanted = list(paths)
-        self._pages |= self._saved.some(path for path in wanted if path not in self._edited)
-        for path in wanted:
-            if path not in self._pages:
-                self._pages[path] = parse_page(self._edited[path], self._limits)
-        return {path: self._pages[path] for path in wanted}
-
-    def all(self) -> dict[str, Page]:
-        self._saved.all()  # From the cache, which `some` does not open.
-        return self.some(self._files)
-
-
-class _EditedSite(Site):
-    """Shares the listing of the saved site, so it does not look at the folders again."""
-
-    def __init__(self, saved: Site, changes: dict[str, Change]) -> None:
-        self._saved, self.project, self.files = saved, saved.project, saved.files
-        self._edited = {path: change.after or b"" for path, change in changes.items()}
-        files = saved.listing.pages | {path: str(change.file) for path, change in changes.items()}
-        self.listing = msgspec.structs.replace(saved.listing, pages=dict(sorted(files.items())))
-        self.library = _EditedLibrary(saved, self.listing.pages, self._edited)
-
-    def text(self, path: str) -> str:
-        return decode(self._edited[path]) if path in self._edited else self._saved.text(path)
-
-    def other_wiki(self, name: str) -> Site | None:
-        return self._saved.other_wiki(name)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import yaml
 
 from wikigraph.base.text import fold_key
-from wikigraph.graph.state import _NO_EDGE
+from wikigraph.graph.state import NO_EDGE
 from wikigraph.policy.project import Project
 from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.page import Limits, Page
@@ -69,7 +69,7 @@ def _differs_only_in(
         return Counter(
             ("" if fold_key(each.key) in spellings else each.key, each.subkey, each.text)
             for each in page.values
-            if fold_key(each.key) not in spellings or each.text.lower() not in _NO_EDGE
+            if fold_key(each.key) not in spellings or each.text.lower() not in NO_EDGE
         )
 
     def body(page: Page) -> list[str]:
@@ -122,7 +122,7 @@ def _with_item(source: str, scalar: str, replace: bool) -> str | None:
     start, end = node.start_mark.index, node.end_mark.index
     written = source[start:end]
     is_scalar = isinstance(node, yaml.ScalarNode)
-    if is_scalar and (replace or node.value.lower() in _NO_EDGE):
+    if is_scalar and (replace or node.value.lower() in NO_EDGE):
         return source[:start] + ("" if written else " ") + scalar + source[end:]
     if replace:
         return None

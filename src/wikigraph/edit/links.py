@@ -10,7 +10,6 @@ from pathlib import Path
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import percent_encode
 from wikigraph.base.text import shorten
-from wikigraph.edit.names import is_on_github
 from wikigraph.edit.prose import inline
 from wikigraph.graph.names import folder_of
 from wikigraph.graph.resolve import Resolution
@@ -30,7 +29,9 @@ class Linker:
         self._site, self._source = site, source
 
     def in_body(self, target: str) -> str:
-        is_markdown = _mostly_markdown(self._body_links) if self._body_links else is_on_github(self._site)
+        is_markdown = (
+            _mostly_markdown(self._body_links) if self._body_links else self._site.project.is_on_github
+        )
         return self._link(target, is_markdown)
 
     def in_frontmatter(self, target: str) -> str:
@@ -85,7 +86,9 @@ class Linker:
     def _uses_extensions(self) -> bool:
         targets = [link.target.partition("#")[0] for link in self._body_links if link.form == "markdown"]
         return (
-            2 * sum(map(is_page_name, targets)) >= len(targets) if targets else not is_on_github(self._site)
+            2 * sum(map(is_page_name, targets)) >= len(targets)
+            if targets
+            else not self._site.project.is_on_github
         )
 
     def _sample(self) -> Iterator[str]:

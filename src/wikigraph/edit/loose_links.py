@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from wikigraph.edit.links import Linker
-from wikigraph.edit.names import is_on_github
 from wikigraph.edit.prose import inline
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
@@ -56,7 +55,7 @@ class LinkRewriter:
     ) -> Iterator[_Replacement]:
         pattern = re.compile(rf"(!?)\[\[\s*{re.escape(self._written)}\s*(\\?\|[^\[\]\n]*)?\]\]")
         for found in pattern.finditer(text, start, end):
-            if is_on_github(self._site) and not in_frontmatter and not found[2]:
+            if self._site.project.is_on_github and not in_frontmatter and not found[2]:
                 # GitHub reads [[text|Page]], and other editors the reverse. All read this alike.
                 yield from self._markdown_link(found)
             elif self._name:

@@ -36,13 +36,9 @@ def page_name(site: Site, title: str) -> str:
         if separator and is_telling:
             manners[separator, separator != " " and name.islower()] += 1
     separator, is_lower = manners.most_common(1)[0][0] if manners else (" ", False)
-    if is_on_github(site):
+    if site.project.is_on_github:
         separator = "-"
     return safe_name(title.lower() if is_lower else title, separator)
-
-
-def is_on_github(site: Site) -> bool:
-    return site.project.wiki.name.endswith(".wiki")
 
 
 def plural(noun: str) -> str:

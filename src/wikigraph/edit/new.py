@@ -10,7 +10,7 @@ from wikigraph.edit.draft import Draft, Outcome
 from wikigraph.edit.index import collective_names, list_new_page
 from wikigraph.edit.lock import locked
 from wikigraph.edit.log import Happening, add_entry
-from wikigraph.edit.names import is_on_github, page_name, safe_name
+from wikigraph.edit.names import page_name, safe_name
 from wikigraph.edit.prose import one_line
 from wikigraph.edit.template import PageTemplate, Settings, content_type, lacking, with_new_page
 from wikigraph.graph.identity import TYPE_KEY, Identity
@@ -61,7 +61,7 @@ def _folder_for(site: Site, kind: Term, content: dict[str, Identity]) -> str:
         if fold_key(folder.split("/")[-2]) in map(fold_key, names):
             return folder
     is_flat = 2 * sum("/" not in path for path in content) > len(content)
-    return "" if is_flat or is_on_github(site) else safe_name(names[0], "-") + "/"
+    return "" if is_flat or site.project.is_on_github else safe_name(names[0], "-") + "/"
 
 
 def _spelling_of(site: Site, kind: Term, content: dict[str, Identity]) -> str:

@@ -20,7 +20,7 @@ from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
-from wikigraph.read.discover import _skipped_by_default, pattern_matcher
+from wikigraph.read.discover import pattern_matcher, skipped_by_default
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
 
@@ -187,7 +187,7 @@ def _is_left_out(site: Site, path: str) -> bool:
         place = above + name + "/" * is_folder
         excluded = is_excluded(place)
         if place in site.listing.skipped or (
-            _skipped_by_default(above, name, is_folder) if excluded is None else excluded
+            skipped_by_default(above, name, is_folder) if excluded is None else excluded
         ):
             return True
         above = place

@@ -10,7 +10,8 @@ from wikigraph.base.rdf import FIELD, OWL, PRIVATE, RDF, RDFS, TYPE, WG, Triple,
 from wikigraph.graph.facts import Facts
 from wikigraph.graph.reason import apply_owlrl, apply_rules
 from wikigraph.graph.site import Site
-from wikigraph.graph.state import Statements, state_facts
+from wikigraph.graph.state import state_facts
+from wikigraph.graph.statements import Statements
 from wikigraph.policy.axioms import individual_facts, uncovered_axioms
 from wikigraph.policy.project import Project
 from wikigraph.read.page import Page

@@ -1,7 +1,5 @@
 """What a page is: its title, other names, types and role."""
 
-from collections.abc import Iterator
-
 import msgspec
 
 from wikigraph.base.rdf import DCTERMS, PRIVATE, SKOS, TYPE, WG, Term
@@ -57,11 +55,12 @@ class Identifier:
         heading = next((each for each in page.headings if each.level == 1 and each.text), None)
         return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
 
-    def other_names(self, path: str, page: Page) -> Iterator[str]:
-        yield self.title(path, page)[0]
-        yield from (
+    def names_in(self, page: Page) -> list[str]:
+        """The title and the aliases that the page gives itself."""
+        aliases = (
             v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey
         )
+        return list(filter(None, (self.title("", page)[0], *aliases)))
 
     def identify(self, path: str, page: Page, *, is_the_index: bool = False) -> Identity:
         types = self._types(page)

@@ -1,7 +1,7 @@
 """What a link's target names. The steps are those of "Resolution" in docs/reading.md."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from posixpath import normpath
 from typing import Literal
@@ -69,7 +69,7 @@ class Resolver:
         paths: Collection[str],
         files: OtherFiles,
         folder_pages: Sequence[str],
-        other_names: Callable[[], Iterable[tuple[str, str]]],
+        other_names: Callable[[], dict[str, list[str]]],
     ) -> None:
         """`other_names` gives aliases and titles. It is called only if needed, as it reads every page."""
         self._paths, self._files, self._folder_pages = paths, files, folder_pages
@@ -83,7 +83,7 @@ class Resolver:
 
     @cached_property
     def _aliases(self) -> Names:
-        return Names((fold_name(name), path) for name, path in self._other_names())
+        return Names((fold_name(name), path) for path, names in self._other_names().items() for name in names)
 
     def link(self, target: str, folder: str) -> Resolution:
         """A link written in a page of `folder`, which is empty or ends in `/`."""

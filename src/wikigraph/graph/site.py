@@ -1,9 +1,9 @@
 """A wiki's pages and the means to name them: everything that comes before facts."""
 
 import os
-from collections.abc import Iterator
 from functools import cached_property
 
+from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
@@ -60,15 +60,13 @@ class Site:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(
-            self.listing.pages, self.files, self.project.vocabulary.folder_pages, self._other_names
+            self.listing.pages, self.files, self.project.vocabulary.folder_pages, self.other_names
         )
 
-    def _other_names(self) -> Iterator[tuple[str, str]]:
-        return (
-            (name, path)
-            for path, page in self.pages.items()
-            for name in self.identifier.other_names(path, page)
-        )
+    def other_names(self) -> dict[str, list[str]]:
+        """Each page's title and aliases."""
+        spellings = self.project.vocabulary.spellings
+        return self.library.extracts("names", digest(spellings), self.identifier.names_in)
 
     @cached_property
     def configured_index(self) -> str | None:

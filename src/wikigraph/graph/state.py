@@ -1,9 +1,6 @@
-"""The facts that pages state, each with its line, and what was odd about their links and dates."""
+"""The facts that pages state, each with its line."""
 
 import re
-from typing import Literal
-
-import msgspec
 
 from wikigraph.base.rdf import DCTERMS, FIELD, RDF, RDFS, WG, Term, literal
 from wikigraph.base.text import fold_key, nfc, snake
@@ -14,44 +11,16 @@ from wikigraph.graph.literals import date_literal, tags_in, typed_literal
 from wikigraph.graph.names import folder_of
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
+from wikigraph.graph.statements import Checksum, Note, Oddity, Statements
 from wikigraph.policy.vocabulary import ROLES, Key
 from wikigraph.read.dates import parse_date
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Link, Page, Value
 
-Oddity = Literal["dead", "loose", "ambiguous", "anchored", "unlinked", "bad-date"]
-_NO_EDGE = {"", "null", "none", "n/a", "~"}
+NO_EDGE = {"", "null", "none", "n/a", "~"}
 _TARGET_SUBKEYS = ("path", "url")
 _CHECKSUM_SUBKEY = "sha"
 _SENTENCE = re.compile(r"\S+(?:\s+\S+){2}.*[.!?]\Z|\S+(?:\s+\S+){6}|.*[。！？，]", re.DOTALL)
-
-
-class Note(msgspec.Struct, frozen=True, gc=False):
-    """One link or value that a rule may want to report."""
-
-    oddity: Oddity
-    page: str
-    line: int
-    key: str  # As written. Empty for a plain link in the body.
-    written: str
-    property: Term
-    target: Term = ""
-    found: Resolution | None = None
-
-
-class Checksum(msgspec.Struct, frozen=True, gc=False):
-    page: str
-    line: int
-    written: str
-    sha: str
-    file: str | None  # From the project root.
-
-
-class Statements(msgspec.Struct):
-    facts: Facts
-    identities: dict[str, Identity] = {}
-    notes: list[Note] = []
-    checksums: list[Checksum] = []
 
 
 def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
@@ -67,7 +36,6 @@ class _Stater:
         self.vocabulary = site.project.vocabulary
         self.result = Statements(Facts())
         self.state = self.result.facts.state
-        self.on_github = site.project.wiki.name.endswith(".wiki")
         self.path = self.folder = self.iri = ""
         self._labelled: set[Term] = set()
         self._sections: dict[str, list[Term]] = {}
@@ -132,7 +100,7 @@ class _Stater:
             if found.kind == "missing" and link.target[0] in "#^":
                 here = Resolution("page", self.path, link.target.removeprefix("#"))
                 self._note("anchored", link.line, key, link.target, predicate, self.iri, here)
-            elif found.kind == "missing" and self.on_github and self._is_target(link.label):
+            elif found.kind == "missing" and self.site.project.is_on_github and self._is_target(link.label):
                 # GitHub's wikis put the text first: [[text|Page]].
                 self._link(
                     Link(link.label, link.line, "url" if is_url(link.label) else "wiki"), predicate, key
@@ -244,7 +212,7 @@ class _Stater:
 
     def _edge_value(self, value: Value, key: Key, page: Page) -> None:
         text = value.text.strip()
-        if text.lower() in _NO_EDGE or value.style == "comment":
+        if text.lower() in NO_EDGE or value.style == "comment":
             return
         if key.reads == "cross-wiki" and self._cross_wiki(value, key):
             return

@@ -7,7 +7,7 @@ from typing import Any
 from wikigraph.base import sparql
 from wikigraph.base.memory import collector_paused
 from wikigraph.base.rdf import RDF
-from wikigraph.check.helper_facts import HelperFacts
+from wikigraph.check.helper_facts import helper_quads
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.insight.compounding import compounding
@@ -37,7 +37,7 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
     queries = compilation.project.queries(layers.METRICS)
     named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
     loaded = store.load(
-        [*compilation.facts.ntriples(named | {RDF.type}), *HelperFacts(compilation, today).nquads(named)]
+        [*compilation.facts.ntriples(named | {RDF.type}), *helper_quads(compilation, today, named)]
     )
     display = Display(compilation)
 

@@ -46,6 +46,7 @@ class Project:
         self.cache = Cache(self.wiki, enabled=cache)
         self.allow_service = allow_service
         self.feedback = feedback or Feedback()
+        self.is_on_github = self.wiki.suffix == ".wiki"  # A clone of a GitHub wiki has that ending.
         self._base = base
         for profile in self.config.profiles:
             if profile not in (known := layers.known_profiles()):

@@ -82,7 +82,7 @@ def discover(wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
                 continue
             excluded = chosen(path) if chosen else None
             if excluded is None:
-                excluded = _skipped_by_default(folder, name, is_folder)
+                excluded = skipped_by_default(folder, name, is_folder)
             if excluded or (entry.is_symlink() and not _may_follow(entry, wiki, is_folder, followed)):
                 listing.skipped.append(path)
             elif is_folder:
@@ -102,7 +102,7 @@ def _nfc_spelling_first(page: tuple[str, str]) -> tuple[str, bool, str]:
     return page[0], not page[1].endswith(page[0]), page[1]
 
 
-def _skipped_by_default(folder: str, name: str, is_folder: bool) -> bool:
+def skipped_by_default(folder: str, name: str, is_folder: bool) -> bool:
     if not is_folder:
         return name.startswith(_LEFT_BY_TOOLS)
     return is_tool_folder(name) or (not folder and name.lower() in _SKIPPED_AT_TOP)

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 
 import msgspec
 
@@ -24,7 +24,6 @@ class Library:
         self._files, self._limits, self._cache, self._feedback = files, limits, cache, feedback
         self._pages: dict[str, Page] = {}
         self._keys: dict[str, bytes] = {}
-        self._overrides: dict[str, Page] = {}
         # If so, an earlier fingerprint does not describe the pages, and nothing may be cached under it.
         self.changed_while_read = False
 
@@ -41,18 +40,7 @@ class Library:
         """A few pages, without the cost of opening the cache."""
         wanted = list(paths)
         self._parse([path for path in wanted if path not in self._pages])
-        return {path: self._overrides.get(path) or self._pages[path] for path in wanted}
-
-    @contextmanager
-    def overriding(self, path: str, data: bytes) -> Iterator[None]:
-        """Within the block, `some` reads the page from these bytes. `all` and the cache never see them."""
-        from wikigraph.read.parse import parse_page
-
-        self._overrides[path] = parse_page(data, self._limits)
-        try:
-            yield
-        finally:
-            del self._overrides[path]
+        return {path: self._pages[path] for path in wanted}
 
     def all(self) -> dict[str, Page]:
         pages = self._pages
@@ -66,6 +54,18 @@ class Library:
             entries = {key: stored.get(key) or page for key, page in current.items()}
             self._cache.write("pages", digest(self._limits), entries)
         return {path: pages[path] for path in self._files}
+
+    def extracts(self, name: str, key: str, extract: Callable[[Page], list[str]]) -> dict[str, list[str]]:
+        """A few words from each page. They are cached by themselves, so that they load without the pages."""
+        if len(self._pages) == len(self._files):
+            return {path: extract(self._pages[path]) for path in self._files}
+        key = digest(key, self._limits)
+        known = self._cache.read(name, key, dict[bytes, list[str]]) or {}
+        if new := [path for path in self._files if not known or self.key(path) not in known]:
+            pages = self.some(new) if len(new) < _STARTUP_PAGES else self.all()
+            known |= {self._keys[path]: extract(page) for path, page in pages.items()}
+            self._cache.write(name, key, {each: known[each] for each in self._keys.values()})
+        return {path: known[self._keys[path]] for path in self._files}
 
     def _parse(self, paths: list[str]) -> None:
         if paths:

@@ -1,0 +1,71 @@
+"""Helper facts that one page's own text gives."""
+
+from wikigraph.base.rdf import RDF, TYPE, literal
+from wikigraph.base.text import fold_key, shorten
+from wikigraph.check.helper_facts.source import Source, Triples, X
+from wikigraph.check.suggest import Suggester
+from wikigraph.graph.identity import TYPE_KEY, is_null
+
+PROBLEMS = {
+    "unreadable-page": X.Unreadable,
+    "bad-encoding": X.BadEncoding,
+    "bad-frontmatter": X.BadFrontmatter,
+}
+MARKS = {"todo": X.Todo, "contradiction": X.Contradiction}
+
+
+def problems(source: Source) -> Triples:
+    for path, page in source.pages.items():
+        for problem in page.problems:
+            yield from source.place(PROBLEMS[problem.rule], path, problem.line, detail=problem.detail)
+
+
+def marks(source: Source) -> Triples:
+    for path, page in source.pages.items():
+        for mark in page.marks:
+            if mark.kind in MARKS:
+                yield from source.place(MARKS[mark.kind], path, mark.line, written=shorten(mark.text))
+
+
+def bad_dates(source: Source) -> Triples:
+    for note in source.notes("bad-date"):
+        yield from source.place(X.BadDate, note.page, note.line, key=note.key, written=note.written)
+
+
+def required_keys(source: Source) -> Triples:
+    keys = source.project.vocabulary.keys
+    for required in source.project.config.required_keys:
+        name, term = fold_key(required), literal(required)
+        spellings = {name, *(each for each, key in keys.items() if key == keys.get(name))}
+        yield X.config, X.requiredKey, term
+        for path, page in source.pages.items():
+            is_typed = name == TYPE_KEY and source.identities[path].types  # By `category` too.
+            if is_typed or any(fold_key(each.key) in spellings and not is_null(each) for each in page.values):
+                yield source.site.iris[path], X.hasKey, term
+
+
+def unknown_types(source: Source) -> Triples:
+    vocabulary, ontology = source.project.vocabulary, source.project.ontology
+    known = Suggester(
+        {name: name for kind in vocabulary.types.values() for name in vocabulary.spellings[kind]}
+    )
+    for path, identity in source.identities.items():
+        for kind, value in identity.types:
+            is_declared = kind in source.site.identifier.weak_types or ontology.objects(kind, RDF.type)
+            if kind in TYPE and not is_declared:
+                near = known.sentence(vocabulary.spelling(kind))
+                yield from source.place(
+                    X.UnknownType, path, value.line, (X.target, kind), written=value.text, suggestion=near
+                )
+
+
+def empty_sections(source: Source) -> Triples:
+    for path, page in source.pages.items():
+        empty_level = None  # Of the empty section that we are in. Its subsections are the same fault.
+        for index, heading in enumerate(page.headings):
+            if empty_level is not None and heading.level > empty_level:
+                continue
+            is_title = index == 0 and heading.level == 1
+            empty_level = None if heading.filled or is_title else heading.level
+            if empty_level is not None:
+                yield from source.place(X.EmptySection, path, heading.line, written=heading.text)
