@@ -11,6 +11,9 @@ from wikigraph import Wiki
 from wikigraph.base import cache as cache_module
 from wikigraph.base import process
 from wikigraph.base.cache import Cache
+from wikigraph.base.cached_folders import cached_folder
+from wikigraph.insight import indexing
+from wikigraph.insight.search_index import SearchIndex
 from wikigraph.read import worker
 
 EDGES = "SELECT ?s ?p ?o { ?s a wg:Page ; ?p ?o } ORDER BY ?s ?p ?o"
@@ -18,7 +21,12 @@ POLICIES = [
     ("../.wiki/config.toml", ['name = "x"', 'profile = "adr"', "limits.values = 3", 'exclude = ["x/"]', ""]),
     (
         "../.wiki/ontology/x.ttl",
-        ["wg:up a owl:TransitiveProperty .", "wg:up rdfs:subPropertyOf wg:supports .", ""],
+        [
+            "wg:up a owl:TransitiveProperty .",
+            "ex:p owl:propertyChainAxiom ( wg:up wg:up ) .",
+            "wg:up rdfs:subPropertyOf wg:supports .",
+            "",
+        ],
     ),
     (
         "../.wiki/shapes/x.ttl",
@@ -129,7 +137,7 @@ def test_the_cache_stays_bounded_and_spares_other_files(tmp_path, monkeypatch):
     assert len(cache_files()) <= 5 and foreign.exists()
     assert Cache(tmp_path / "9").read("entry", "key", bytes) == b"x" * 1000
     for number in range(10):
-        newest = Cache(tmp_path / "9").folder("store", str(number), lambda folder: (folder / "db").touch())
+        newest = cached_folder(Cache(tmp_path / "9"), "store", str(number), lambda folder: True)
     assert len(list(newest.parent.glob("store-*"))) == 4
 
 
@@ -158,3 +166,25 @@ def test_a_page_edited_during_a_run_poisons_nothing(folder):
     folder.write({"a.md": "[[old]]\n"})
     raced = racing.fingerprint
     assert raced not in (before, folder.write({"a.md": "[[other]]"}).compile().fingerprint)
+
+
+def test_a_database_built_from_a_page_edited_meanwhile_is_not_kept(folder):
+    expected = results(folder.write({"a.md": "An owl. [[old]]"}), cache=False)
+    assert folder.compile().fingerprint
+    racing = folder.compile()
+    assert racing.fingerprint
+    folder.write({"a.md": "An owl. [[new]]"})
+    SearchIndex(racing).close()
+    assert results(folder.write({"a.md": "An owl. [[old]]"}), cache=True) == expected
+
+
+def test_only_changed_pages_are_indexed_again(folder, monkeypatch):
+    wiki = Wiki(folder.write({"a.md": "An owl.", "b.md": "A vole.", "c.md": "A vole."}).wiki)
+    assert wiki.context("vole").pages == ["b.md", "c.md"]
+    indexed, passages_of = [], indexing.passages_of
+    monkeypatch.setattr(
+        indexing, "passages_of", lambda *given: indexed.append(given[1]) or passages_of(*given)
+    )
+    folder.write({"a.md": "A vole.", "b.md": "An owl."})
+    assert wiki.context("vole").pages == ["a.md", "c.md"]
+    assert indexed == ["a.md", "b.md"]

@@ -14,8 +14,8 @@ from conftest import Folder
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from servers import proxy, serving
 
+from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
-from wikigraph.query.store import store_folder
 
 PAGES = {"a.md": "---\ntitle: Été\nup: '[[b]]'\n---\n", "b.md": "# B"}
 PATHS = "SELECT ?path { ?page wg:path ?path } ORDER BY ?path"

@@ -1,3 +1,16 @@
-from wikigraph.cli.main import main
+"""The `wikigraph` command."""
 
-main()
+import sys
+
+
+def main() -> None:
+    try:
+        from wikigraph.cli import main as command_line
+
+        command_line.main()
+    except KeyboardInterrupt:  # While the command line was still loading.
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

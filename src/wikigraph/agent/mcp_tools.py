@@ -1,10 +1,7 @@
 """What the MCP tools do. Each docstring is what the model reads about its tool."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 import pyoxigraph as ox
@@ -20,15 +17,14 @@ from wikigraph.check.reports import Report
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.graph.history import HISTORY_TERMS, history_of
 from wikigraph.insight.context import Depth, context_for
 from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.policy.prose import prose_schema
-from wikigraph.query import store
 from wikigraph.query.answer import Table, table_of
+from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, run_limited
 from wikigraph.query.prepare import bind_query, find_query, vet_query
 from wikigraph.query.tables import cells
@@ -98,8 +94,8 @@ class Tools:
             if default is None and name not in {each.lstrip("?$") for each in params or ()}:
                 raise WikigraphError(f"This query needs a value for '{name}' in `params`.")
         text = bind_query(project, found, params or {}, lambda: compilation.site, date.today())
-        with _database(compilation, text) as folder:
-            result = run_limited(folder, Job(text, project.prefixes, self._seconds, _MOST_RESULT_BYTES))
+        job = Job(text, project.prefixes, self._seconds, _MOST_RESULT_BYTES)
+        result = run_limited(store_folder(compilation, text), job)
         if sparql.form_of(text) not in ("SELECT", "ASK"):
             return _with_notices(project, result.decode() or "No triples.")
         parsed = ox.parse_query_results(result, ox.QueryResultsFormat.JSON)
@@ -136,16 +132,3 @@ def _with_notices(project: Project, text: str) -> str:
 def _rows(table: Table, display: Display) -> str:
     lines = ("\t".join(map(printable, row)) for row in (table.columns, *cells(table, display.name)))
     return "\n".join([counted(len(table.rows), "row") + ":", *lines])
-
-
-@contextmanager
-def _database(compilation: Compilation, query: str) -> Iterator[Path]:
-    """History changes with git, which the cached database knows nothing of."""
-    if not sparql.named_iris(query) & HISTORY_TERMS:
-        yield store.store_folder(compilation)
-        return
-    with TemporaryDirectory(prefix="wikigraph-", ignore_cleanup_errors=True) as folder:
-        store.load(
-            [*store.graph_text(compilation), *history_of(compilation).ntriples()], Path(folder)
-        ).flush()
-        yield Path(folder)

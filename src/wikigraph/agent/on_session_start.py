@@ -12,8 +12,8 @@ from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.names import folder_of
 from wikigraph.graph.site import Site
+from wikigraph.insight.indexing import HOT_PAGE
 from wikigraph.insight.passages import body_lines, byte_size, trimmed
-from wikigraph.insight.search_index import HOT_PAGE
 from wikigraph.read.logs import Entry
 
 _NEWEST_ENTRIES = 5

@@ -1,6 +1,5 @@
 """How long work tells its caller about progress and about things worth knowing."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -19,6 +18,8 @@ class Feedback:
             self.show(message)
 
     def show(self, message: str) -> None:
+        import logging
+
         logging.getLogger("wikigraph").warning(message)
 
     def track(self, items: Sequence[T], label: str) -> Iterable[T]:

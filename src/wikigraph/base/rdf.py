@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
+from wikigraph.base.patterns import lazy_pattern
+
 Term = str
 Pair = tuple[Term, Term]
 Triple = tuple[Term, Term, Term]
@@ -53,8 +55,10 @@ IRI_UNICODE = (
     "\u00a1-\u167f\u1681-\u1fff\u2010-\u2027\u2030-\u205e\u2070-\u2fff\u3001-\ud7ff\uf900-\ufdcf"
     "\ufdf0-\ufefe\uff00-\uffef\U00010000-\U0001fffd\U00020000-\U0002fffd"
 )
-_NOT_IN_PATH = re.compile(rf"[^A-Za-z0-9\-._~!$&'()*+,;=:@/{IRI_UNICODE}]+")
-_NOT_IN_LITERAL = re.compile('["\\\\\x00-\x1f\x7f\x85\u2028\u2029]')
+_IN_PATH = r"A-Za-z0-9\-._~!$&'()*+,;=:@/"
+_NOT_IN_PATH = lazy_pattern(f"[^{_IN_PATH}{IRI_UNICODE}]+")
+_NOT_IN_ASCII_PATH = lazy_pattern(f"[^{_IN_PATH}]+")  # Far quicker to compile.
+_NOT_IN_LITERAL = lazy_pattern('["\\\\\x00-\x1f\x7f\x85\u2028\u2029]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
@@ -63,7 +67,7 @@ def percent_encode(match: re.Match[str]) -> str:
 
 
 def encode_iri_part(text: str) -> str:
-    return _NOT_IN_PATH.sub(percent_encode, text)
+    return (_NOT_IN_ASCII_PATH if text.isascii() else _NOT_IN_PATH).sub(percent_encode, text)
 
 
 def literal(text: str, datatype: Term = "") -> Term:

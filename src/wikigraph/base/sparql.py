@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping
 import pyoxigraph as ox
 
 from wikigraph.base.errors import WikigraphError, error_in
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import PREFIXES, Term
 from wikigraph.base.text import printable, shorten
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?P<comment>\#[^\n]*)
     |(?P<string>\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|'''(?:[^'\\]|\\.|'(?!''))*+'''
         |"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')
@@ -21,10 +22,14 @@ _TOKEN = re.compile(
     |(?P<mark>\S)""",
     re.VERBOSE | re.DOTALL,
 )
-_CODEPOINT = re.compile(r"\\u00([46][1-9a-fA-F]|[57][0-9aA])|\\U000000([46][1-9a-fA-F]|[57][0-9aA])")
+_CODEPOINT = lazy_pattern(r"\\u00([46][1-9a-fA-F]|[57][0-9aA])|\\U000000([46][1-9a-fA-F]|[57][0-9aA])")
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _WIDE_GAP = " " * 20
 _FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
+
+
+class ServiceRefused(WikigraphError):
+    """The query would use the network."""
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
@@ -82,9 +87,8 @@ def vet(
         if "SERVICE" not in keywords(plain):
             raise _syntax_error(plain, origin, error, prefixes) from error
         if not allow_service:
-            raise error_in(
-                origin, None, "SERVICE would use the network. Pass --allow-service if you trust this query."
-            ) from error
+            remedy = "Pass --allow-service if you trust this query."
+            raise ServiceRefused(f"{origin}: SERVICE would use the network. {remedy}") from error
     except (OSError, RuntimeError, ValueError) as error:
         raise error_in(origin, None, f"the query cannot run: {error}") from error
 

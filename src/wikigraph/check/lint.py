@@ -15,7 +15,7 @@ from wikigraph.check.place import Places
 from wikigraph.check.rules import PLACEHOLDER, Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.graph.history import HISTORY_TERMS, history_of
+from wikigraph.graph.history import history_for
 from wikigraph.graph.literals import date_literal
 from wikigraph.policy.layers import is_built_in
 from wikigraph.query import store
@@ -47,8 +47,7 @@ class LintRun:
             texts = list(store.graph_text(compilation, named | {RDF.type} | self._project_terms()))
         else:
             texts = list(store.graph_text(compilation))
-        if named & HISTORY_TERMS:
-            texts += history_of(compilation).ntriples()
+        texts += history_for(compilation, "\n".join(self._queries.values())).ntriples()
         texts += helper_quads(compilation, today, named)
         self._results: dict[str, bytes | Exception] = {}
         self._thread = threading.Thread(target=self._run, args=(texts,), daemon=True)

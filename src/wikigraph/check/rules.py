@@ -1,6 +1,5 @@
 """The rules in force: lint queries and shapes, with the severities and thresholds of the config."""
 
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -9,6 +8,7 @@ import msgspec
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import RDFS, SH, XSD, Term, datatype_of
 from wikigraph.check.finding import SEVERITIES, Severity
 from wikigraph.policy import layers
@@ -19,7 +19,7 @@ from wikigraph.query.parameters import literal_parameter
 
 Kind = Literal["lint", "shape"]
 KINDS: tuple[Kind, ...] = ("lint", "shape")
-PLACEHOLDER = re.compile(r"\{\??(\w+)\}")
+PLACEHOLDER = lazy_pattern(r"\{\??(\w+)\}")
 SHACL_SEVERITIES: dict[Term | None, Severity] = {SH.Warning: "warning", SH.Info: "info"}
 _OFF = "off"
 

@@ -1,9 +1,9 @@
 """SHACL validation, and its results as findings in the authors' own words."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from wikigraph.base.cache import digest
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import RDF, SH, WG, XSD, Term, Triple, is_iri, literal, local_name, text_of
 from wikigraph.base.text import shorten
 from wikigraph.base.turtle import Document
@@ -31,7 +31,7 @@ _WORDING = {
     "pattern": ("{key} holds '{value}', which does not match {limit}.", "Write a value that matches."),
 }
 _OTHER_WORDING = ("{key} breaks the shape's sh:{parameter}{with_value}.", "See the shape in {file}.")
-_IRI = re.compile(r"<?((?:urn:|https?://)[^\s<>\"]*[^\s<>\".,;)'])>?")
+_IRI = lazy_pattern(r"<?((?:urn:|https?://)[^\s<>\"]*[^\s<>\".,;)'])>?")
 
 
 def validation_report(compilation: Compilation, pages: Collection[str] | None = None) -> list[Triple]:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import pyoxigraph as ox
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import Term, Triple, is_literal, literal, ntriples, text_of
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.turtle import TurtleWriter, by_predicate, turtle_text
@@ -24,7 +25,7 @@ FORMATS = {
     "rdfxml": ("rdf", "xml", "owl", "rdf-xml", "rdf/xml"),
     "graphml": (),
 }
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = lazy_pattern("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def format_named(name: str) -> str | None:

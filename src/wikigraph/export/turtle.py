@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import DCTERMS, PRIVATE, RDF, RDFS, WG, Pair, Term, Triple, datatype_of, is_iri
 from wikigraph.base.turtle import Document
 
 Relations = Mapping[Term, Iterable[Pair]]
-_LOCAL_NAME = re.compile(r"[A-Za-z_](?:[\w.-]*\w)?", re.ASCII)
+_LOCAL_NAME = lazy_pattern(r"[A-Za-z_](?:[\w.-]*\w)?", re.ASCII)
 _FIRST = (RDF.type, WG.path, DCTERMS.title, RDFS.label)
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.git_evidence import GitEvidence
@@ -16,7 +17,7 @@ from wikigraph.graph.resolve import Resolution
 from wikigraph.read.logs import backticked_links, is_one_of, log_entries, oldest_first, unlinked_names
 
 INGEST = "ingest"
-_NO_PAGE = re.compile(r"\.[A-Za-z]\w{1,3}\Z|(?:\A|/)\.?raw/|\A#|\A\d{4}-\d\d-\d\d\Z")
+_NO_PAGE = lazy_pattern(r"\.[A-Za-z]\w{1,3}\Z|(?:\A|/)\.?raw/|\A#|\A\d{4}-\d\d-\d\d\Z")
 
 
 class Activity(msgspec.Struct):

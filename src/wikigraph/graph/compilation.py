@@ -1,7 +1,8 @@
 """One compile of a wiki. Each stage runs when it is first needed, and then stays as it was."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from wikigraph.base.cache import digest
@@ -96,6 +97,17 @@ class Compilation:
                     (term, RDFS.label, literal(self.project.vocabulary.spelling(term))),
                 }
         return sorted(declared)
+
+    def cached_folder(self, name: str, update: Callable[[Path], None], key: str = "") -> Path:
+        """A database of this graph. `update` gets an empty folder, or a copy of an earlier graph's."""
+
+        def update_and_vouch(folder: Path) -> bool:
+            update(folder)
+            return not self.site.library.changed_while_read
+
+        from wikigraph.base.cached_folders import cached_folder
+
+        return cached_folder(self.project.cache, name, self.fingerprint + key, update_and_vouch)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from wikigraph.base import sparql
 from wikigraph.base.cache import digest
 from wikigraph.base.rdf import DCTERMS, PROV, RDF, RDFS, WG, literal
 from wikigraph.base.text import shorten
@@ -11,7 +12,7 @@ from wikigraph.graph.literals import date_literal
 from wikigraph.graph.reason import apply_rules
 
 # A query that names none of these cannot be about history, and is spared the cost of reading git.
-HISTORY_TERMS = {
+_HISTORY_TERMS = {
     *(WG[name] for name in ("Activity", "Ingest", "operation", "date", "touched", "evidence", "recordedIn")),
     PROV.Activity,
     PROV.influenced,
@@ -19,8 +20,17 @@ HISTORY_TERMS = {
 }
 
 
+def is_about_history(query: str) -> bool:
+    return not _HISTORY_TERMS.isdisjoint(sparql.named_iris(query))
+
+
+def history_for(compilation: Compilation, query: str) -> Facts:
+    """The history, or no facts if the query cannot be about it."""
+    return history_of(compilation) if is_about_history(query) else Facts()
+
+
 def history_of(compilation: Compilation) -> Facts:
-    # Every query imports this module for HISTORY_TERMS, and few need logs and git.
+    # Every query imports this module, and few need logs and git.
     from wikigraph.graph.activities import activities_of
 
     project, iris = compilation.project, compilation.site.iris

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import IRI_UNICODE, Term, encode_iri_part, percent_encode
 from wikigraph.base.text import fold_name
 from wikigraph.base.turtle import is_valid_iri
 from wikigraph.read.discover import without_suffix
 
-_NOT_IN_URL = re.compile(rf"[^A-Za-z0-9\-._~!$&'()*+,;=:@/?%{IRI_UNICODE}]+|%(?![0-9A-Fa-f]{{2}})")
-_AUTHORITY = re.compile(r"([^:]+://)([^/?#]*)(.*)", re.DOTALL)
-_DOT_SEGMENT = re.compile(r"(?<![^/])\.\.?(?![^/])")
+_NOT_IN_URL = lazy_pattern(rf"[^A-Za-z0-9\-._~!$&'()*+,;=:@/?%{IRI_UNICODE}]+|%(?![0-9A-Fa-f]{{2}})")
+_AUTHORITY = lazy_pattern(r"([^:]+://)([^/?#]*)(.*)", re.DOTALL)
+_DOT_SEGMENT = lazy_pattern(r"(?<![^/])\.\.?(?![^/])")
 
 
 def _segments(path: str) -> str:

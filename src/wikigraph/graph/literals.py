@@ -3,11 +3,12 @@
 import re
 from datetime import date, datetime
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import XSD, Term, literal
 from wikigraph.read.page import Value
 
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(\.[0-9]{1,999})?")
-_TIMESTAMP = re.compile(
+_NUMBER = lazy_pattern(r"-?(?:0|[1-9][0-9]{0,999})(\.[0-9]{1,999})?")
+_TIMESTAMP = lazy_pattern(
     r"([0-9]{4}-[0-9]{2}-[0-9]{2})"
     r"(?:[Tt ]([0-9]{2}:[0-9]{2})(:[0-9]{2}(?:\.[0-9]+)?)? ?(Z|[+-](?:0[0-9]|1[0-3]):[0-5][0-9])?)?"
 )

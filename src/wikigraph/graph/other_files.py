@@ -11,13 +11,14 @@ from functools import cached_property
 from pathlib import Path
 
 from wikigraph.base.cache import digest
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_name
 from wikigraph.graph.names import Match, Names, suffixes
 from wikigraph.read.discover import Listing, is_tool_folder, portable
 
 _RAW_FOLDERS = ("raw", ".raw")
 # An editor's own documents, which people link to by name alone.
-_DOCUMENT_SUFFIX = re.compile(r"\.(?:md|markdown|canvas|base)\Z", re.IGNORECASE)
+_DOCUMENT_SUFFIX = lazy_pattern(r"\.(?:md|markdown|canvas|base)\Z", re.IGNORECASE)
 BY_NAME = "*"
 
 

@@ -8,12 +8,13 @@ from typing import Literal
 
 import msgspec
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_name, nfc
 from wikigraph.graph.names import Match, Names, folder_of, suffixes
 from wikigraph.graph.other_files import OtherFiles
 from wikigraph.read.discover import is_page_name, name_of, without_suffix
 
-_ANCHOR = re.compile(r"[#^?]")
+_ANCHOR = lazy_pattern(r"[#^?]")
 _MOST_SPLITS = 4
 
 

@@ -14,7 +14,6 @@ from wikigraph.graph.other_files import OtherFiles
 from wikigraph.graph.resolve import Resolver
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import Listing, discover, is_page_name, name_of, without_suffix
-from wikigraph.read.files import read_bytes
 from wikigraph.read.library import Library
 from wikigraph.read.page import Page, Unreadable
 
@@ -81,7 +80,7 @@ class Site:
     def text(self, path: str) -> str:
         """A page's text with `\\n` line ends, or nothing if it cannot be read."""
         try:
-            text = decode(read_bytes(self.listing.pages[path], self.project.config.limits))
+            text = decode(self.library.data(path))
         except Unreadable:
             return ""
         return "" if "\0" in text else text

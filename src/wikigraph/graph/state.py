@@ -2,6 +2,7 @@
 
 import re
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import DCTERMS, FIELD, RDF, RDFS, WG, Term, literal
 from wikigraph.base.text import fold_key, nfc, snake
 from wikigraph.graph.facts import Facts
@@ -20,7 +21,7 @@ from wikigraph.read.page import Link, Page, Value
 NO_EDGE = {"", "null", "none", "n/a", "~"}
 _TARGET_SUBKEYS = ("path", "url")
 _CHECKSUM_SUBKEY = "sha"
-_SENTENCE = re.compile(r"\S+(?:\s+\S+){2}.*[.!?]\Z|\S+(?:\s+\S+){6}|.*[。！？，]", re.DOTALL)
+_SENTENCE = lazy_pattern(r"\S+(?:\s+\S+){2}.*[.!?]\Z|\S+(?:\s+\S+){6}|.*[。！？，]", re.DOTALL)
 
 
 def state_facts(site: Site, pages: dict[str, Page]) -> Statements:

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import printable, shorten
 from wikigraph.graph.compilation import Compilation
+from wikigraph.insight.indexing import HOT_PAGE, SUPERSEDED_BY
 from wikigraph.insight.passages import PROPERTIES_LINE, Passage, body_lines, byte_size, trimmed
 from wikigraph.insight.ranking import Ranking, rank
-from wikigraph.insight.search_index import HOT_PAGE, SUPERSEDED_BY, SearchIndex
+from wikigraph.insight.search_index import SearchIndex
 
 
 class _Shares(NamedTuple):
@@ -34,8 +36,8 @@ _SHARES: dict[Depth, _Shares] = {
 _STANDARD_PAGES = 5
 _SMALLEST_EXCERPT, _STANDARD_EXCERPT, _DEEP_EXCERPT = 160, 400, 1000  # In bytes.
 _MOST_LINES, _MOST_DOUBTS, _MOST_UNREAD = 20, 3, 100
-_LIST_MARK = re.compile(r"\A(?:[-*+]|\d+\.|#+) +")
-_LEADING_LINK = re.compile(r"\A[*_]*\[[^\]]*\]\([^)]*\)[\s*_|:—–-]*")
+_LIST_MARK = lazy_pattern(r"\A(?:[-*+]|\d+\.|#+) +")
+_LEADING_LINK = lazy_pattern(r"\A[*_]*\[[^\]]*\]\([^)]*\)[\s*_|:—–-]*")
 
 
 class Context(msgspec.Struct, frozen=True):

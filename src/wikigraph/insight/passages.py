@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.page import Page
 
 PROPERTIES_LINE = 0  # The line of the passage that holds a page's frontmatter.
 _LONGEST_PASSAGE = 1200
-_FENCE = re.compile(r"(?m)^[ \t]*(`{3,20}(?!.*`)|~{3,20})(.*)")
+_FENCE = lazy_pattern(r"(?m)^[ \t]*(`{3,20}(?!.*`)|~{3,20})(.*)")
 _ELLIPSIS = " …"
 
 

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from unicodedata import normalize
 
+from wikigraph.base.patterns import lazy_pattern
+
 # Scripts with no spaces between words, or none before endings.
 _UNSPACED_LETTERS = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"  # Thai to Khmer.
 _SYLLABLES = "\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"  # CJK.
-_UNSPACED = re.compile(f"(?P<letters>[{_UNSPACED_LETTERS}]+)|[{_SYLLABLES}]+")
+_UNSPACED = lazy_pattern(f"(?P<letters>[{_UNSPACED_LETTERS}]+)|[{_SYLLABLES}]+")
 # `\w` lacks combining marks, such as the vowels of Indic scripts.
-_WORD = re.compile("(?:[^\\W_]|[\u0300-\u036f\u0590-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff])+")
+_WORD = lazy_pattern("(?:[^\\W_]|[\u0300-\u036f\u0590-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff])+")
 _STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -18,7 +20,7 @@ _STOP_WORDS = frozenset(
         "this to us was we were what when where which who why will with would you your",
     )
 )
-_QUESTION_PHRASES = re.compile(
+_QUESTION_PHRASES = lazy_pattern(
     normalize(
         "NFKC",
         "[为為是]?什[么麼]是?|怎[么麼][样樣]?|如何|哪些|[吗嗎呢]|とは|ですか|คือ|อะไร|อย่างไร|ทำไม|หรือไม่",

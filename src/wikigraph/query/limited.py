@@ -80,12 +80,12 @@ def _evaluate(folder: str, job: Job) -> _Outcome:
             result.serialize(output, ox.RdfFormat.from_media_type(job.graph_type))
         else:
             result.serialize(output, ox.QueryResultsFormat.from_media_type(job.results_type))
-    except (WikigraphError, SyntaxError, OSError, RuntimeError, ValueError) as error:
-        # A client has no command line to pass a flag on.
-        message = str(error).replace(
-            "Pass --allow-service if you trust this query.", "It is refused here. Leave that clause out."
+    except sparql.ServiceRefused:  # A client has no command line to pass a flag on.
+        return _Outcome(
+            b"SERVICE would use the network. It is refused here. Leave that clause out.", "refused"
         )
-        return _Outcome(message.encode(), error.fault if isinstance(error, QueryFault) else "refused")
+    except (WikigraphError, SyntaxError, OSError, RuntimeError, ValueError) as error:
+        return _Outcome(str(error).encode(), error.fault if isinstance(error, QueryFault) else "refused")
     return _Outcome(output.getvalue())
 
 

@@ -5,12 +5,12 @@ from datetime import date
 
 import pyoxigraph as ox
 
-from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.history import HISTORY_TERMS, history_of
+from wikigraph.graph.history import history_for
 from wikigraph.query import store
 from wikigraph.query.answer import Answer, answer_of
+from wikigraph.query.database import store_folder
 from wikigraph.query.prepare import bind_query, find_query, vet_query
 
 
@@ -19,12 +19,10 @@ def run_query(compilation: Compilation, given: str, values: Mapping[str, object]
     query = find_query(project, given)
     vet_query(project, query)
     text = bind_query(project, query, values, lambda: compilation.site, today)
-    if sparql.named_iris(text) & HISTORY_TERMS:
-        loaded = store.load([*store.graph_text(compilation), *history_of(compilation).ntriples()])
-    elif project.cache.enabled:
-        loaded = ox.Store.read_only(str(store.store_folder(compilation)))
+    if project.cache.enabled:
+        loaded = ox.Store.read_only(str(store_folder(compilation, text)))
     else:
-        loaded = store.load(store.graph_text(compilation))
+        loaded = store.load([*store.graph_text(compilation), *history_for(compilation, text).ntriples()])
     try:
         return answer_of(loaded.query(text))
     except (SyntaxError, OSError, RuntimeError, ValueError) as error:

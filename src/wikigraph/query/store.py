@@ -1,7 +1,6 @@
 """A compiled wiki in Oxigraph."""
 
 from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
 
 import pyoxigraph as ox
 
@@ -16,24 +15,12 @@ def graph_text(compilation: Compilation, predicates: Collection[Term] | None = N
     yield from compilation.facts.ntriples(predicates)
 
 
-def load(texts: Iterable[bytes], folder: Path | None = None) -> ox.Store:
-    """A store of these N-Quads, in memory unless a folder is given. Loading releases the GIL."""
-    store = ox.Store(folder)
+def load(texts: Iterable[bytes]) -> ox.Store:
+    """A store of these N-Quads in memory. Loading releases the GIL."""
+    store = ox.Store()
     # As one document, since blank nodes are local to it. We wrote the terms, so they need no checking.
     store.bulk_load(b"".join(texts), ox.RdfFormat.N_QUADS, lenient=True)
     return store
-
-
-def store_folder(compilation: Compilation) -> Path:
-    """The exported graph as a database that never changes, which any number of processes may read.
-
-    It is kept in the cache. With no cache, it lasts as long as the compilation's project.
-    """
-
-    def build(folder: Path) -> None:
-        load(graph_text(compilation), folder).flush()
-
-    return compilation.project.cache.folder("store", compilation.fingerprint, build)
 
 
 def select_unparsed(store: ox.Store, query: str) -> bytes:

@@ -2,18 +2,18 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 from unicodedata import category, east_asian_width
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import XSD, Term, datatype_of, is_iri, is_literal, text_of
 from wikigraph.base.text import markdown_text, printable, shorten
 from wikigraph.query.answer import Table
 
 Namer = Callable[[Term], str]
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_PLAIN_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
+_FORMULA = lazy_pattern(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_PLAIN_NUMBER = lazy_pattern(r"-[0-9]+(?:\.[0-9]+)?")
 _WIDEST_CELL = 100
 
 

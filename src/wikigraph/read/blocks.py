@@ -1,22 +1,23 @@
 """Where a page's frontmatter is, and in which language."""
 
-import re
 from typing import Literal
 
 import msgspec
 from frontmatter.default_handlers import JSONHandler, YAMLHandler
 
-KEY_LINE = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \t]*:(?=\s|\Z)""")
-_ANY_KEY = re.compile(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
+from wikigraph.base.patterns import lazy_pattern
+
+KEY_LINE = lazy_pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \t]*:(?=\s|\Z)""")
+_ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
 # Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
-_STRICT_YAML = re.compile(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
-_LEAD = re.compile(r"\s*+(<!--\s*+)?")
-_HEADING = re.compile(r"\s*+# .*+\n\s*+")
-_BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
-_YAML_OPEN = re.compile(r"-{3,}[ \t]*+\n")
-_YAML_CLOSE = re.compile(r"(?m)^(?:-{3,}+[ \t]*+|\.\.\.[ \t]*+$)")
-_TOML = re.compile(r"(?m)^\+{3,}+[ \t]*+$")
-_COMMENT_END = re.compile(r"\s*+-->")
+_STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
+_LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
+_HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
+_BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
+_YAML_OPEN = lazy_pattern(r"-{3,}[ \t]*+\n")
+_YAML_CLOSE = lazy_pattern(r"(?m)^(?:-{3,}+[ \t]*+|\.\.\.[ \t]*+$)")
+_TOML = lazy_pattern(r"(?m)^\+{3,}+[ \t]*+$")
+_COMMENT_END = lazy_pattern(r"\s*+-->")
 
 
 class Block(msgspec.Struct, frozen=True):

@@ -1,9 +1,10 @@
 """Every unambiguous way to write a day."""
 
-import re
 from datetime import date
 from functools import lru_cache
 from unicodedata import normalize
+
+from wikigraph.base.patterns import lazy_pattern
 
 _MONTH_NAMES = (
     "january januar janvier enero janeiro gennaio januari",
@@ -27,7 +28,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _NAMED_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _FORMS = [
-    re.compile(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
+    lazy_pattern(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
     for form in (
         r"(?P<year>\d{4}) ?[-/.年년 ] ?(?P<month>\d{1,2}) ?[-/.月월 ] ?(?P<day>\d{1,2})[日일.]?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?",

@@ -1,15 +1,15 @@
 """A heading's plain text, and the name that shapes know it by."""
 
-import re
 from functools import lru_cache
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import nfc
 
-_MARKUP = re.compile(r"[*_`\[<&\\~]")
-_NUMBERING = re.compile(
+_MARKUP = lazy_pattern(r"[*_`\[<&\\~]")
+_NUMBERING = lazy_pattern(
     r"\(?(?:\d{1,3}(?:\.\d{1,3})*(?:[.):、]\s*(?!\d)|\s+[-–—:]\s+)|(?:[ivx]{1,4}|[a-z])[.)]\s+)|\d{1,2}(?:\.\d{1,3})*\s+"
 )
-_DECORATION = re.compile("^[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff\\s]+")
+_DECORATION = lazy_pattern("^[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff\\s]+")
 _TRAILING = " .:;,!?…。：！？-–—"
 
 
@@ -28,7 +28,7 @@ def plain_heading(source: str) -> str:
 @lru_cache(maxsize=4096)
 def section_name(heading: str) -> str:
     """In lower case, without numbering, a leading emoji or trailing punctuation."""
-    name = _DECORATION.sub("", nfc(heading.lower()))
+    name = heading.lower().strip() if heading.isascii() else _DECORATION.sub("", nfc(heading.lower()))
     if numbering := _NUMBERING.match(name):
         name = name[numbering.end() :] or name
     return name.rstrip(_TRAILING) or heading.lower()

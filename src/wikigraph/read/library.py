@@ -9,7 +9,7 @@ import msgspec
 
 from wikigraph.base.cache import Cache, digest
 from wikigraph.base.feedback import Feedback
-from wikigraph.read.files import file_key
+from wikigraph.read.files import content_key, file_key, read_bytes
 from wikigraph.read.page import Limits, Page
 
 # A worker takes as long to start as this many pages take to parse.
@@ -31,6 +31,12 @@ class Library:
         if path not in self._keys:
             self._keys[path] = file_key(self._files[path], self._limits)
         return self._keys[path]
+
+    def data(self, path: str) -> bytes:
+        """The page's bytes as they are now. Raises Unreadable."""
+        data = read_bytes(self._files[path], self._limits)
+        self.changed_while_read |= path in self._keys and self._keys[path] != content_key(data)
+        return data
 
     def fingerprint(self) -> str:
         """Changes with any page's path or content."""

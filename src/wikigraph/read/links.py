@@ -4,25 +4,26 @@ import re
 from typing import Literal
 from urllib.parse import unquote
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.page import Link
 
 FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url"]]  # Start, end, target, form.
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE)
+_URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE)
 # Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
-_NO_TARGET = re.compile(
+_NO_TARGET = lazy_pattern(
     r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp):|.*?\{[{%]", re.IGNORECASE
 )
-_URL_END = re.compile(r"[\s。，、；：！？（）「」『』【】《》“”‘’—…]|\]\(|\[\[|\[\^|\*\*")
-_BRACKET = re.compile(r"[()\[\]{}]")
-_REL_COMMENT = re.compile(rb"""[ \t]{0,8}<!--\s{0,8}rel\s?=\s?["']?([\w -]{1,60}?)["']?\s{0,8}-->""")
-_INLINE_FIELD = re.compile(
+_URL_END = lazy_pattern(r"[\s。，、；：！？（）「」『』【】《》“”‘’—…]|\]\(|\[\[|\[\^|\*\*")
+_BRACKET = lazy_pattern(r"[()\[\]{}]")
+_REL_COMMENT = lazy_pattern(rb"""[ \t]{0,8}<!--\s{0,8}rel\s?=\s?["']?([\w -]{1,60}?)["']?\s{0,8}-->""")
+_INLINE_FIELD = lazy_pattern(
     rb"(?:^|[\s\[(>])[*_]{0,2}([A-Za-z\x80-\xff][\w\x80-\xff-]*?)[*_]{0,2}::[*_]{0,2}[ \t]*!?\Z"
 )
-_SPACED_FIELD = re.compile(rb"(?m)^[ \t>*-]*([A-Za-z]+(?: [A-Za-z]+){1,3})::[ \t]*\Z")
-_LIST_GAP = re.compile(rb"[ \t]*(?:[,;]|and)?[ \t]*")
-_EDGE_TYPE = re.compile(r"(?:.*/)?edge[ _-]types(?:\.md)?#(.+)", re.IGNORECASE)
-_PURE_WIKILINK = re.compile(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
+_SPACED_FIELD = lazy_pattern(rb"(?m)^[ \t>*-]*([A-Za-z]+(?: [A-Za-z]+){1,3})::[ \t]*\Z")
+_LIST_GAP = lazy_pattern(rb"[ \t]*(?:[,;]|and)?[ \t]*")
+_EDGE_TYPE = lazy_pattern(r"(?:.*/)?edge[ _-]types(?:\.md)?#(.+)", re.IGNORECASE)
+_PURE_WIKILINK = lazy_pattern(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
 
 
 def is_url(text: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.blocks import body_of, find_blocks
 from wikigraph.read.dates import parse_date
 
@@ -16,8 +17,8 @@ Layout = Literal["heading", "bullet", "row", "line"]
 _USUAL_OPERATIONS = frozenset({"ingest", "ingested", "query", "lint"})
 
 # Every repeat in these patterns is bounded or cannot backtrack, so that no line takes more than linear time.
-_ODD_SPACE = re.compile(r"[^\S ]")  # Tabs, and the no-break and wide spaces that come with pasted text.
-_LEAD = re.compile(r"(?P<heading>#{1,6}) +|(?P<bullet>[-*+]|\d{1,4}\.) +|(?P<row>\|) *|(?=\S)")
+_ODD_SPACE = lazy_pattern(r"[^\S ]")  # Tabs, and the no-break and wide spaces that come with pasted text.
+_LEAD = lazy_pattern(r"(?P<heading>#{1,6}) +|(?P<bullet>[-*+]|\d{1,4}\.) +|(?P<row>\|) *|(?=\S)")
 _NUMERIC_DAY = r"(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](?P<year>\d{4})"
 _DAY = (
     r"(?P<day>\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}(?!\d)(?: ?[日일])?"
@@ -35,30 +36,30 @@ _AFTER_DAY = (
 )
 _GAP = r"[\W_]{0,12}"
 _WORD = r"[^\W\d_][\w-]{0,40}"
-_DATE_FIRST = re.compile(rf"{_GAP}(?:{_WEEKDAY},? )?{_DAY}{_AFTER_DAY}")
-_WORD_FIRST = re.compile(
+_DATE_FIRST = lazy_pattern(rf"{_GAP}(?:{_WEEKDAY},? )?{_DAY}{_AFTER_DAY}")
+_WORD_FIRST = lazy_pattern(
     rf"{_GAP}(?P<word>{_WORD}){_MARKUP} ?(?P<mark>[|:—–\[(-])? ?[\[(]?{_DAY}{_AFTER_DAY}"
 )
-_DATE_LAST = re.compile(rf"[\[(|—–-] ?{_DAY}{_AFTER_DAY}\Z")
-_TIME_FIRST = re.compile(rf"{_GAP}{_CLOCK}{_MARKUP}")
+_DATE_LAST = lazy_pattern(rf"[\[(|—–-] ?{_DAY}{_AFTER_DAY}\Z")
+_TIME_FIRST = lazy_pattern(rf"{_GAP}{_CLOCK}{_MARKUP}")
 # One word, or up to three before a bar. A link is never an operation.
-_OPERATION = re.compile(
+_OPERATION = lazy_pattern(
     rf"(?!\W{{0,12}}\[\[){_GAP}(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
     rf"|{_WORD}){_MARKUP}"
 )
-_LABEL = re.compile(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
+_LABEL = lazy_pattern(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
 _SEPARATORS = " |:：—–-*"
 _OPERATION_LABELS = ("operation", "op", "action", "type")
 _DETAIL_LABELS = ("pages", "created", "updated", "touched", "source", "sources", "new", "summary", "notes")
-_NAMES_FIRST = re.compile(r"`?\[|`?[^\s/]{1,100}/|.{1,100}?\.md\b")
-_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
-_LINK_DEFINITION = re.compile(r"\[(?!\d{4}\D)[^\]]{1,300}\]: ")
+_NAMES_FIRST = lazy_pattern(r"`?\[|`?[^\s/]{1,100}/|.{1,100}?\.md\b")
+_FENCE = lazy_pattern(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_LINK_DEFINITION = lazy_pattern(r"\[(?!\d{4}\D)[^\]]{1,300}\]: ")
 
-_CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
-_WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
-_PAGE_SUFFIX = re.compile(r"\.(?:md|markdown)(?![a-z0-9_/\]]|\.[a-z])", re.IGNORECASE)
-_BEFORE_PATH = re.compile(r"[,;:|\[\]`\"*=，、：；→（）]|(?<!\w)'|\((?![\w ]{1,40}\))|\.md\b")
-_BARE_PATH = re.compile(r"(?<![^\s,;(])[\w-]{1,100}+(?:/[\w-]{1,100}+){1,10}+(?=[,;)]|\.?\s*\Z| [(—–-])")
+_CODE_SPAN = lazy_pattern(r"`([^`\n]{1,300})`")
+_WIKILINK = lazy_pattern(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
+_PAGE_SUFFIX = lazy_pattern(r"\.(?:md|markdown)(?![a-z0-9_/\]]|\.[a-z])", re.IGNORECASE)
+_BEFORE_PATH = lazy_pattern(r"[,;:|\[\]`\"*=，、：；→（）]|(?<!\w)'|\((?![\w ]{1,40}\))|\.md\b")
+_BARE_PATH = lazy_pattern(r"(?<![^\s,;(])[\w-]{1,100}+(?:/[\w-]{1,100}+){1,10}+(?=[,;)]|\.?\s*\Z| [(—–-])")
 _MOST_WORDS = 10
 
 

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import pyromark
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.headings import plain_heading, section_name
 from wikigraph.read.links import FoundLink, finish_links, is_url, trim_url
 from wikigraph.read.page import Heading, Link, Mark
@@ -22,9 +23,9 @@ _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: c
 _ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
 _INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
 # What the parser should see as a plain word: its pipe would split a table cell. `[[1]](url)` is a citation.
-_PLAIN_WIKILINK = re.compile(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:])")
+_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:])")
 # Each branch starts with a rare literal, which lets the engine skip ordinary text at full speed.
-_INLINE = re.compile(
+_INLINE = lazy_pattern(
     rb"""\[(?:\[(?P<wiki>%s)\]\]
            |!(?i:contradiction)\](?P<callout>)
            |(?P<label>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+
@@ -41,15 +42,15 @@ _INLINE = re.compile(
     % _INNER,
     re.VERBOSE | re.MULTILINE,
 )
-_URL_REST = re.compile(rb"[^\s<>\"`\x01|]*+")
-_SCHEME = re.compile(rb"(?<![a-zA-Z])[a-zA-Z][a-zA-Z0-9+]{0,30}(?:-[a-z]{1,20})?\Z")
-_ATTRIBUTE = re.compile(rb"""(?i)\s(href|id|name)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_URL_REST = lazy_pattern(rb"[^\s<>\"`\x01|]*+")
+_SCHEME = lazy_pattern(rb"(?<![a-zA-Z])[a-zA-Z][a-zA-Z0-9+]{0,30}(?:-[a-z]{1,20})?\Z")
+_ATTRIBUTE = lazy_pattern(rb"""(?i)\s(href|id|name)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _CODE_ELEMENTS = (b"code", b"pre", b"script", b"style")
-_CONTENT = re.compile(rb"[^\s*_-]")
-_HEX_COLOUR = re.compile(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
-_TAG = re.compile(r"(?:[\w/-]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\U0001f300-\U0001faff])+")
-_LINK_TITLE = re.compile(r"""(?<=\s)(?:"[^"]*"|'[^']*')\Z""")
-_CUSTOM_ID = re.compile(r"\{#([\w-]+)\}\Z")
+_CONTENT = lazy_pattern(rb"[^\s*_-]")
+_HEX_COLOUR = lazy_pattern(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
+_TAG = lazy_pattern(r"(?:[\w/-]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\U0001f300-\U0001faff])+")
+_LINK_TITLE = lazy_pattern(r"""(?<=\s)(?:"[^"]*"|'[^']*')\Z""")
+_CUSTOM_ID = lazy_pattern(r"\{#([\w-]+)\}\Z")
 
 
 def scan_markdown(text: str) -> tuple[tuple[Link, ...], tuple[Heading, ...], tuple[Mark, ...]]:

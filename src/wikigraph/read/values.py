@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 import yaml
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_key, shorten
 from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
@@ -20,9 +21,9 @@ from wikigraph.read.yaml_repair import compose, is_valid_map, repair, split_keys
 # YAML counts these as line breaks and editors do not, so they travel through the parser in disguise.
 _DISGUISE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
 _REVEAL = {disguise: char for char, disguise in _DISGUISE.items()}
-_UNQUOTED_LINK = re.compile(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
-_LINK_SYNTAX = re.compile(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNQUOTED_LINK = lazy_pattern(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
+_LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
+_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _STRAY_KEY = "unparsed"
 
 

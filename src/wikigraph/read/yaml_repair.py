@@ -8,15 +8,16 @@ import re
 
 import yaml
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.blocks import KEY_LINE
 from wikigraph.read.page import Unreadable
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_GLUED_KEY = re.compile(r"[\w-]++:(?![/\s])(?=.)")
-_LINE = re.compile(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
-_ITEM = re.compile(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
-_WIKILINKS = re.compile(r"(?:\[\[[^\[\]]++\]\][\s,]*+)++")
-_UNPRINTABLE = re.compile("[\x7f-\x9f\ufffe\uffff]")
+_GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
+_LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
+_ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
+_WIKILINKS = lazy_pattern(r"(?:\[\[[^\[\]]++\]\][\s,]*+)++")
+_UNPRINTABLE = lazy_pattern("[\x7f-\x9f\ufffe\uffff]")
 
 
 def compose(text: str) -> yaml.Node | None:

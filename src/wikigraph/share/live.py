@@ -13,7 +13,7 @@ from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
-from wikigraph.query.store import store_folder
+from wikigraph.query.database import store_folder
 from wikigraph.share.explorer_data import explorer_data
 
 

@@ -8,7 +8,7 @@ from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import PREFIXES, Term, is_iri, literal, text_of
 from wikigraph.graph.display import vocabulary_name
-from wikigraph.graph.history import HISTORY_TERMS
+from wikigraph.graph.history import is_about_history
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Answer, Row
@@ -43,7 +43,7 @@ class RemoteWikis:
         chosen = defaults | {name.lstrip("?$"): value for name, value in values.items()}
         found = {name: self._with_page_found(name, value) for name, value in chosen.items()}
         text = bind_query(project, query, found, lambda: Site(project), today)
-        if sparql.named_iris(text) & HISTORY_TERMS:
+        if is_about_history(text):
             project.feedback.notice("This query asks about the wiki's history, which `push` does not send.")
         keywords = sparql.keywords(text)
         if "FROM" in keywords and not self._given:  # The query chooses its own graphs.

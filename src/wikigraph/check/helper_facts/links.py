@@ -3,14 +3,15 @@
 import re
 from urllib.parse import unquote
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Pair, Term, is_iri, literal, text_of
 from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import MOST_NAMED, Source, Triples, X
 from wikigraph.read.discover import without_suffix
 from wikigraph.read.page import Page
 
-_WEB_ADDRESS = re.compile(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
-_BROWSER_ANCHOR = re.compile(r"top|L\d+(?:-L\d+)?|:~:.*|/.*")
+_WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
+_BROWSER_ANCHOR = lazy_pattern(r"top|L\d+(?:-L\d+)?|:~:.*|/.*")
 
 
 def dead_links(source: Source) -> Triples:
