@@ -41,6 +41,7 @@ OTHER_PROMPTS = [
     "Why does the function return None here?",
     "What's the best way to fix this error?",
     "Tell me about this stack trace",
+    "Tell me about the build error",
     "Why is it so?\nTraceback (most recent call last):\n  File 'a.py'",
     "Why did you delete that file?",
     "why?",

@@ -262,7 +262,7 @@ def test_a_question_that_the_wiki_does_not_cover_names_no_page(agent):
     assert agent.ask("Why does the billing service shard its street tables?").startswith("No wiki page")
 
 
-def test_a_page_is_named_for_its_title_or_for_half_of_the_words(agent):
+def test_a_page_is_named_for_its_title_or_for_most_of_the_words(agent):
     assert "[[Tree Canopy]]" in agent.ask("Why did the council settle on a canopy last winter?")
     assert "[[Cool Roofs]]" in agent.ask("Why did we choose paint?")
 

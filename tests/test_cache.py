@@ -123,7 +123,7 @@ def test_parallel_runs_agree(folder):
     rng = random.Random(0)
     folder.write({f"p{n}.md": random_page(rng) for n in range(30)})
     command = [sys.executable, "-m", "wikigraph", "query", EDGES]
-    runs = [subprocess.Popen(command, cwd=folder.root, stdout=subprocess.PIPE, text=True) for _ in range(6)]
+    runs = [subprocess.Popen(command, cwd=folder.root, stdout=subprocess.PIPE, text=True) for _ in range(12)]
     assert {run.communicate()[0] for run in runs} == {folder.run("query", EDGES, "--no-cache").stdout}
 
 
@@ -188,3 +188,19 @@ def test_only_changed_pages_are_indexed_again(folder, monkeypatch):
     folder.write({"a.md": "A vole.", "b.md": "An owl."})
     assert wiki.context("vole").pages == ["a.md", "c.md"]
     assert indexed == ["a.md", "b.md"]
+
+
+def test_a_file_that_goes_and_comes_back_elsewhere(folder):
+    folder.write({"a.md": "![[pic.png]]", "pic.png": ""})
+    results(folder, cache=True)
+    (folder.wiki / "pic.png").unlink()
+    results(folder, cache=True)
+    folder.write({"img/pic.png": ""})
+    assert results(folder, cache=True) == results(folder, cache=False)
+
+
+def test_a_failure_of_git_is_not_remembered(folder):
+    folder.commit({"a.md": ""}, day="2020-01-01").git("config", "log.date", "nonsense")
+    assert "no git history" in folder.run("lint").stderr
+    folder.git("config", "--unset", "log.date")
+    assert folder.findings("stale-page") == ["stale-page a.md:1"]

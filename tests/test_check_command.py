@@ -63,7 +63,7 @@ def test_json(folder):
 def test_page_files_are_reported_alone_but_resolve_in_the_whole_wiki(folder, tmp_path):
     folder.write(ROTTEN | {"../README.md": "[[Nowhere]]"})
     assert found(folder, "wiki/sub/b.md", "README.md") == ["missing-field sub/b.md", "open-todo sub/b.md"]
-    assert found(folder, "README.md") == []
+    assert "No page" in folder.run("check", "README.md", exits=(2,)).stderr
     from_elsewhere = folder.run("check", folder.wiki / "sub/b.md", "--format", "json", cwd=tmp_path)
     assert json.loads(from_elsewhere.stdout)["summary"]["rules"] == {"missing-field": 1, "open-todo": 1}
 
@@ -157,3 +157,36 @@ def test_rules_lists_and_explains(folder):
     )
     assert "`days` is 90" in folder.run("rules", "stale-page").stdout
     assert "Did you mean 'orphan'" in folder.run("rules", "orphans", exits=(2,)).stderr
+
+
+def test_an_edited_report_is_kept_and_a_partial_one_says_so(folder):
+    folder.write(ROTTEN).run("validate", "--save-report", "--today", "2026-06-30")
+    report = folder.wiki / "meta/lint-report-2026-06-30.md"
+    assert "Only these rules ran: analysis-shape, decision-shape." in report.read_text()
+    report.write_text(report.read_text() + "My notes.")
+    folder.run("lint", "--save-report", "--today", "2026-06-30", exits=(2,))
+    assert report.read_text().endswith("My notes.")
+
+
+def test_a_baseline_keeps_the_rules_that_did_not_run(folder):
+    folder.write(ROTTEN).run("check", "--write-baseline", "base.json")
+    folder.run("check", "--select", "orphan", "--write-baseline", "base.json")
+    assert found(folder, "--baseline", "base.json") == []
+
+
+def test_a_part_of_the_configured_wiki_stands_for_its_pages(folder):
+    folder.write(ROTTEN).configure('wiki = "wiki"\nignore."wiki/sub/b.md" = ["open-todo"]')
+    assert found(folder, "wiki/sub") == ["missing-field sub/b.md"]
+
+
+def test_a_page_file_in_a_vault_is_checked_with_the_vault(folder, tmp_path):
+    folder.wiki = tmp_path / "vault"
+    folder.write({".obsidian/app.json": "", "a/x.md": "[[y]]", "b/y.md": "[[x]]"})
+    assert folder.run("check", "x.md", cwd=folder.wiki / "a").stdout == ""
+
+
+def test_the_validation_report_is_the_same_bytes_each_time(folder):
+    folder.write({f"{name}.md": "---\ntype: decision\n---\n" for name in "abc"})
+    for name in ("one.ttl", "two.ttl"):
+        folder.run("validate", "--no-cache", "--report", name, exits=(1,))
+    assert (folder.root / "one.ttl").read_bytes() == (folder.root / "two.ttl").read_bytes()

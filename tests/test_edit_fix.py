@@ -249,3 +249,9 @@ def test_random_wikis(folder, seed):
             if line[0] in "#`%" or line[:3] == "ali"
         ]
         assert Counter(untouchable) <= Counter(lines)
+
+
+def test_ignore_leaves_a_rule_out(folder):
+    folder.write({"a.md": "---\nextends: b\nx: a: b\n---\n", "b.md": ""})
+    diff = folder.run("fix", "--ignore", "one-way-edge").stdout
+    assert '+x: "a: b"' in diff and "extended_by" not in diff

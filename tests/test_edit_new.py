@@ -159,3 +159,8 @@ def test_a_real_wiki_gains_no_warning(folder, sample_wiki):
     new(folder, "concept", "Barn Owl")
     is_unlisted = not folder.compile().catalogs
     assert len(folder.findings(*rules)) == before + is_unlisted
+
+
+def test_a_new_page_never_takes_over_an_alias(folder):
+    folder.write({"Owl.md": "---\naliases: [Hoot]\n---\n"})
+    assert "Owl.md has that title or alias" in folder.run("new", "concept", "Hoot", exits=(2,)).stderr

@@ -158,3 +158,10 @@ def test_version_and_completion(folder):
     assert folder.run("--version").stdout.startswith("wikigraph 0.")
     words = {"_WIKIGRAPH_COMPLETE": "bash_complete", "COMP_WORDS": "wikigraph bu", "COMP_CWORD": "1"}
     assert folder.run(env=words).stdout.strip() == "plain,build"
+
+
+def test_no_output_reaches_a_page_through_a_link(folder):
+    (folder.write({"a.md": "Mine."}).root / "graph.ttl").symlink_to("wiki/a.md")
+    for arguments in (["build"], ["build", "-o", "graph.ttl"], ["validate", "--report", "graph.ttl"]):
+        folder.run(*arguments, exits=(2,))
+    assert (folder.wiki / "a.md").read_text() == "Mine."

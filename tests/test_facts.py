@@ -23,6 +23,12 @@ def about(folder, frontmatter, body="", **files):
         ('up: "[B](b.md)"', {"wg:up b.md"}),
         ('up: "[[b]], mostly"', {"wg:up b.md", 'field:up "[[b]], mostly"'}),
         ("up: [none, N/A, null, '']\nrelated:", set()),
+        (
+            "source: https://a.example/x, https://b.example",
+            {"wg:source https://a.example/x", "wg:source https://b.example"},
+        ),
+        ("status: null\naliases: ~\ntags: [null, a]", {'wg:tag "null"', 'wg:tag "a"'}),
+        ("source: ſsh://x", {'field:source "ſsh://x"'}),
         ("up: a", {'field:up "a"'}),
         (
             "source: {url: 'https://example.org', page: 4}",
@@ -73,7 +79,14 @@ def test_a_synonym_adds_the_canonical_section(folder):
 
 
 @pytest.mark.parametrize(
-    ("text", "title"), [("---\ntitle: T\n---\n# H", "T"), ("## Two\n# *H*", "H"), ("---\ntitle:\n---\n", "a")]
+    ("text", "title"),
+    [
+        ("---\ntitle: T\n---\n# H", "T"),
+        ("---\ntitle: Issue #42 fix\n---\n", "Issue #42 fix"),
+        ("---\ntitle: T # a comment\n---\n", "T"),
+        ("## Two\n# *H*", "H"),
+        ("---\ntitle:\n---\n", "a"),
+    ],
 )
 def test_title(folder, text, title):
     assert [fact for fact in folder.write({"a.md": text}).facts() if "title" in fact] == [
@@ -126,3 +139,16 @@ def test_a_project_spells_its_own_keys(folder):
     """
     facts = about(folder, "tested_by: b\ndue: 2 Jan 2026\nparent: c", **{"../.wiki/ontology/x.ttl": ontology})
     assert facts == {"ex:testedBy b.md", 'ex:due "2026-01-02"^^date', "wg:up c.md"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "counts"),
+    [
+        ("## Decision: use X", True),
+        ("## Final decision (June)", True),
+        ("# Decision: use X", False),
+        ("## Decision log", False),
+    ],
+)
+def test_a_subheading_that_starts_with_a_known_name(folder, heading, counts):
+    assert ('wg:section "decision"' in about(folder, "", heading + "\nText.")) == counts

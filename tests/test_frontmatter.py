@@ -97,8 +97,10 @@ def test_a_line_with_no_key_is_kept_apart():
         ("---\ntags: a\n---\n\n---\nmore: b\n---\n", 5),
         ("# Title\n\n---\ntags: a\nmore: b\n---\n", 3),
         ("---\ntags: a\nmore: b\n\n# Title\n", 1),
-        ('+++\ntags = "a"\nmore = b\n+++\n', 2),
-        ('{\n"tags": "a",\n"more": "b",\n}\n', 1),
+        ('+++\ntags = "a"\nmore = b\n+++\n', 3),
+        ("---\ntags: a\nmore: b\n\n# Title\n\nText.\n\n---\n\nMore.", 1),
+        ('{"tags": "a", "tags": "b"}\n', 1),
+        ('{\n"tags": "a"\n"more": "b"\n}\n', 3),
     ],
 )
 def test_misplaced_or_repeated_frontmatter_is_merged_with_a_warning(text, line):
@@ -130,8 +132,9 @@ def test_aliases_and_merges_expand():
         ('{"a": ' + "[" * 50_000 + "]" * 50_000 + "}\n", {}),
         ("---\nbad: a: b\na: " + "[" * 5000 + "]" * 5000 + "\n---\n", {}),
         ("text\0", {}),
+        ("+++\n" + "a." * 8000 + "a = 1\n+++\n", {}),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_past_a_limit_the_page_is_unreadable(text, limits):
     assert read(text, **limits).is_unreadable
@@ -173,3 +176,7 @@ def test_date_spellings(text):
 )
 def test_impossible_or_ambiguous_dates(text):
     assert parse_date(text) is None
+
+
+def test_a_huge_toml_integer_is_kept():
+    assert values("+++\na = 0x" + "f" * 5000 + "\n+++\n") == [("a", "0x" + "f" * 5000, 2)]

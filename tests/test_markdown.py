@@ -47,6 +47,8 @@ def marks(text, kind):
         ("<!--\n[[a]]\n\n[t](b)\n-->\n[[c]]", ["c"]),
         ("$5 for [[a]] and $10, or $ [[b]] $", ["a", "b"]),
         ("Price $$ at [[a]].\n\nPrice $$ at [[b]].", ["a", "b"]),
+        ("%% note\n\n    more %%\n\n[[a]]\n\n%% c %%", ["a"]),
+        ("The <code> tag.\n\n[[a]]\n\nAnd <code>[[b]]</code>. [[_TOC_]]", ["a"]),
         ("100%% [[a]] and `%%`", ["a"]),
         ("\\[[a]] \\[t](b c) table[row](x y) [[]] [[{{title}}]]", []),
         ("- [ ] [[a]]\n- [x] (done) a < b [[c]] > d", ["a", "c"]),
@@ -101,6 +103,7 @@ def test_todos_and_callouts():
         ("Open `follow-ups`\n---", "open follow-ups"),
         ("## 2026 plans", "2026 plans"),
         ("## C#", "c#"),
+        ("## 一、Decision", "decision"),
     ],
 )
 def test_section_names(heading, name):

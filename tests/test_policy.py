@@ -7,6 +7,7 @@ import pytest
 from conftest import TODAY, TURTLE_PREFIXES
 
 from wikigraph import Wiki, WikigraphError
+from wikigraph.base import sparql
 from wikigraph.base.sparql import bind, vet
 
 CONFIG, RULE = "config.toml", "queries/lint/x.rq"
@@ -76,8 +77,24 @@ FIRST = TURTLE_PREFIXES.count("\n") + 1
         (RULE, "\n# severity: eror\nSELECT ?page {}", 2, "Did you mean 'error'"),
         (RULE, "# message: {valeu}\nSELECT ?page ?value {}", 1, "Did you mean 'value'"),
         (RULE, "SELECT ?p { ?p a wg:Page }", None, "SELECT of ?page"),
+        (RULE, "# severty: error\nSELECT ?page {}", 1, "Did you mean 'severity'"),
+        (RULE, "SELECT ?page { FILTER " + "(" * 20_000 + "1" + ")" * 20_000 + "}", None, "nested"),
+        (CONFIG, "[rules]\norphan = false", 2, 'or "off"'),
+        (
+            SHAPE,
+            "ex:S sh:targetClass wg:Flow ;\nsh:path wg:section ; sh:hasValue 'Steps' .",
+            FIRST + 1,
+            'Write "steps"',
+        ),
+        (
+            SHAPE,
+            "ex:p sh:declare [ sh:prefix 'a' ; sh:namespace 'urn:a> SELECT'^^xsd:anyURI ] .",
+            FIRST,
+            "absolute IRI",
+        ),
         (RULE, "LOAD <urn:x>", None, "read-only"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_mistake_names_its_file_and_line(folder, file, text, line, cause):
     with pytest.raises(WikigraphError) as raised:
@@ -184,3 +201,33 @@ def test_binding_reaches_every_use_but_no_string_or_comment():
         "SELECT (<a:b> AS ?x) (STR( <a:b> ) AS ?y) { <a:b> ?xy '?x' FILTER ( (true )) } GROUP BY (<a:b>) # ?x"
     )
     assert bind(query, {"x": "<a:b>"}).split() == expected.split()
+
+
+def test_a_comparison_without_spaces_is_no_iri(folder):
+    rule = "# param: hi = 9\nSELECT ?page { ?page field:n ?n FILTER(?n<?hi&&?n>1 && 0<5&&?hi>1) }"
+    assert folder.write({"a.md": "---\nn: 5\n---\n", f"../.wiki/{RULE}": rule}).findings("x") == ["x a.md:1"]
+
+
+def test_the_guard_sees_the_text_that_runs(folder, monkeypatch):
+    folder.write({"a.md": "", f"../.wiki/{RULE}": "SELECT ?page {}"})
+    monkeypatch.setattr(sparql, "bind", lambda *_: "SELECT ?page { SERVICE <urn:x> {} }")
+    for run in (lambda wiki: wiki.check(select="x"), lambda wiki: wiki.query("SELECT * {}")):
+        with pytest.raises(WikigraphError, match="allow-service"):
+            run(Wiki(folder.wiki))
+
+
+def test_a_rule_may_set_today_itself_and_an_empty_file_drops_a_rule(folder):
+    rule = "SELECT ?page { VALUES ?today { 1 } ?page a wg:Page }"
+    folder.write({"a.md": "", f"../.wiki/{RULE}": rule, "../.wiki/queries/lint/orphan.rq": ""})
+    assert folder.findings() == ["missing-field a.md:1", "x a.md:1"]
+
+
+def test_a_config_cannot_name_a_wiki_that_it_would_not_govern(folder):
+    folder.configure('wiki = "../notes"').write({"../../notes/a.md": ""})
+    assert "outside the project" in folder.run("check", exits=(2,)).stderr
+
+
+def test_a_misspelt_term_in_an_empty_answer_gets_a_note(folder):
+    folder.write({"a.md": ""})
+    assert "Did you mean 'derivedFrom'" in folder.run("query", "SELECT * { ?a wg:derived_from ?b }").stderr
+    assert "Did you mean 'concept'" in folder.run("query", "by-type", "--param", "type=concpet").stderr

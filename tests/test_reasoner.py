@@ -76,6 +76,7 @@ def test_the_rules_give_the_same_triples_as_owlrl(seed):
         "ex:p a owl:FunctionalProperty .",
         "ex:p a owl:InverseFunctionalProperty .",
         "ex:a owl:sameAs ex:b .",
+        "owl:sameAs a owl:ObjectProperty ; skos:notation 'same_as' .",
         "ex:C owl:hasKey ( ex:p ) .",
         "ex:C owl:unionOf ( ex:D ex:E ) .",
         "ex:C rdfs:subClassOf [ owl:onProperty ex:p ; owl:allValuesFrom ex:D ] .",

@@ -76,3 +76,15 @@ def test_the_project_roots_index_and_log_serve_a_wiki_without_them(folder):
     facts = folder.facts()
     assert {"../index.md a wg:Index", "../index.md wg:mentions a.md", "a.md wg:mentions ../index.md"} <= facts
     assert "../log.md a wg:Page" not in facts
+
+
+@pytest.mark.parametrize(("kind", "serves"), [("concept", True), ("reference", False)])
+def test_only_a_real_log_keeps_the_project_roots_out(folder, kind, serves):
+    facts = folder.write({"Log_rotation.md": f"---\ntype: {kind}\n---\n", "../log.md": ""}).facts()
+    assert ("../log.md a wg:Log" in facts) == serves
+
+
+def test_githubs_own_relative_links_are_not_dead(folder):
+    folder.wiki = folder.wiki / "tool.wiki"
+    text = "[i](../issues/3) [p](/team/tool/wiki/Guide) [x](../wiki/Gone)"
+    assert mentioned(folder, "p.md", text, "Guide.md") == ["Guide.md", "missing:gone"]

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -112,8 +113,14 @@ def test_a_full_disk_leaves_the_old_graph(folder):
 
 def test_ctrl_c_while_writing_leaves_the_old_graph(folder):
     folder.write({"a.md": " ".join(f"[[p{n}]]" for n in range(30_000)), "../graph.rdf": b"old"})
+    # A background job, as in CI, starts with Ctrl-C ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        [*COMMAND, "build", "-o", "graph.rdf"], cwd=folder.root, stderr=subprocess.PIPE, text=True
+        [*COMMAND, "build", "-o", "graph.rdf"],
+        preexec_fn=listen,
+        cwd=folder.root,
+        stderr=subprocess.PIPE,
+        text=True,
     ) as run:
         while not list(folder.root.glob(".wikigraph-*")) and run.poll() is None:
             time.sleep(0.002)

@@ -194,7 +194,9 @@ CASES = {
     "unsummarized-source": (
         {
             "a.md": page(
-                "type: synthesis", body="https://example.org/a#p https://example.org/b\nhttps://example.org/c"
+                "type: synthesis",
+                body="![](https://example.org/i.png) http://localhost:3000 "
+                "https://example.org/a#p https://example.org/b\nhttps://example.org/c",
             ),
             "c.md": page("type: concept", body="https://example.org/c https://example.org/d"),
             "s.md": page("type: source", "url: http://www.example.org/a/", body="https://example.org/b"),

@@ -53,6 +53,7 @@ _DEBUGGING = _any_of(
     r"\bwhy\b[^?!\n]{0,30}\b(?:this|that|it|my)\b[^?!\n]{0,30}\b(?:work|run|start|build)\b",
     r"\bwhy (?:am i|do i|are we) (?:get|see)\w*",
     r"\b(?:this|that|these|my) (?:\w+ )?(?:error|bug|exception|crash|failure|warning)s?\b",
+    r"\b(?:build|compiler?|syntax|import|runtime|type|test|ci) (?:error|failure)s?\b",
     r"\b(?:stack ?trace|segfault|debug (?:this|it|the|why)|failing tests?|tests? (?:is |are )?fail\w*)\b",
 )
 # Chores that are worded as questions.

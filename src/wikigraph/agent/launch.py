@@ -8,8 +8,10 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from wikigraph.base.errors import install_hint
+
 PROGRAM = "wikigraph"
-MCP_REMEDY = 'Run `pip install ".[mcp]"` in your clone of wikigraph.'
+MCP_REMEDY = install_hint("mcp")
 _AS_MODULE = ["-P", "-m", PROGRAM]
 
 

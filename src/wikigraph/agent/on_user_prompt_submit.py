@@ -28,7 +28,8 @@ _LINK_TARGET = re.compile(r"\[\[([^\s\[\]|][^\[\]|\n]{0,200})(?:\||\]\])")
 # These make a prompt a question, and say nothing of its subject.
 _ASKING = re.compile(
     r"(?i)\b(?:compare|contrast|best|better|relate[ds]?|relationship|trade[- ]?offs?|differ(?:ences?)?"
-    r"|between|pros|cons|explain|know|please|versus|vs)\b"
+    r"|between|ways?|approach|cho+se|decided?|pick(?:ed)?"
+    r"|pros|cons|explain|know|please|versus|vs)\b"
 )
 
 
@@ -97,18 +98,24 @@ def _bearing_pages(site: Site, subject: str) -> list[str]:
         _ = compilation.statements  # A cached index would skip the notice of what was left out.
     with closing(SearchIndex(compilation)) as index:
         ranking = rank(index, subject)
-        close = _close_matches(index, ranking.terms, ranking.pages)
+        close = _close_matches(site, index, ranking.terms, ranking.pages)
         return [_page_line(site, index, path) for path in close[:_MOST_PAGES]]
 
 
-def _close_matches(index: SearchIndex, terms: list[str], pages: list[str]) -> list[str]:
-    """Those with half of the words, or one of them in a name. A stray word in common is no match."""
-    named = {passage.path for passage in index.passages([f"names : {term}" for term in terms])}
+def _close_matches(site: Site, index: SearchIndex, terms: list[str], pages: list[str]) -> list[str]:
+    """Those with most of the words, or one of them in their name. A stray word in common is no match."""
+    words = {term.strip('"*') for term in terms}
+    # The index stems words but also counts a description as a name, so a word's start must be there too.
+    named = {
+        passage.path
+        for passage in index.passages([f"names : {term}" for term in terms])
+        if any(word[:4] in site.link_name(passage.path).casefold() for word in words)
+    }
     matched: Counter[str] = Counter()
     for term in terms:
         passages = index.passages([term])
         matched.update(pages if len(passages) >= _EVERYWHERE else {each.path for each in passages})
-    return [path for path in pages if path in named or 2 * matched[path] >= len(terms)]
+    return [path for path in pages if path in named or 2 * matched[path] > len(terms)]
 
 
 def _page_line(site: Site, index: SearchIndex, path: str) -> str:

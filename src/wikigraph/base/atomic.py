@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ def replacing(file: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     try:
         with draft.open("xb") as stream:
             with suppress(FileNotFoundError):
-                draft.chmod(stat.S_IMODE(file.stat().st_mode))
+                _copy_attributes(file, draft)
             yield stream
             if durable:
                 stream.flush()
@@ -28,6 +29,19 @@ def replacing(file: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         os.replace(draft, file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _copy_attributes(file: Path, draft: Path) -> None:
+    """The mode, and as far as we may, the owner and the extended attributes."""
+    status = file.stat()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(draft, status.st_uid, status.st_gid)
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(file):
+                os.setxattr(draft, name, os.getxattr(file, name))
+    draft.chmod(stat.S_IMODE(status.st_mode))
 
 
 def write_atomically(file: Path, data: bytes) -> None:

@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wikigraph.base.atomic import replacing
 from wikigraph.base.cache import Cache, evict, stamp
 
-_SEAL = "wikigraph.seal"
+_SEAL, _DRAFT = "wikigraph.seal", ".draft"
 # Another process may still be reading a folder that was replaced this recently, or building one.
 _GRACE_SECONDS, _BUILD_SECONDS = 120, 3600
 _MOST_REPLACED = 3
@@ -26,15 +25,15 @@ def cached_folder(cache: Cache, name: str, key: str, update: Update) -> Path:
 
     Without a usable cache, the folder is a temporary one that lasts as long as `cache` does.
     """
-    prefix = f"{name}-{stamp(key, 0).decode()}-"
+    entry = f"{name}-{stamp(key, 0).decode()}"
     if cache.folder is not None:
         with suppress(OSError):
-            return _find(cache.folder, prefix) or _make(cache.folder, name, prefix, update)
-    if prefix not in cache.scratch:
+            return _find(cache.folder / entry) or _make(cache.folder / entry, name, update)
+    if entry not in cache.scratch:
         scratch = TemporaryDirectory(prefix="wikigraph-", ignore_cleanup_errors=True)
         update(Path(scratch.name))
-        cache.scratch[prefix] = scratch
-    return Path(cache.scratch[prefix].name)
+        cache.scratch[entry] = scratch
+    return Path(cache.scratch[entry].name)
 
 
 def _seal_of(folder: Path, name: str) -> bytes:
@@ -54,32 +53,41 @@ def _is_whole(folder: Path, name: str) -> bool:
         return False
 
 
-def _find(home: Path, prefix: str) -> Path | None:
-    for folder in home.glob(prefix + "*"):
-        if _is_whole(folder, folder.name):
-            with suppress(OSError):
-                os.utime(folder)
-            return folder
-    return None
+def _find(folder: Path) -> Path | None:
+    if not _is_whole(folder, folder.name):
+        return None
+    with suppress(OSError):
+        os.utime(folder)
+    return folder
 
 
-def _make(home: Path, name: str, prefix: str, update: Update) -> Path:
+def _make(final: Path, name: str, update: Update) -> Path:
+    home = final.parent
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    earlier = _newest_first(home, name)
-    folder = home / (prefix + os.urandom(4).hex())
+    earlier = [(used, each) for used, each in _newest_first(home, name) if each != final]
+    draft = home / f"{name}-{os.urandom(8).hex()}{_DRAFT}"
     try:
-        _start_from(next((each for _, each in earlier if (each / _SEAL).exists()), None), folder)
-        if update(folder):
-            seal = _seal_of(folder, folder.name)
-            with replacing(folder / _SEAL, durable=False) as stream:
-                stream.write(seal)
+        _start_from(next((each for _, each in earlier if each.suffix != _DRAFT), None), draft)
+        folder = _publish(draft, final) if update(draft) else draft
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(draft, ignore_errors=True)
         raise
     with suppress(OSError):
         _drop_replaced(earlier)
         evict(home)
     return folder
+
+
+def _publish(draft: Path, final: Path) -> Path:
+    (draft / _SEAL).write_bytes(_seal_of(draft, final.name))
+    try:
+        return draft.rename(final)
+    except OSError:
+        if _is_whole(final, final.name):  # Another process was quicker.
+            shutil.rmtree(draft, ignore_errors=True)
+            return final
+    shutil.rmtree(final, ignore_errors=True)  # It is damaged. The next run makes it again.
+    return draft
 
 
 def _start_from(latest: Path | None, folder: Path) -> None:
@@ -105,7 +113,7 @@ def _newest_first(home: Path, name: str) -> list[tuple[float, Path]]:
 def _drop_replaced(earlier: list[tuple[float, Path]]) -> None:
     sealed = 0
     for used, folder in earlier:
-        is_sealed = (folder / _SEAL).exists()
+        is_sealed = folder.suffix != _DRAFT
         sealed += is_sealed
         is_expired = time.time() - used > (_GRACE_SECONDS if is_sealed else _BUILD_SECONDS)
         if is_expired or (is_sealed and sealed > _MOST_REPLACED):

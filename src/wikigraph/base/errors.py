@@ -12,6 +12,10 @@ def error_in(file: Path | str, line: int | None, message: str) -> WikigraphError
     return WikigraphError(f"{file}:{line}: {message}" if line else f"{file}: {message}")
 
 
+def install_hint(extra: str) -> str:
+    return f'Install wikigraph with that extra: in a clone, pip install ".[{extra}]", or the same with pipx.'
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence, with a space before it, that offers the nearest known name or lists a few."""
     from difflib import get_close_matches

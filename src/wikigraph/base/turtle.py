@@ -12,6 +12,8 @@ from wikigraph.base.rdf import RDF, XSD, Term, Triple, literal
 
 def term_of(node: object) -> Term:
     """Oxigraph's term as ours."""
+    if isinstance(node, ox.Triple):  # A query can make one, and our terms are those of RDF 1.1.
+        return literal(f"<<( {node} )>>")
     if not isinstance(node, ox.Literal):
         return str(node)
     if node.language:

@@ -1,7 +1,7 @@
 """A baseline: the findings that a wiki already had, so that only new ones are reported."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -44,10 +44,11 @@ def read_baseline(file: Path) -> Counter[tuple[str, str, str]]:
     return Counter({(entry.rule, entry.path, entry.subject): entry.count for entry in entries})
 
 
-def write_baseline(file: Path, hits: Iterable[Hit]) -> None:
-    if file.is_file() and file.stat().st_size:
-        read_baseline(file)  # Refuses to overwrite anything that is not a baseline.
-    counts = sorted(Counter(hit.identity for hit in hits).items())
+def write_baseline(file: Path, hits: Iterable[Hit], rules: Collection[str]) -> None:
+    """The entries of rules that did not run stay. A file that is no baseline is refused."""
+    earlier = read_baseline(file) if file.is_file() and file.stat().st_size else Counter()
+    kept = Counter({identity: count for identity, count in earlier.items() if identity[0] not in rules})
+    counts = sorted((kept + Counter(hit.identity for hit in hits)).items())
     lines = b",\n".join(b"  " + msgspec.json.encode(_Entry(*identity, count)) for identity, count in counts)
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, b'{"version": %d, "accepted": [\n%s\n]}\n' % (VERSION, lines))

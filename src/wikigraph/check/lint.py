@@ -6,7 +6,7 @@ from datetime import date
 from typing import cast
 
 from wikigraph.base import sparql
-from wikigraph.base.errors import error_in
+from wikigraph.base.errors import WikigraphError, error_in
 from wikigraph.base.rdf import RDF, Term, text_of
 from wikigraph.base.text import shorten
 from wikigraph.check.finding import SEVERITIES, Hit, Severity, in_order, milder
@@ -18,6 +18,7 @@ from wikigraph.graph.display import Display
 from wikigraph.graph.history import history_for
 from wikigraph.graph.literals import date_literal
 from wikigraph.policy.layers import is_built_in
+from wikigraph.policy.project import Project
 from wikigraph.query import store
 from wikigraph.query.answer import Row
 
@@ -34,13 +35,9 @@ class LintRun:
         today: date,
     ) -> None:
         self._compilation, self._rules = compilation, rules
-        self._bindings = {rule.name: rule.parameters | {"today": date_literal(today)} for rule in rules}
+        self._bindings = {rule.name: _bindings(rule, today) for rule in rules}
         self._queries = {
-            rule.name: sparql.with_prefixes(
-                sparql.bind(rule.query.text, self._bindings[rule.name]), compilation.project.prefixes
-            )
-            for rule in rules
-            if rule.query
+            rule.name: _query(compilation.project, rule, self._bindings[rule.name]) for rule in rules
         }
         named = {term for query in self._queries.values() for term in sparql.named_iris(query)}
         if all(is_built_in(rule.file) for rule in rules):
@@ -91,6 +88,22 @@ class LintRun:
         return found
 
 
+def _bindings(rule: Rule, today: date) -> Row:
+    assert rule.query is not None
+    wants_today = "today" not in rule.query.text or not sparql.sets_itself(rule.query.text, "today")
+    return rule.parameters | ({"today": date_literal(today)} if wants_today else {})
+
+
+def _query(project: Project, rule: Rule, bindings: Row) -> str:
+    assert rule.query is not None
+    try:
+        text = sparql.with_prefixes(sparql.bind(rule.query.text, bindings), project.prefixes)
+    except WikigraphError as error:
+        raise error_in(rule.file, None, str(error)) from error
+    sparql.keep_offline(text, str(rule.file), allow_service=project.allow_service)
+    return text
+
+
 def _hit(rule: Rule, row: Row, path: str, line: int, display: Display) -> Hit:
     assert rule.query is not None
     header, case = rule.query.header, "." + text_of(row.get("case", '""'))
@@ -101,7 +114,7 @@ def _hit(rule: Rule, row: Row, path: str, line: int, display: Display) -> Hit:
         )
 
     if "line" in row and text_of(row["line"]).isdecimal():
-        line = int(text_of(row["line"]))
+        line = max(1, int(text_of(row["line"])[:9]))
     about = ["subject"] if "subject" in row else [name for name in ("property", "value") if name in row]
     once = header.get("once", "page").split()
     return Hit(

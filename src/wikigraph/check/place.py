@@ -1,11 +1,11 @@
 """Where in the wiki a fact is written."""
 
-import os
 from functools import cached_property
 from pathlib import Path
 
 from wikigraph.base.rdf import WG, Term
 from wikigraph.graph.compilation import Compilation
+from wikigraph.read.discover import relative_path
 
 
 class Places:
@@ -25,7 +25,7 @@ class Places:
     def of(self, node: Term, predicate: Term | None, value: Term | None, rule_file: Path) -> tuple[str, int]:
         """A page and line. What is no page is placed at the first link to it, else at the rule itself."""
         if node not in self._paths:
-            rule_path = os.path.relpath(rule_file, self._compilation.project.wiki).replace(os.sep, "/")
+            rule_path = relative_path(rule_file, self._compilation.project.wiki)
             return self._first_links.get(node, (rule_path, 1))
         if predicate and not value:
             if predicate not in self._first_values:

@@ -9,12 +9,13 @@ import rdflib
 from rdflib.plugins.sparql.parser import parseQuery
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
-from wikigraph.base.rdf import SH, Term, Triple, local_name, text_of
+from wikigraph.base.rdf import SH, WG, Term, Triple, local_name, text_of
 from wikigraph.base.rdflib_terms import from_node, to_graph
 from wikigraph.base.text import read_text, shorten
-from wikigraph.base.turtle import Document
+from wikigraph.base.turtle import Document, is_valid_iri
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
+from wikigraph.read.headings import section_name
 
 _SHACL_OF_SHACL = Path(pyshacl.__file__).parent / "assets" / "shacl-shacl.ttl"
 
@@ -24,7 +25,23 @@ def _validate(data: rdflib.Graph, shapes: rdflib.Graph, *, advanced: bool = Fals
     _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, advanced=advanced)
     if isinstance(report, Exception):
         raise report
-    return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
+    triples = [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
+    given = shapes.all_nodes() | data.all_nodes()
+    return _relabelled(triples, kept={from_node(node) for node in given if isinstance(node, rdflib.BNode)})
+
+
+def _relabelled(triples: list[Triple], kept: set[Term]) -> list[Triple]:
+    """pySHACL's random blank nodes, numbered by what is said of them, so that reports can be compared."""
+    said: dict[Term, list[tuple[Term, Term]]] = {
+        s: [] for s, _, _ in triples if s[0] == "_" and s not in kept
+    }
+    for s, p, o in triples:
+        if s in said:
+            said[s].append((p, "" if o in said else o))
+    labels = {
+        node: f"_:r{number}" for number, node in enumerate(sorted(said, key=lambda each: sorted(said[each])))
+    }
+    return sorted((labels.get(s, s), p, labels.get(o, o)) for s, p, o in triples)
 
 
 def validation_report(project: Project, data: list[Triple]) -> list[Triple]:
@@ -49,10 +66,21 @@ def vet_shapes(project: Project) -> None:
     """Raise at a mistake in the project's shapes. pySHACL would skip it, and the check could never fail."""
     shapes = project.shapes
     known = {local_name(from_node(term)) for term in dir(rdflib.SH)} | {"and", "or", "not", "in", "class"}  # type: ignore[arg-type]
-    for (_, predicate, value), file in shapes.triples.items():
+    for (shape, predicate, value), file in shapes.triples.items():
         for term in (predicate, value):
             if file and term in SH and (name := local_name(term)) and name not in known:
                 raise _mistake(file, f":{name}", f"SHACL has no term sh:{name}.{did_you_mean(name, known)}")
+        if file and predicate == SH.hasValue and shapes.value(shape, SH.path) == WG.section:
+            heading = text_of(value)
+            if heading != section_name(heading):
+                raise _mistake(
+                    file, heading, f'no section can be "{heading}". Write "{section_name(heading)}".'
+                )
+        # pySHACL pastes these into queries as they are.
+        if file and predicate == SH.namespace and not is_valid_iri(text_of(value)):
+            raise _mistake(file, ":namespace", "sh:namespace must be an absolute IRI.")
+        if file and predicate == SH.prefix and not re.fullmatch(r"[\w.-]*", text_of(value)):
+            raise _mistake(file, ":prefix ", "sh:prefix must be a plain name.")
         if file and predicate in (SH.select, SH.ask, SH.construct):
             _vet_query(project, file, value)
     report = Document(_validate(to_graph(shapes.triples), rdflib.Graph().parse(_SHACL_OF_SHACL)))

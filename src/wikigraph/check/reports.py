@@ -1,6 +1,5 @@
 """Findings for programs: JSON, SARIF, GitHub annotations and markdown."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -17,7 +16,7 @@ from wikigraph.base.text import counted, markdown_text, printable
 from wikigraph.check.finding import SEVERITIES, Hit
 from wikigraph.check.rules import Rule
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import portable
+from wikigraph.read.discover import relative_path
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
@@ -35,7 +34,7 @@ class Report(msgspec.Struct, frozen=True):
         counts = Counter(hit.severity for hit in self.hits)
         return {severity: counts[severity] for severity in SEVERITIES}
 
-    def sentence(self) -> str:
+    def sentence(self, place: str = "") -> str:
         counts = self.counts()
         parts = [
             counted(counts["error"], "error"),
@@ -43,24 +42,18 @@ class Report(msgspec.Struct, frozen=True):
             f"{counts['info']:,} info",
         ]
         accepted = f", and {self.baselined:,} in the baseline" if self.baselined else ""
-        return f"Checked {counted(self.pages, 'page')}: {', '.join(parts)}{accepted}."
+        pages = counted(self.pages, "page") + (f" in {place}" if place else "")
+        return f"Checked {pages}: {', '.join(parts)}{accepted}."
 
     def files_from(self, folder: Path) -> dict[str, str]:
         """For each path with findings, its file from that folder."""
         on_disk, wiki = self.site.listing.pages, self.site.project.wiki
         files = {path: on_disk.get(path) or str(wiki / path) for path in {hit.path for hit in self.hits}}
-        return {path: _relative(file, folder) for path, file in files.items()}
+        return {path: relative_path(file, folder) for path, file in files.items()}
 
     def files_in_repository(self) -> dict[str, str]:
         project = self.site.project
         return self.files_from(repository_of(project.root) or project.root)
-
-
-def _relative(file: str, folder: Path) -> str:
-    try:
-        return portable(os.path.relpath(file, folder)).replace(os.sep, "/")
-    except ValueError:  # On another drive.
-        return file
 
 
 def as_json(report: Report) -> dict[str, Any]:

@@ -38,7 +38,8 @@ class Rule(msgspec.Struct, frozen=True):
 
 
 def rules_in_force(project: Project) -> dict[str, Rule]:
-    rules = {name: _lint_rule(project, query) for name, query in project.queries(layers.LINT).items()}
+    queries = project.queries(layers.LINT).values()
+    rules = {query.name: _lint_rule(project, query) for query in queries if query.text.strip()}
     shapes = project.shapes
     for shape in active_shapes(shapes):
         name, file = rule_name(shapes, shape), file_of(shapes, shape)
@@ -79,7 +80,10 @@ def _lint_rule(project: Project, query: QueryFile) -> Rule:
             raise error_in(
                 query.file, None, f"the parameter '{name}' needs a default: '# param: {name} = 90'."
             )
-        parameters[name] = literal_parameter(project.config.reciprocity if name == "reciprocity" else default)
+        parameters[name] = literal_parameter(default)
+    # The one parameter that is a setting of its own, since fix and the hooks follow it too.
+    if query.name == "one-way-edge" and "reciprocity" in parameters:
+        parameters["reciprocity"] = literal_parameter(project.config.reciprocity)
     severity = cast(Severity, query.header.get("severity", "warning").lower())
     description = query.description or query.header.get("message", "")
     return Rule(query.name, "lint", query.file, severity, description, query.prose, query, parameters)

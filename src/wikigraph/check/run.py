@@ -15,6 +15,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import pattern_matcher
 
 _ALL = "*"
+_SHAPES = "shapes"  # In `unless`: any shape's finding about the section at the same line.
 
 
 class Check:
@@ -57,7 +58,7 @@ class Check:
                 for hit in by_rule.get(rule.name, ())
                 if (hit.path, hit.subject) not in taken
                 and self._applies(rule, hit.path)
-                and not (rule.name == "empty-section" and (hit.path, hit.line) in reported_sections)
+                and not (_SHAPES in _gives_way_to(rule) and (hit.path, hit.line) in reported_sections)
             ]
         return sorted(hits, key=in_order)
 
@@ -106,11 +107,23 @@ class Check:
 
     @cached_property
     def _path_ignores(self) -> list[tuple[Callable[[str], bool | None], tuple[str, ...]]]:
-        project = self.compilation.project
+        project, prefix = self.compilation.project, self.compilation.site.files.wiki_prefix
         try:
-            return [(pattern_matcher([pattern]), names) for pattern, names in project.config.ignore.items()]
+            return [
+                (pattern_matcher([pattern, _within(pattern, prefix)]), names)
+                for pattern, names in project.config.ignore.items()
+            ]
         except ValueError as error:
             raise project.error("ignore", f"'ignore' has a bad pattern: {error}") from error
+
+
+def _within(pattern: str, wiki_prefix: str) -> str:
+    """A pattern from the project root, as `check` prints paths, is one from the wiki root too."""
+    return (
+        "/" + pattern.removeprefix(wiki_prefix)
+        if wiki_prefix and pattern.startswith(wiki_prefix)
+        else pattern
+    )
 
 
 def _gives_way_to(rule: Rule) -> list[str]:

@@ -9,7 +9,7 @@ from wikigraph.base.text import shorten
 from wikigraph.base.turtle import Document
 from wikigraph.check.finding import Hit, milder
 from wikigraph.check.place import Places
-from wikigraph.check.reach import reachable_triples
+from wikigraph.check.reach import is_bounded, reachable_triples
 from wikigraph.check.rules import SHACL_SEVERITIES, Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
@@ -51,6 +51,8 @@ def validation_report(compilation: Compilation, pages: Collection[str] | None = 
 
         return pyshacl_run.validation_report(project, data)
 
+    if not is_bounded(project.shapes):  # Its SPARQL may ask the time.
+        return validate()
     return project.cache.remember(
         "validation" if pages is None else "page-validation",
         digest(shapes, project.prefixes, data),
@@ -84,7 +86,8 @@ class ShapeFindings:
             for part in parts:
                 self._owners.setdefault(part, []).append(shape)
                 parts += [each for each in self._shapes.objects(part, SH.property) if each not in parts]
-        self._drafts = {s for s, o in compilation.facts.pairs(WG.status) if text_of(o).lower() == "draft"}
+        draft = compilation.project.vocabulary.draft_status
+        self._drafts = {s for s, o in compilation.facts.pairs(WG.status) if text_of(o).lower() == draft}
 
     def hits(self) -> list[Hit]:
         results = sorted((result for _, result in self._report.pairs(SH.result)), key=self._rank)
@@ -143,14 +146,9 @@ class ShapeFindings:
             )
 
     def _empty_section_line(self, path: str, name: str) -> int | None:
-        synonyms, page = (
-            self._compilation.project.vocabulary.section_synonyms,
-            self._compilation.pages.get(path),
-        )
+        names_of, page = self._compilation.project.vocabulary.section_names, self._compilation.pages.get(path)
         headings = page.headings if page else ()
-        return next(
-            (each.line for each in headings if name in (each.name, *synonyms.get(each.name, ()))), None
-        )
+        return next((each.line for each in headings if name in names_of(each.name, each.level)), None)
 
     def _wording(self, result: Term, part: Term, rule: Rule) -> tuple[str, str, str]:
         """The message, the help and the subject."""

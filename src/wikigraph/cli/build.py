@@ -2,20 +2,20 @@
 
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
-from wikigraph.base.atomic import replacing
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted
-from wikigraph.cli.options import Location, reads_wiki, say
+from wikigraph.cli.options import Location, from_here, reads_wiki, say
+from wikigraph.cli.output import output_file
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.formats import FORMATS, choose_format, write_dataset
 from wikigraph.graph.compilation import Compilation, Reasoner
 from wikigraph.graph.history import history_of
-from wikigraph.read.discover import is_page_name
 
 _MOST_LISTED = 5
 
@@ -56,28 +56,23 @@ def build(
     if no_infer and reasoner != "auto":
         raise click.UsageError("--no-infer and --reasoner contradict each other. Pass one of them.")
     chosen = choose_format(format_name, output)
-    output = output or Path(
-        "graph." + (FORMATS[chosen][0] if chosen != "jsonld" and FORMATS[chosen] else chosen)
-    )
-    if is_page_name(output.name):
-        raise WikigraphError(f"{output} would be a page, and build never writes one. Choose another name.")
+    output = output or _default_output(chosen)
+    to_stdout = str(output) in ("-", "/dev/stdout")
     compilation = Compilation(location.open(base=base), reasoner="none" if no_infer else reasoner)
     activities = history_of(compilation) if history else None
     if activities and no_infer:
         activities.inferred.clear()
     dataset = Dataset(compilation, activities)
-    if str(output) == "-":
-        write_dataset(dataset, chosen, sys.stdout.buffer)
-    else:
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(output) as stream:
-                write_dataset(dataset, chosen, stream)
-        except OSError as error:
-            raise WikigraphError(
-                f"{output} could not be written: {error.strerror}. Choose another file with -o."
-            ) from error
-    _summarize(dataset, "stdout" if str(output) == "-" else str(output))
+    with nullcontext(sys.stdout.buffer) if to_stdout else output_file(output) as stream:
+        write_dataset(dataset, chosen, stream)
+    _summarize(dataset, "stdout" if to_stdout else str(output))
+
+
+def _default_output(format_name: str) -> Path:
+    file = Path("graph." + (FORMATS[format_name] or [format_name])[0])
+    if file.is_symlink():  # It may have come with a clone, and lead anywhere.
+        raise WikigraphError(f"{file} is a symbolic link. To write through it, name it with -o.")
+    return file
 
 
 def _summarize(dataset: Dataset, destination: str) -> None:
@@ -85,7 +80,8 @@ def _summarize(dataset: Dataset, destination: str) -> None:
     stated, inferred = dataset.counts()
     missing = counted(len(compilation.facts.instances(WG.MissingPage)), "missing page")
     say(
-        f"Built {destination}: {counted(len(compilation.pages), 'page')}, "
+        f"Built {destination} from {from_here(compilation.project.wiki)}: "
+        f"{counted(len(compilation.pages), 'page')}, "
         f"{stated:,} stated and {inferred:,} inferred triples, {missing}."
     )
     skipped = sorted(compilation.site.listing.skipped)

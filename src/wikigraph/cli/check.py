@@ -8,10 +8,9 @@ from typing import Any
 import click
 import msgspec
 
-from wikigraph.base.atomic import write_atomically
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import counted
-from wikigraph.check import reports
+from wikigraph.check import reports, saved_report
 from wikigraph.check.baseline import beyond, read_baseline, write_baseline
 from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.rules import KINDS, Kind
@@ -21,12 +20,14 @@ from wikigraph.cli.options import (
     Location,
     allow_service_option,
     format_option,
+    from_here,
     names_option,
     print_json,
     reads_wiki,
     say,
     today_option,
 )
+from wikigraph.cli.output import output_file
 from wikigraph.cli.targets import open_targets, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
 from wikigraph.graph.compilation import Compilation
@@ -121,12 +122,11 @@ def _run(
     run = Check(Compilation(site), today=today, kinds=kinds, select=select, ignore=ignore, pages=pages)
     hits = run.hits if accepted is None else beyond(run.hits, accepted)
     if report_file:
-        _write(
-            report_file,
-            serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes),
-        )
+        data = serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes)
+        with output_file(report_file) as stream:
+            stream.write(data)
     if new_baseline:
-        write_baseline(new_baseline, run.hits)
+        write_baseline(new_baseline, run.hits, {rule.name for rule in run.rules})
         say(f"Wrote {new_baseline} with {counted(len(run.hits), 'finding')}. Pass it as --baseline.")
         hits = []
     report = reports.Report(
@@ -135,7 +135,8 @@ def _run(
     if "lint" in kinds and pages is None:
         report = msgspec.structs.replace(report, compounding=compounding(run.compilation))
     if save_report:
-        _save(report, today)
+        is_partial = bool(select or ignore) or "lint" not in kinds
+        say(f"Saved {saved_report.save_report(report, today, is_partial=is_partial)}.")
     if "lint" in kinds and pages is None and not select:
         stamp_lint(site.project, today)
     _print(report, output_format, with_info=show_info or bool(select) or fail_on == "info")
@@ -151,29 +152,13 @@ def _print(report: reports.Report, output_format: str, *, with_info: bool) -> No
     else:
         _print_lines(reports.as_github(report) if output_format == "github" else reports.as_markdown(report))
     hidden = output_format == "text" and not with_info and report.counts()["info"]
-    say(report.sentence() + (" --show-info lists the info findings." if hidden else ""))
+    say(
+        report.sentence(from_here(report.site.project.wiki))
+        + (" --show-info lists the info findings." if hidden else "")
+    )
     if report.compounding:
         say(compounding_sentence(report.compounding))
 
 
 def _print_lines(lines: Iterable[str]) -> None:
     click.echo("".join(line + "\n" for line in lines), nl=False)
-
-
-def _write(file: Path, data: bytes) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, data)
-
-
-def _save(report: reports.Report, today: date) -> None:
-    wiki = report.site.project.wiki
-    file = wiki / "meta" / f"lint-report-{today}.md"
-    if file.is_symlink() or not file.resolve().is_relative_to(wiki):
-        raise WikigraphError(f"{file} leads elsewhere by a symbolic link, so the report was not saved.")
-    head = f"---\ntype: lint-report\ncreated: {today}\n---\n\n"
-    if file.exists() and not file.read_bytes().replace(b"\r", b"").startswith(head.encode()):
-        raise WikigraphError(
-            f"{file} exists and was not written by wikigraph. Rename it, then run this again."
-        )
-    _write(file, (head + "\n".join(reports.as_markdown(report)) + "\n").encode())
-    say(f"Saved {file}.")

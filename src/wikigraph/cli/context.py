@@ -1,5 +1,6 @@
 """`wikigraph context`."""
 
+import os
 import sys
 
 import click
@@ -31,6 +32,8 @@ def context(
     location: Location, question: tuple[str, ...], depth: Depth, budget: int | None, output_format: str
 ) -> None:
     """Gather the passages to read for a question, within a token budget."""
+    if question[1:] and (" " in question[0] or "/" in question[-1]) and os.path.isdir(question[-1]):
+        raise click.UsageError(f"{question[-1]} is a folder. To ask that wiki, write --wiki {question[-1]}.")
     found = context_for(Compilation(location.open()), " ".join(question), depth, budget)
     if output_format == "json":
         print_json({"version": 1, **msgspec.structs.asdict(found)})

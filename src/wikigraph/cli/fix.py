@@ -20,6 +20,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @targets_argument
 @click.option("--write", is_flag=True, help="Change the files. Without it, only the diff is printed.")
 @names_option("--select", "Mend only these rules.")
+@names_option("--ignore", "Leave out these rules.")
 @today_option
 @allow_service_option
 @reads_wiki()
@@ -28,12 +29,13 @@ def fix(
     targets: tuple[Path, ...],
     write: bool,
     select: list[str],
+    ignore: list[str],
     today: date,
     allow_service: bool,
 ) -> None:
     """Mend one-way edges, unindexed pages, loose links and unquoted frontmatter."""
     site, pages = open_targets(location, targets, allow_service=allow_service)
-    fixes = plan_fixes(site, today=today, select=select, pages=pages)
+    fixes = plan_fixes(site, today=today, select=select, ignore=ignore, pages=pages)
     if write:  # Before printing, so that a closed pipe cannot stop it.
         fixes.draft.save()
     for _, change in sorted(fixes.draft.changes.items()):

@@ -14,6 +14,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.text import printable
 from wikigraph.policy.project import Project
+from wikigraph.read.discover import relative_path
 
 T = TypeVar("T")
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -29,6 +30,15 @@ def print_json(value: object) -> None:
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
     # JSON allows these raw, but a terminal may act on them.
     sys.stdout.write(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}) + "\n")
+
+
+def from_here(folder: Path) -> str:
+    """A wiki's folder, for a summary, so that a wrong guess shows."""
+    return (
+        relative_path(folder, Path.cwd())
+        if folder.is_relative_to(Path.cwd()) and folder != Path.cwd()
+        else str(folder)
+    )
 
 
 class Terminal(Feedback):

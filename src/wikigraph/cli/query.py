@@ -65,6 +65,8 @@ def query(
     """Run SPARQL. QUERY is a query's name, a .rq file, SPARQL text, or - for stdin."""
     project = location.open(allow_service=allow_service)
     chosen = _format(format_name)
+    if list_queries and chosen not in (None, "table", "json"):
+        raise click.UsageError("--list prints a table, or with --format json, JSON.")
     if list_queries:
         _list(project, as_json=chosen == "json")
         return

@@ -1,12 +1,13 @@
 """`wikigraph record`."""
 
 import sys
+import threading
 from datetime import date
 
 import click
 
 from wikigraph.base.text import decode
-from wikigraph.cli.options import Location, reads_wiki, today_option
+from wikigraph.cli.options import Location, reads_wiki, say, today_option
 from wikigraph.cli.written import report
 from wikigraph.edit.record import record_event
 
@@ -34,7 +35,18 @@ def record(
     subtask_failed, turn_end, session_shutdown, or one from the config.
     """
     project = location.open()
-    body = decode(sys.stdin.buffer.read()) if sys.stdin and not sys.stdin.isatty() else ""
+    body = _read_body() if sys.stdin and not sys.stdin.isatty() else ""
     report(
         record_event(project, event, title=title, identifier=identifier, pages=pages, body=body, today=today)
     )
+
+
+def _read_body() -> str:
+    """A harness that leaves the pipe open would otherwise wait with no clue why."""
+    reminder = threading.Timer(2, say, ["Waiting for the body on stdin. Close it, or add < /dev/null."])
+    reminder.daemon = True
+    reminder.start()
+    try:
+        return decode(sys.stdin.buffer.read())
+    finally:
+        reminder.cancel()

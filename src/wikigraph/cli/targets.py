@@ -9,7 +9,7 @@ import click
 from wikigraph.base.errors import WikigraphError
 from wikigraph.cli.options import Decorator, Location
 from wikigraph.graph.site import Site
-from wikigraph.policy.locate import wiki_holding
+from wikigraph.policy.locate import enclosing_wiki, wiki_holding
 
 targets_argument: Decorator = click.argument(
     "targets", nargs=-1, metavar="[WIKI | PAGE...]", type=click.Path(path_type=Path)
@@ -23,22 +23,31 @@ def open_targets(
     for target in targets:
         if not os.path.lexists(target):
             raise WikigraphError(f"{target} does not exist. Name a wiki's folder, or page files.")
-    folders = {
-        each.resolve()
-        for each in (*targets, location.wiki)
-        if each and (each.is_dir() or each == location.wiki)
-    }
-    files = [target.parent.resolve() / target.name for target in targets if not target.is_dir()]
-    if len(folders) > 1:
-        raise WikigraphError("More than one folder was given. Name one wiki, or page files.")
-    wiki = folders.pop() if folders else wiki_holding(files) if files else None
+    named = [
+        target.resolve() if target.is_dir() else target.parent.resolve() / target.name for target in targets
+    ]
+    wiki = location.wiki or _wiki_among(named)
     site = Site(Location(wiki, location.cache).open(allow_service=allow_service))
-    if not files:
+    if not (parts := [each for each in named if each != site.project.wiki]):
         return site, None
     paths = {Path(file): path for path, file in site.listing.pages.items()}
-    for file in files:
-        if file not in paths:  # Not an error: pre-commit passes every markdown file that changed.
+    chosen: set[str] = set()
+    for part in parts:
+        inside = [file for file in paths if file.is_relative_to(part)] if part.is_dir() else [part]
+        if found := [paths[file] for file in inside if file in paths]:
+            chosen.update(found)
+        else:  # A script may pass every markdown file that changed.
             site.project.feedback.notice(
-                f"{file} is not a page of the wiki in {site.project.wiki}, so it is left out."
+                f"{part} is no page of the wiki in {site.project.wiki}, so it is left out."
             )
-    return site, {paths[file] for file in files if file in paths}
+    if not chosen:
+        raise WikigraphError("No page of the wiki was named. For another wiki's pages, pass --wiki.")
+    return site, chosen
+
+
+def _wiki_among(named: list[Path]) -> Path | None:
+    """A folder is the wiki, unless it is only part of the one that a config names."""
+    wikis = {enclosing_wiki(each) for each in named if each.is_dir()}
+    if len(wikis) > 1:
+        raise WikigraphError("More than one wiki was given. Name one, or pages of one.")
+    return wikis.pop() if wikis else wiki_holding(named) if named else None

@@ -19,7 +19,6 @@ from wikigraph.policy.events import Event
 from wikigraph.read.discover import name_of, without_suffix
 
 _PLACEHOLDER = re.compile(r"\{(n|id|name)\}")
-_DRAFT = "draft"
 
 
 class EventPage:
@@ -162,5 +161,5 @@ class EventPage:
             return draft, []
         if not may_set_status:
             return draft, [f"{self.path} lacks {lacks}."]
-        text = self._with_key(draft.text(self.path), self._status, _DRAFT)
+        text = self._with_key(draft.text(self.path), self._status, self._site.project.vocabulary.draft_status)
         return draft.with_text(self.path, text), [f"{self.path} is a draft, as it lacks {lacks}."]

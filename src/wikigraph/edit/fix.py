@@ -35,11 +35,16 @@ class _Checked:
 
 
 def plan_fixes(
-    site: Site, *, today: date, select: Sequence[str] = (), pages: Collection[str] | None = None
+    site: Site,
+    *,
+    today: date,
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    pages: Collection[str] | None = None,
 ) -> Fixes:
     """Nothing is written. With `pages`, only findings on those are mended, in whichever file it takes."""
     in_force = rules_in_force(site.project)
-    chosen = [rule.name for rule in choose_rules(in_force, KINDS, select, ())]
+    chosen = [rule.name for rule in choose_rules(in_force, KINDS, select, ignore)]
     if unfixable := [name for name in chosen if select and name not in FIXABLE]:
         raise WikigraphError(f"`fix` has no safe fix for '{unfixable[0]}'. It mends: {', '.join(FIXABLE)}.")
     # A shape's parts have severities of their own.

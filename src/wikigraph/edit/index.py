@@ -1,6 +1,7 @@
 """Listing pages in the index, beside the pages that are most like them."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -120,6 +121,7 @@ class _Index:
 
     def _items(self) -> list[_Listed]:
         site, items = self._site, {}
+        starts = [0, *(heading.line for heading in self._page.headings)]
         for link in self._page.links:
             item = _ITEM.match(self._lines[link.line - 1])
             if item and link.form != "url" and link.line not in items:
@@ -128,9 +130,7 @@ class _Index:
                     found.kind == "page"
                     and site.identify(found.path, site.pages[found.path]).role == WG.ContentPage
                 ):
-                    section = max(
-                        (each.line for each in self._page.headings if each.line < link.line), default=0
-                    )
+                    section = starts[bisect_left(starts, link.line) - 1]
                     items[link.line] = _Listed(
                         self._group(found.path), link.line, section, item["lead"] or ""
                     )

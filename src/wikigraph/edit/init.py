@@ -15,15 +15,21 @@ from wikigraph.edit.lock import locked
 from wikigraph.edit.log import NEW_LOG
 from wikigraph.edit.prose import inline
 from wikigraph.graph.site import Site
-from wikigraph.policy.config import VERSION, load_config
+from wikigraph.policy.config import VERSION
 from wikigraph.policy.events import DEFAULTS_FILE
-from wikigraph.policy.locate import config_file, default_wiki, project_root, wiki_by_convention
+from wikigraph.policy.locate import (
+    config_file,
+    configured_wiki,
+    default_wiki,
+    project_root,
+)
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import discover, name_of
 from wikigraph.read.yaml_repair import quoted
 
-_IGNORES = {
+_GIT_FILES = {
     ".gitignore": "/dist/\n",
+    ".gitattributes": "*.sh text eol=lf\n",  # A shell cannot run a script that was checked out with CRLF.
     # This one file is committed, so that a fresh clone has the folder.
     "state/.gitignore": "*\n!.gitignore\n",
 }
@@ -40,8 +46,8 @@ def init_project(
         notes = _profile_notes(project, profiles)
         written = save(project, _unless_there(project, {project.config_file: _config(project, profiles)}))
         project = Project(wiki, cache=cache, feedback=feedback)  # With the profiles in force.
-        ignores = {project.policy_folder / name: text for name, text in _IGNORES.items()}
-        changes = _unless_there(project, ignores | _first_pages(project, today))
+        git_files = {project.policy_folder / name: text for name, text in _GIT_FILES.items()}
+        changes = _unless_there(project, git_files | _first_pages(project, today))
         scripts = generated.scripts(project)
         for file, text in {generated.schema_file(project): generated.schema_text(project), **scripts}.items():
             found = read_file(project, file)
@@ -69,17 +75,12 @@ def _wiki_for(given: Path | None) -> Path:
             f"{given or wiki} is a file. Name the folder that holds the pages, or is to hold them."
         )
     root = project_root(wiki)
-    if config_file(root).is_file() and (own := _configured(root)) != wiki:
+    if config_file(root).is_file() and (own := configured_wiki(root).resolve()) != wiki:
         raise WikigraphError(
             f"The project {root} has its wiki in {own}. To move it, change `wiki` in {config_file(root)}. "
             f"For a second wiki, make the folder {wiki / '.wiki'} first."
         )
     return wiki
-
-
-def _configured(root: Path) -> Path:
-    setting = load_config(config_file(root)).wiki
-    return (wiki_by_convention(root) if setting is None else root / setting.replace("\\", "/")).resolve()
 
 
 def _has_own_pages(folder: Path) -> bool:

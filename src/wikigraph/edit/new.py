@@ -46,6 +46,11 @@ def _free_name(site: Site, title: str) -> str:
         (path for path in site.listing.pages if fold_name(name_of(path)) == fold_name(name)), None
     ):
         raise WikigraphError(f"The page {taken} already has that name. Edit it, or choose another title.")
+    if (known := site.resolver.link(name, "")).loose:
+        raise WikigraphError(
+            f"The page {known.path} has that title or alias, so links by it lead there. "
+            "Edit it, or choose another title."
+        )
     return name
 
 

@@ -15,13 +15,13 @@ from wikigraph.base.rdf import Term, Triple, is_literal, literal, ntriples, text
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.turtle import TurtleWriter, by_predicate, turtle_text
 
-# Each format's name, then the extensions and other names that mean it.
+# Each format's name, then its extension and other names that mean it.
 FORMATS = {
     "turtle": ("ttl",),
     "ntriples": ("nt", "n-triples"),
     "nquads": ("nq", "n-quads"),
     "trig": (),
-    "jsonld": ("json-ld", "json"),
+    "jsonld": ("jsonld", "json-ld", "json"),
     "rdfxml": ("rdf", "xml", "owl", "rdf-xml", "rdf/xml"),
     "graphml": (),
 }

@@ -7,7 +7,7 @@ from wikigraph.base.rdf import DCTERMS, WG, XSD, Term, datatype_of, text_of
 from wikigraph.graph.commits import Repository
 from wikigraph.graph.compilation import Compilation
 
-_NO_GIT = "There is no git history here, so pages without `updated` are dated by `created`."
+_NO_GIT = "There is no git history to read here, so pages without `updated` are dated by `created`."
 _SHALLOW = "This is a shallow clone, so git cannot date every page. `git fetch --unshallow` gets the history."
 
 

@@ -12,6 +12,12 @@ from wikigraph.base.cache import Cache, digest
 from wikigraph.base.git import git, repository_of
 from wikigraph.read.discover import portable
 
+# Whatever the user's own git config says.
+_LOG = (
+    *("-c", "log.follow=false", "log", "--topo-order", "--root", "--encoding=UTF-8"),
+    *("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"),
+)
+
 
 class Change(msgspec.Struct, frozen=True, array_like=True, gc=False):
     path: str  # From the repository's root.
@@ -38,7 +44,7 @@ class Repository:
         """None if the folder is in no repository, or git cannot read it."""
         top = repository_of(folder)
         repository = top and cls(top, [folder, *(each for each in also if each.is_relative_to(top))], cache)
-        return repository if repository and repository.head else None
+        return repository if repository and repository.head and repository.is_readable else None
 
     @cached_property
     def _state(self) -> list[str]:
@@ -62,40 +68,32 @@ class Repository:
         return portable(file[len(str(self.top).rstrip(os.sep)) + 1 :]).replace(os.sep, "/")
 
     @cached_property
+    def _commits(self) -> list[Commit] | None:
+        name = f"commits-{len(self._scopes)}"
+        commits = self._cache.read(name, self.version, list[Commit])
+        if commits is None and (commits := self._read_log()) is not None:
+            self._cache.write(name, self.version, commits)
+        return commits
+
+    @property
+    def is_readable(self) -> bool:
+        return self._commits is not None
+
+    @property
     def commits(self) -> list[Commit]:
         """Newest first, and never a parent before its child."""
-        return self._cache.remember(
-            "commits-" + digest(len(self._scopes))[:4], self.version, list[Commit], self._read_log
-        )
+        return self._commits or []
 
-    def log(self, *options: str, scopes: Sequence[str] = ()) -> bytes:
-        fixed = (
-            "--topo-order",
-            "--no-renames",
-            "--no-color",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--root",
-            "--no-relative",
-        )
-        return (
-            git(
-                self.top,
-                "-c",
-                "log.follow=false",
-                "log",
-                *fixed,
-                "--encoding=UTF-8",
-                *options,
-                "--",
-                *(scopes or self._scopes),
-            )
-            or b""
-        )
+    def log(self, *options: str, scopes: Sequence[str] = ()) -> bytes | None:
+        """None if git failed."""
+        return git(self.top, *_LOG, *options, "--", *(scopes or self._scopes))
 
-    def _read_log(self) -> list[Commit]:
+    def _read_log(self) -> list[Commit] | None:
+        output = self.log("--raw", "--no-abbrev", "-z", "--format=%H %as %s")
+        if output is None:
+            return None
         commits: list[Commit] = []
-        fields = iter(self.log("--raw", "--no-abbrev", "-z", "--format=%H %as %s").split(b"\0"))
+        fields = iter(output.split(b"\0"))
         for field in fields:
             text = field.decode(errors="replace").lstrip("\n")
             if text.startswith(":"):

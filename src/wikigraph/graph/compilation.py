@@ -120,11 +120,12 @@ class Compilation:
             [(each.project.fingerprint, each.library.fingerprint()) for each in (site, *others)],
         )
         # Which other files matter is known only after resolving links, so the questions are kept.
-        asked = project.cache.read("asked", inputs, list[str])
-        if asked is None:
+        asked, answers = project.cache.read("asked", inputs, tuple[list[str], str]) or ([], "")
+        if site.files.answers(asked) != answers:  # Other answers may lead to other questions.
             _ = self.statements
             asked = sorted(site.files.asked)
+            answers = site.files.answers(asked)
             if site.library.changed_while_read:
-                return digest(inputs, site.library.fingerprint(), site.files.answers(asked))
-            project.cache.write("asked", inputs, asked)
-        return digest(inputs, site.files.answers(asked))
+                return digest(inputs, site.library.fingerprint(), answers)
+            project.cache.write("asked", inputs, (asked, answers))
+        return digest(inputs, answers)

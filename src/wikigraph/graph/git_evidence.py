@@ -8,6 +8,7 @@ from pathlib import Path
 from posixpath import basename
 
 from wikigraph.base.cache import digest
+from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import decode
 from wikigraph.graph.commits import Change, Commit, Repository
@@ -73,13 +74,23 @@ class GitEvidence:
             files = [self._site.listing.pages[log] for log in logs]
             options = ("--reverse", "--patch", "--text", "-U0", "--format=%x00%x01%H")
             additions: Additions = defaultdict(list)
-            for patch in repository.log(*options, scopes=files).split(b"\0\1")[1:]:
+            if (patches := repository.log(*options, scopes=files)) is None:
+                raise WikigraphError(
+                    f"git could not read old versions of {logs[0]}, so ingests lack its evidence."
+                )
+            for patch in patches.split(b"\0\1")[1:]:
                 name, *lines = decode(patch).split("\n")
                 if name in positions:
                     _apply_patch(additions, lines, positions[name])
             return additions
 
-        return self._project.cache.remember("log-lines", digest(repository.version, logs), Additions, read)
+        try:
+            return self._project.cache.remember(
+                "log-lines", digest(repository.version, logs), Additions, read
+            )
+        except WikigraphError as error:  # A partial clone lacks old versions, and we do not fetch them.
+            self._project.feedback.notice(str(error))
+            return {}
 
     def start_of_first_entry(self, position: int) -> int:
         """No entry bounds the first one, and the pages that the wiki began with are not its work."""

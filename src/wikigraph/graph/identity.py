@@ -51,7 +51,7 @@ class Identifier:
     def title(self, path: str, page: Page) -> tuple[str, int]:
         for value in page.values:
             if fold_key(value.key) in self._title_keys and not value.subkey and value.text.strip():
-                return nfc(value.text.strip()), value.line
+                return nfc(value.text.strip() + value.cut_off), value.line
         heading = next((each for each in page.headings if each.level == 1 and each.text), None)
         return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
 

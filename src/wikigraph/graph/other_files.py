@@ -91,4 +91,6 @@ class OtherFiles:
 
     def answers(self, questions: Iterable[str]) -> str:
         """A digest of today's answers to what was once `asked`. If it is unchanged, so is the graph."""
-        return digest([self._paths if each == BY_NAME else self.at(each) for each in sorted(questions)])
+        return digest(
+            [(each, self._paths if each == BY_NAME else self.at(each)) for each in sorted(questions)]
+        )

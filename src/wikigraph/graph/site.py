@@ -39,6 +39,19 @@ class Site:
         self.library = Library(self.listing.pages, project.config.limits, project.cache, project.feedback)
         self.files = OtherFiles(project.root, project.wiki, self.listing)
         self._others: dict[str, Site | None] = {}
+        self._drop_needless_root_pages()
+
+    def _drop_needless_root_pages(self) -> None:
+        """`log_project` is the wiki's own log, but `Log_rotation` may be content. Only its type tells."""
+        pages = self.listing.pages
+        for outside in [path for path in pages if path.startswith("../")]:
+            start = name_of(outside).lower()
+            rivals = self.library.some(
+                path for path in pages if "/" not in path and path.lower().startswith(start)
+            )
+            role = self.identifier.identify(outside, Page()).role
+            if any(self.identifier.identify(path, page).role == role for path, page in rivals.items()):
+                del pages[outside]
 
     @cached_property
     def pages(self) -> dict[str, Page]:
@@ -131,7 +144,9 @@ class Site:
             project, other = self.project, self.project.config.wikis[name]
             base = other.base and project.checked_base(other.base, f"wikis.{name}.base")
             self._others[name] = None
-            if other.path and (folder := (project.root / other.path).expanduser()).is_dir():
+            folder = project.root / os.path.expanduser(other.path or "")
+            # A submodule that was never fetched is an empty folder.
+            if other.path and folder.is_dir() and any(folder.iterdir()):
                 self._others[name] = Site(project.neighbour(folder, base))
             elif not base:
                 raise project.error(

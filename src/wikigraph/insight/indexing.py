@@ -45,7 +45,6 @@ _DOUBTS = {
     WG.criticizedBy: "criticized by",
     WG.contradicts: "contradicted by",
 }
-_RETIRED = ("superseded", "deprecated")
 
 
 @collector_paused()
@@ -149,9 +148,10 @@ def _links(compilation: Compilation, paths: dict[Term, str]) -> list[tuple[str, 
 
 def _doubts(compilation: Compilation) -> Iterator[tuple[str, str, str | None]]:
     facts, paths = compilation.facts, compilation.site.paths
+    retired = compilation.project.vocabulary.retired_statuses
     replaced = {page for page, _ in facts.pairs(WG.supersededBy)}
     for page, status in facts.pairs(WG.status):
-        if page in paths and page not in replaced and text_of(status).lower() in _RETIRED:
+        if page in paths and page not in replaced and text_of(status).lower() in retired:
             yield paths[page], text_of(status).lower(), None
     for predicate, mark in _DOUBTS.items():
         for page, other in sorted(facts.pairs(predicate)):

@@ -69,10 +69,6 @@ class Question:
         return sum(shares) / max(1, len(shares)), absent
 
 
-def search_terms(question: str) -> list[str]:
-    return Question(question).terms
-
-
 def _parts(text: str) -> tuple[list[str], list[re.Match[str]]]:
     words = list(dict.fromkeys(_WORD.findall(_UNSPACED.sub(" ", text))))
     return words[: 2 * _MOST_TERMS], list(_UNSPACED.finditer(text[:1000]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from wikigraph.base.cache import Cache, digest
-from wikigraph.base.rdf import OWL, RDF, RDFS, XSD, Term, Triple, is_iri, is_literal, local_name
+from wikigraph.base.rdf import OWL, RDF, RDFS, SKOS, XSD, Term, Triple, is_iri, is_literal, local_name
 from wikigraph.base.turtle import Document
 from wikigraph.policy.layers import BUILT_IN, ONTOLOGY
 
@@ -53,6 +53,8 @@ def uncovered_axioms(ontology: Document) -> list[str]:
     for subject, predicate, value in ontology.triples:
         if predicate in _UNCOVERED or (predicate == RDF.type and value in _UNCOVERED):
             found.add("owl:" + local_name(value if predicate == RDF.type else predicate))
+        elif predicate == SKOS.notation and is_language(subject) and subject not in _INERT:
+            found.add(f"a spelling for {local_name(subject)}")  # Pages could then state axioms.
         elif predicate in _COVERED or predicate == OWL.propertyChainAxiom:
             # An axiom about the language itself, such as a sub-property of owl:sameAs, can make new axioms.
             both_ways = predicate in (OWL.equivalentClass, OWL.equivalentProperty, OWL.inverseOf)

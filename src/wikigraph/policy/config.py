@@ -14,6 +14,11 @@ from wikigraph.policy.hook_settings import HookSettings
 from wikigraph.read.page import Limits
 
 VERSION = 1
+# msgspec does not say which key of such a table is wrong.
+_EXPECTED: dict[str, tuple[tuple[type, ...], str]] = {
+    "rules": ((str, dict), '"error", "warning", "info" or "off"'),
+    "ignore": ((list,), 'a list of rules, such as ["orphan"]'),
+}
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -84,6 +89,8 @@ def _check_table(file: Path, value: object, kind: msgspec.inspect.Type, name: st
     for key, inner in value.items():
         dotted = f"{name}.{key}".lstrip(".")
         if isinstance(kind, msgspec.inspect.DictType):
+            if name in _EXPECTED and not isinstance(inner, _EXPECTED[name][0]):
+                raise setting_error(file, dotted, f"'{key}' has a wrong value. Write {_EXPECTED[name][1]}.")
             _check_table(file, inner, kind.value_type, dotted)
         elif isinstance(kind, msgspec.inspect.StructType):
             fields = {field.encode_name: field.type for field in kind.fields}

@@ -6,6 +6,7 @@ from pathlib import Path
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.git import git, repository_of
 from wikigraph.policy.config import load_config, setting_error
+from wikigraph.read.discover import is_tool_folder
 
 POLICY_FOLDER = ".wiki"
 
@@ -14,15 +15,26 @@ def config_file(root: Path) -> Path:
     return root / POLICY_FOLDER / "config.toml"
 
 
+def configured_wiki(root: Path) -> Path:
+    """Where a project's config puts its wiki. The folder need not exist."""
+    setting = load_config(config_file(root)).wiki
+    return wiki_by_convention(root) if setting is None else root / setting.replace("\\", "/")
+
+
 def default_wiki(start: Path) -> Path:
     """The wiki that a command run in `start` means when it is given none."""
     for folder in (start, *start.parents):
         if (file := config_file(folder)).is_file():
-            if (setting := load_config(file).wiki) is None:
-                return wiki_by_convention(folder)
-            wiki = folder / setting.replace("\\", "/")
+            wiki = configured_wiki(folder)
             if not wiki.is_dir():
                 raise setting_error(file, "wiki", f"'wiki' names {wiki}, which is not a folder.")
+            if not wiki.resolve().is_relative_to(folder.resolve()):
+                raise setting_error(
+                    file,
+                    "wiki",
+                    f"{wiki.resolve()} is outside the project, where this config does not apply. "
+                    f"Move {POLICY_FOLDER}/ to a folder above the wiki.",
+                )
             return wiki
     return wiki_by_convention(start)
 
@@ -66,6 +78,20 @@ def default_name(root: Path) -> str:
     return root.name or "wiki"
 
 
+def enclosing_wiki(folder: Path) -> Path:
+    """The wiki that a config names, if this folder is a visible part of it. Else the folder itself."""
+    root = project_root(folder)
+    if load_config(config_file(root)).wiki is None or not folder.is_relative_to(
+        wiki := configured_wiki(root).resolve()
+    ):
+        return folder
+    return folder if any(map(is_tool_folder, folder.relative_to(wiki).parts)) else wiki
+
+
+def vault_around(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".obsidian").is_dir()), None)
+
+
 def wiki_holding(files: list[Path]) -> Path:
     """The wiki that some page files belong to: the current folder's if it holds one, else their own."""
     here = default_wiki(Path.cwd()).resolve()
@@ -73,6 +99,9 @@ def wiki_holding(files: list[Path]) -> Path:
         here
     ):
         return default_wiki(files[0].parent)
+    vault = vault_around(files[0].parent)
+    if vault and here == Path.cwd().resolve() and not config_file(project_root(here)).is_file():
+        return vault  # The current folder was only a guess.
     if any(file.is_relative_to(here) for file in files) or files[0].is_relative_to(project_root(here)):
         return here
     named = (folder for folder in files[0].parents if folder.name == "wiki" or folder.suffix == ".wiki")

@@ -1,6 +1,7 @@
 """A `.rq` file: SPARQL under a header of comments."""
 
 import re
+from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
@@ -45,6 +46,8 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
         if not line.startswith("#"):
             break
         entry = _HEADER.fullmatch(line)
+        if entry and entry[1].islower() and not line.startswith("#    "):
+            _refuse_typo(file, number, entry[1].partition(".")[0])
         if not entry or (key := entry[1].lower()).partition(".")[0] not in _KEYS or line.startswith("#    "):
             prose.append(line[1:].removeprefix(" "))
         elif key != "param":
@@ -54,3 +57,9 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
         else:
             raise error_in(file, number, "write a parameter as '# param: days = 90'.")
     return QueryFile(file, text, header, lines, parameters, "\n".join(prose).strip("\n"))
+
+
+def _refuse_typo(file: Path, line: int, key: str) -> None:
+    """`# severty: error` would leave a warning, and CI green."""
+    if key not in _KEYS and (near := get_close_matches(key, _KEYS, n=1, cutoff=0.8)):
+        raise error_in(file, line, f"there is no header '{key}'. Did you mean '{near[0]}'?")

@@ -7,6 +7,7 @@ from typing import Literal, cast
 import msgspec
 
 from wikigraph.base.errors import error_in
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import OWL, PRIVATE, RDF, RDFS, SKOS, WG, XSD, Term, is_iri, local_name, text_of
 from wikigraph.base.text import fold_key, snake
 from wikigraph.base.turtle import Document
@@ -25,6 +26,7 @@ _EDGE_TYPES = {
 _VALUE_TYPES = {OWL.DatatypeProperty, OWL.AnnotationProperty, OWL.FunctionalProperty, RDF.Property}
 _CLASS_TYPES = {OWL.Class, RDFS.Class}
 _RANGES: dict[Term | None, Reads] = {XSD.date: "date", XSD.string: "text"}
+_SUBTITLE = lazy_pattern(r"[:：(（—–]| - ")
 ROLES = (WG.Index, WG.Log, WG.Meta)
 
 
@@ -56,11 +58,13 @@ class Vocabulary:
                 self._learn(inverse, snake(local_name(inverse)))
         self.edges = {key.term for key in self.keys.values() if key.is_edge}
         self.text_fields = {term for term, how in ontology.pairs(PRIVATE.reads) if how == '"text"'}
-        self.section_synonyms: dict[str, list[str]] = {}
-        for term, synonym in ontology.pairs(SKOS.hiddenLabel):
-            if WG.SectionName in ontology.objects(term, RDF.type):
-                canonical = map(section_name, self.texts(term, SKOS.prefLabel))
-                self.section_synonyms.setdefault(section_name(text_of(synonym)), []).extend(canonical)
+        self.draft_status = next(iter(self.texts(WG.status, PRIVATE.unfinished)), "")
+        self.retired_statuses = self.texts(WG.status, PRIVATE.retired)
+        self._section_synonyms: dict[str, list[str]] = {}
+        for term in ontology.subjects(RDF.type, WG.SectionName):
+            canonical = list(map(section_name, self.texts(term, SKOS.prefLabel)))
+            for synonym in (*canonical, *map(section_name, self.texts(term, SKOS.hiddenLabel))):
+                self._section_synonyms.setdefault(synonym, []).extend(canonical)
         # A key that stands in for a property on pages of one type, such as `date` on a decision.
         self.fallbacks = {
             fold_key(text_of(key)): (Key(term, self._reads(term)), ontology.value(term, PRIVATE.fallbackType))
@@ -100,6 +104,14 @@ class Vocabulary:
             if each in self.inverses or _EDGE_TYPES.intersection(ontology.objects(each, RDF.type)):
                 return "edge"
         return _RANGES.get(ontology.value(term, RDFS.range), "value")
+
+    def section_names(self, name: str, level: int) -> list[str]:
+        """A heading's own name, and the canonical ones that it counts as. "Decision: use X" is a Decision."""
+        names = [name, *self._section_synonyms.get(name, ())]
+        start = _SUBTITLE.split(name, 1)[0].strip()
+        if level > 1 and start != name:  # In a title, what follows names the page and not a section.
+            names += self._section_synonyms.get(start, ())
+        return list(dict.fromkeys(filter(None, names)))
 
     def texts(self, term: Term, predicate: Term) -> list[str]:
         return [text_of(value) for value in self._ontology.objects(term, predicate)]

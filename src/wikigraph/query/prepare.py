@@ -47,6 +47,6 @@ def bind_query(
         if value is None:
             raise WikigraphError(f"The query '{query.name}' needs the parameter '{name}': --param {name}=...")
         bindings[name] = parameter_term(name, value, project, site)
-    if "today" in variables and not re.search(r"(?i)\bAS\s+[?$]today\b", query.text):
+    if "today" in variables and not sparql.sets_itself(query.text, "today"):
         bindings.setdefault("today", date_literal(today))
     return sparql.with_prefixes(sparql.bind(query.text, bindings), project.prefixes)

@@ -11,6 +11,8 @@ KEY_LINE = lazy_pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \
 _ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
 # Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
 _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
+_PROSE_LINE = lazy_pattern(r"(?m)^[^\s#-]")
+_PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
@@ -58,11 +60,12 @@ def _leading_block(text: str, start: int) -> Block | None:
     opening = text[start : start + 200].partition("\n")[0]
     if YAMLHandler().detect(opening) and (opener := _YAML_OPEN.match(text, start)):
         closer = _YAML_CLOSE.search(text, opener.end())
-        if closer:
+        keys = _STRICT_YAML.match(text if text.endswith("\n") else text + "\n", opener.end())
+        if closer and not (keys and _is_prose(text[keys.end() : closer.start()])):
             inside = text[opener.end() : closer.start()]
             is_frontmatter = _ANY_KEY.search(inside) or not inside.strip()
             return Block("yaml", inside, line + 1, start, closer.end()) if is_frontmatter else None
-        if keys := _STRICT_YAML.match(text + "\n", opener.end()):
+        if keys:
             end = min(keys.end(), len(text))
             return Block("yaml", keys[0], line + 1, start, end, "The frontmatter has no closing ---")
     elif opener := _TOML.match(text, start):
@@ -71,6 +74,11 @@ def _leading_block(text: str, start: int) -> Block | None:
     elif opening.rstrip() == "{" or opening.startswith('{"'):
         return _json_block(text, start, line, opening)
     return None
+
+
+def _is_prose(rest: str) -> bool:
+    """Whether what follows the keys is the body, so that the `---` after it is a rule and closes nothing."""
+    return rest.startswith(("\n", "# ")) and bool(_PROSE_LINE.search(rest)) and not _PLAIN_KEY.search(rest)
 
 
 def _json_block(text: str, start: int, line: int, opening: str) -> Block | None:

@@ -36,6 +36,13 @@ def _decoded(name: str) -> str:
         return decode(data)
 
 
+def relative_path(file: str | Path, folder: Path) -> str:
+    try:
+        return portable(os.path.relpath(file, folder)).replace(os.sep, "/")
+    except ValueError:  # On another drive.
+        return str(file)
+
+
 def is_page_name(name: str) -> bool:
     return name.lower().endswith(PAGE_SUFFIXES)
 
@@ -121,10 +128,10 @@ def _may_follow(link: os.DirEntry[str], wiki: Path, is_folder: bool, followed: s
 
 
 def _root_pages(wiki: Path, root: Path, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """The project root's index.md and log.md, for a wiki that has none of its own."""
+    """The project root's index.md and log.md, for a wiki with no page of that name."""
     if root == wiki or not found:
         return []
-    own = {name_of(path).lower().lstrip("_").partition("_")[0] for path, _ in found if "/" not in path}
+    own = {name_of(path).lower().lstrip("_") for path, _ in found if "/" not in path}
     up = "../" * len(wiki.relative_to(root).parts)
     return [
         (up + file.name, str(file))

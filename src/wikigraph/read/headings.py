@@ -7,7 +7,8 @@ from wikigraph.base.text import nfc
 
 _MARKUP = lazy_pattern(r"[*_`\[<&\\~]")
 _NUMBERING = lazy_pattern(
-    r"\(?(?:\d{1,3}(?:\.\d{1,3})*(?:[.):、]\s*(?!\d)|\s+[-–—:]\s+)|(?:[ivx]{1,4}|[a-z])[.)]\s+)|\d{1,2}(?:\.\d{1,3})*\s+"
+    r"\(?(?:\d{1,3}(?:\.\d{1,3})*(?:[.):、]\s*(?!\d)|\s+[-–—:]\s+)|(?:[ivx]{1,4}|[a-z])[.)]\s+)"
+    r"|\d{1,2}(?:\.\d{1,3})*\s+|[一二三四五六七八九十]{1,3}、"
 )
 _DECORATION = lazy_pattern("^[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff\\s]+")
 _TRAILING = " .:;,!?…。：！？-–—"

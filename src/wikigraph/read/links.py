@@ -9,11 +9,12 @@ from wikigraph.read.page import Link
 
 FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url"]]  # Start, end, target, form.
 
-_URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE)
+_URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE | re.ASCII)
 # Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
 _NO_TARGET = lazy_pattern(
     r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp):|.*?\{[{%]", re.IGNORECASE
 )
+_MACROS = ("", "_TOC_", "_TOSP_")  # Tables of contents in GitLab and Azure DevOps.
 _URL_END = lazy_pattern(r"[\s。，、；：！？（）「」『』【】《》“”‘’—…]|\]\(|\[\[|\[\^|\*\*")
 _BRACKET = lazy_pattern(r"[()\[\]{}]")
 _REL_COMMENT = lazy_pattern(rb"""[ \t]{0,8}<!--\s{0,8}rel\s?=\s?["']?([\w -]{1,60}?)["']?\s{0,8}-->""")
@@ -54,7 +55,7 @@ def _wikilink(inner: str, line: int, key: str, definitions: dict[str, str]) -> L
     target = target.removesuffix("\\").strip()
     if definitions and (defined := definitions.get(inner.casefold()) or definitions.get(target.casefold())):
         return _markdown_link(defined, line, key)
-    if not target or "{{" in target or "<%" in target:
+    if target in _MACROS or "{{" in target or "<%" in target:
         return None
     return Link(target, line, "url" if is_url(target) else "wiki", key, label.strip())
 

@@ -221,7 +221,7 @@ def _layout(lead: re.Match[str]) -> Layout:
 def _around_day(dated: re.Match[str]) -> tuple[str, str]:
     """The operation and the subject, wherever the day stands in the line."""
     before, after = dated.string[: dated.start()], dated.string[dated.end() :]
-    if dated.re is _WORD_FIRST:
+    if "word" in dated.re.groupindex:
         return dated["word"].lower().strip("-_"), after.strip(_SEPARATORS)
     return _split_operation(before + after)
 

@@ -8,6 +8,7 @@ offsets, and every blanking keeps them.
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from html import unescape
 from typing import Any, Literal
 
@@ -70,7 +71,7 @@ class _Scan:
         self.marks: list[tuple[int, Literal["tag", "todo", "contradiction", "anchor"], str]] = []
         self.definitions: dict[str, str] = {}
         self.hidden: list[int] = []  # Starts and ends, in turn, of comments and math.
-        self._never_closed: set[bytes] = set()
+        self._next_closers: dict[tuple[bytes, bool], int] = {}
 
     def structure(self) -> None:
         data, masked = self.data, self.masked
@@ -126,7 +127,7 @@ class _Scan:
             if kind == "wiki":
                 self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki"))
             elif kind is not None:
-                position = getattr(self, "_" + kind)(match) or position
+                position = _HANDLERS[kind](self, match) or position
 
     def _line_before(self, position: int) -> bytes:
         """What stands before a position on its line, if that is short."""
@@ -197,7 +198,7 @@ class _Scan:
         self.hidden += match.span()
 
     def _display(self, match: re.Match[bytes]) -> int | None:
-        end = self._closer(b"$$", match)
+        end = self._closer(b"$$", match.end(), match.string)
         # In running text, `$$` is more often a price class than a formula that spans paragraphs.
         if end is None or (
             self._line_before(match.start()).strip(b" >\t") and b"\n\n" in match.string[match.end() : end]
@@ -213,7 +214,10 @@ class _Scan:
         return self._hide_comment(match, b"-->")
 
     def _hide_comment(self, match: re.Match[bytes], closer: bytes) -> int | None:
-        if end := self._closer(closer, match):
+        end = self._closer(closer, match.end(), self.data)  # An indented last line looks like code.
+        if end and b"`" in (self.data[end : end + 1], self.data[end - len(closer) - 1 : end - len(closer)]):
+            end = self._closer(closer, match.end(), match.string)
+        if end:
             self.hidden += (match.start(), end)
             self._erase(match.start(), end)
         return end
@@ -221,7 +225,7 @@ class _Scan:
     def _attributes(self, match: re.Match[bytes]) -> int | None:
         """An HTML tag."""
         element = match["element"].lower()
-        if element in _CODE_ELEMENTS and (end := self._closer(b"</%s>" % match["element"], match)):
+        if element in _CODE_ELEMENTS and (end := self._end_of_code(match)):
             self.hidden += (match.start(), end)
             return end
         for attribute in _ATTRIBUTE.finditer(match["attributes"]):
@@ -233,12 +237,19 @@ class _Scan:
         # Without an `=` this is prose between a less-than and a greater-than sign.
         return None if b"=" in match["attributes"] else match.end("element")
 
-    def _closer(self, closer: bytes, opener: re.Match[bytes]) -> int | None:
-        found = -1 if closer in self._never_closed else opener.string.find(closer, opener.end())
-        if found < 0:
-            self._never_closed.add(closer)
-            return None
-        return found + len(closer)
+    def _end_of_code(self, opener: re.Match[bytes]) -> int | None:
+        """In running text, a lone `<code>` is a word, and does not reach into later paragraphs."""
+        end = self._closer(b"</%s>" % opener["element"], opener.end(), opener.string)
+        is_inline = self._line_before(opener.start()).strip(b" >\t")
+        return None if end and is_inline and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
+
+    def _closer(self, closer: bytes, start: int, text: bytes) -> int | None:
+        """Where the next closer ends. The last answer is kept, so that no stretch is searched twice."""
+        key = closer, text is self.data
+        found = self._next_closers.get(key, 0)
+        if 0 <= found < start:
+            found = self._next_closers[key] = text.find(closer, start)
+        return found + len(closer) if found >= 0 else None
 
     def _erase(self, start: int, end: int) -> None:
         self.masked[start:end] = self.data[start:end].translate(_ERASE)
@@ -275,6 +286,23 @@ class _Scan:
             line, counted = line + self.data.count(b"\n", counted, position), position
             marks.append(Mark(kind, text, line))
         return tuple(marks)
+
+
+# By the last group of `_INLINE` that matched. Each may return where the scan goes on.
+_HANDLERS: dict[str, Callable[[_Scan, re.Match[bytes]], int | None]] = {
+    "callout": _Scan._callout,
+    "title": _Scan._title,
+    "spaced": _Scan._spaced,
+    "url": _Scan._url,
+    "todo": _Scan._todo,
+    "tag": _Scan._tag,
+    "block": _Scan._block,
+    "math": _Scan._math,
+    "display": _Scan._display,
+    "percent": _Scan._percent,
+    "comment": _Scan._comment,
+    "attributes": _Scan._attributes,
+}
 
 
 def _without_hashes(source: str) -> str:

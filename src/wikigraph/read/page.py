@@ -42,6 +42,7 @@ class Value(Record, frozen=True):
     only_links: bool = False
     subkey: str = ""  # The dotted path within nested maps.
     item: int = 0  # Shared by the values of one map.
+    cut_off: str = ""  # In `Issue #42 fix`, what YAML took for a comment.
 
 
 class Heading(Record, frozen=True):

@@ -20,9 +20,10 @@ def parse_page(data: bytes, limits: Limits) -> Page:
         return unreadable(str(cause))
     except BaseException as error:
         # A panic in the Rust parser is no Exception, and has no class that could be imported.
-        if type(error).__name__ != "PanicException":
+        is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        if not is_failure or isinstance(error, MemoryError):
             raise
-        return unreadable("the markdown parser failed on it")
+        return unreadable(f"the parser failed on it with {type(error).__name__}")
     if encoding == FALLBACK_ENCODING:
         problems.append(Problem("bad-encoding", _first_bad_line(data), "The file is not UTF-8"))
     return Page(tuple(values), links, headings, marks, tuple(problems))

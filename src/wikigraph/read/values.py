@@ -11,7 +11,7 @@ import msgspec
 import yaml
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.text import fold_key, shorten
+from wikigraph.base.text import fold_key, printable, shorten
 from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
 from wikigraph.read.markdown import scan_markdown
@@ -23,12 +23,18 @@ _DISGUISE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
 _REVEAL = {disguise: char for char, disguise in _DISGUISE.items()}
 _UNQUOTED_LINK = lazy_pattern(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
 _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
+_HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _STRAY_KEY = "unparsed"
 
 
 class _Number(str):
     """A TOML or JSON number, as typed."""
+
+
+def _json_text(value: object) -> str:
+    """Python refuses to print a huge integer in decimal."""
+    return hex(value) if isinstance(value, int) and value.bit_length() > 4000 else json.dumps(value)
 
 
 def read_values(blocks: list[Block], limits: Limits) -> tuple[list[Value], list[Problem]]:
@@ -162,6 +168,10 @@ class _Reader:
         if isinstance(node, yaml.ScalarNode):
             if node.value or node.style:
                 self._add(keys, node.value, line, "quoted" if node.style else "plain", item)
+                if not node.style and (tail := _HASH_WORD.match(self._text, node.end_mark.index)):
+                    self.values[-1] = msgspec.structs.replace(
+                        self.values[-1], cut_off=tail[0].rstrip().translate(_REVEAL)
+                    )
             elif node.start_mark.line < len(self._lines):
                 rest = self._lines[node.start_mark.line][node.start_mark.column :].strip()
                 is_hashtag = rest[:1] == "#" and rest[1:2].strip()
@@ -187,13 +197,19 @@ class _Reader:
 
     def data_block(self, block: Block) -> None:
         lines = block.text.split("\n")
+        self._first_line = block.line
         places: dict[str, int] = {}
         for index, line in enumerate(lines):
             places.setdefault(re.split(r"[=:.\]]", line.strip(" \t[{"))[0].strip(" \"'"), block.line + index)
         try:
             tables = [self._load(block.language, block.text)]
         except ValueError as error:
-            self.fault(block.line, f"The frontmatter is not valid {block.language.upper()}: {error}")
+            cause = re.split(r":? \(?(?:at )?line (\d+)", str(error))
+            line_in_block = int(cause[1]) - 1 if cause[1:] else 0
+            self.fault(
+                block.line + line_in_block,
+                f"The frontmatter is not valid {block.language.upper()}: {cause[0]}",
+            )
             tables = [self._salvage(block.language, line) for line in lines if line.strip(" \t{}")]
         for table in tables:
             for key, value in table.items():
@@ -203,10 +219,25 @@ class _Reader:
     def _load(self, language: str, text: str) -> dict[str, object]:
         try:
             if language == "toml":
+                if re.search(rf"(?m)^[\[ \t]*+(?:[^.=\n]++\.){{{self.limits.nesting + 1}}}.*[=\]]", text):
+                    raise self._too_deep()  # tomllib would take quadratic time to find that out.
                 return tomllib.loads(text, parse_float=_Number)
-            return dict(json.loads(text, parse_float=_Number, parse_int=_Number, strict=False))
+            return dict(
+                json.loads(
+                    text, parse_float=_Number, parse_int=_Number, strict=False, object_pairs_hook=self._merged
+                )
+            )
         except RecursionError as error:
             raise self._too_deep() from error
+
+    def _merged(self, pairs: list[tuple[str, object]]) -> dict[str, object]:
+        """A JSON object. The values of a repeated key become a list."""
+        merged: dict[str, list[object]] = {}
+        for key, value in pairs:
+            merged.setdefault(key, []).append(value)
+            if len(merged[key]) == 2:
+                self.fault(self._first_line, f"The key '{printable(shorten(key))}' is repeated")
+        return {key: values if values[1:] else values[0] for key, values in merged.items()}
 
     def _salvage(self, language: str, line: str) -> dict[str, object]:
         try:
@@ -229,5 +260,5 @@ class _Reader:
         elif isinstance(value, str):
             self._add(keys, str(value), line, "plain" if isinstance(value, _Number) else "quoted", item)
         else:
-            text = value.isoformat() if isinstance(value, date | time) else json.dumps(value)
+            text = value.isoformat() if isinstance(value, date | time) else _json_text(value)
             self._add(keys, text, line, "plain", item)

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from wikigraph.base.errors import WikigraphError
+from wikigraph.base.errors import WikigraphError, install_hint
 
 _FOLDER = Path(__file__).parent / "explorer"
 _DATA_SLOT = b'<script id="data" type="application/json">'
@@ -11,10 +11,7 @@ _DATA_SLOT = b'<script id="data" type="application/json">'
 
 def require_extra(command: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise WikigraphError(
-            f"`{command}` needs the extra `explorer`. "
-            'In your clone of wikigraph, run: pip install ".[explorer]"'
-        )
+        raise WikigraphError(f"`{command}` needs the extra `explorer`. {install_hint('explorer')}")
 
 
 def explorer_files(data: bytes = b"") -> dict[str, bytes]:
