@@ -91,6 +91,9 @@ class Bench:
         for command in ("build", "check"):
             shutil.rmtree(self.root / "cache", ignore_errors=True)
             yield f"`{command}`, no cache", self.wikigraph(command)
+        context = ("context", "How does rainfall change the sediment in a delta?")
+        yield "`query hubs`, first ever", self.wikigraph("query", "hubs")
+        yield "`context`, first ever", self.wikigraph(*context)
         self.edit(self.concepts)
         yield "`check`, a concept changed", self.wikigraph("check")
         self.edit(self.analyses)
@@ -105,7 +108,6 @@ class Bench:
             }
             yield "`hook post-tool-use`", self.wikigraph("hook", "post-tool-use", stdin=json.dumps(event))
         backlinks = ("query", "backlinks", "--param", f"page={page.stem}")
-        context = ("context", "How does rainfall change the sediment in a delta?")
         yield "`query backlinks`, first after a change", self.wikigraph(*backlinks)
         yield "`query backlinks`", self.wikigraph(*backlinks)
         yield "`query hubs`", self.wikigraph("query", "hubs")

@@ -231,3 +231,11 @@ def test_a_misspelt_term_in_an_empty_answer_gets_a_note(folder):
     folder.write({"a.md": ""})
     assert "Did you mean 'derivedFrom'" in folder.run("query", "SELECT * { ?a wg:derived_from ?b }").stderr
     assert "Did you mean 'concept'" in folder.run("query", "by-type", "--param", "type=concpet").stderr
+
+
+def test_every_kind_of_value_reaches_a_message_whole(folder):
+    values = r"""(-4 1.5 2e0 true "a\tb\u0007\"c" "fr"@fr "2026-01-02"^^xsd:date wg:dependsOn UNDEF)"""
+    rule = "# message: {a}|{b}|{c}|{d}|{e}|{f}|{g}|{h}|{i}\n"
+    rule += f"SELECT * {{ ?page a wg:Page VALUES (?a ?b ?c ?d ?e ?f ?g ?h ?i) {{ {values} }} }}"
+    (found,) = Wiki(folder.write({"a.md": "", f"../.wiki/{RULE}": rule}).wiki).check(select="x")
+    assert found.message == '-4|1.5|2|true|a\tb\x07"c|fr|2026-01-02|depends_on|'

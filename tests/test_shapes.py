@@ -7,7 +7,10 @@ from rdflib import RDF, SH
 
 from wikigraph import Wiki
 from wikigraph.base.rdflib_terms import to_graph
-from wikigraph.check.shacl import validation_report
+from wikigraph.check import pyshacl_run
+from wikigraph.check.validation import validation_report
+from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.project import Project
 
 SHAPES = [
     "ex:A sh:targetClass wg:Concept ; sh:property [ sh:path ( wg:up wg:status ) ; sh:minCount 1 ] .",
@@ -114,3 +117,31 @@ def test_a_subclass_inherits_the_shape(folder):
     folder.write({"a.md": "---\ntype: ruling\n---\n", "../.wiki/ontology/x.ttl": ontology})
     assert folder.findings("decision-shape") == ["decision-shape a.md:1"] * 6
     assert "| `ruling` |  | `decided_at` | Question, Options considered" in folder.run("schema").stdout
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_validating_after_edits_equals_validating_afresh(folder, seed):
+    rng = random.Random(seed)
+    shapes = [SHAPES[index] for index in (0, 2, 4, 5)] + [SHAPES[1]] * (seed == 0)
+    folder.write(random_wiki(rng) | {"../.wiki/shapes/x.ttl": "\n".join(shapes)})
+    for _ in range(8):
+        afresh = Compilation(Project(folder.wiki, cache=False))
+        assert validation_report(folder.compile()) == validation_report(afresh)
+        name, text = rng.choice(sorted(random_wiki(rng).items()))
+        folder.write({name: text})
+        if rng.random() < 0.3:
+            (folder.wiki / name).unlink()
+
+
+def test_after_an_edit_pyshacl_sees_only_what_it_can_affect(folder, monkeypatch):
+    decision = "---\ntype: decision\nsuperseded_by: {}\n---\n"
+    folder.write(
+        {"a.md": decision.format("c"), "b.md": decision.format("none"), "c.md": decision.format("none")}
+    )
+    folder.findings("decision-shape")
+    seen, validate = set(), pyshacl_run.validation_report
+    monkeypatch.setattr(
+        pyshacl_run, "validation_report", lambda project, data: seen.update(data) or validate(project, data)
+    )
+    assert "decision-shape a.md:3" in folder.write({"c.md": ""}).findings("decision-shape")
+    assert {subject[-2] for subject, _, _ in seen if subject.startswith("<urn:")} == {"a", "c"}

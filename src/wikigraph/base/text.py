@@ -81,6 +81,8 @@ def letters(text: str) -> str:
 def printable(text: str) -> str:
     """One line that cannot move a terminal's cursor or start a new command in a CI log."""
     text = text.replace("##[", "## [")  # The older form of a workflow command works anywhere in a line.
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda match: " " if match[0] in "\n\t" else ascii(match[0])[1:-1], text)
 
 

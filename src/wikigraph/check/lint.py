@@ -1,32 +1,29 @@
-"""Running lint rules, and turning their rows into findings."""
+"""Running lint rules."""
 
-import threading
 from collections.abc import Callable, Sequence
 from datetime import date
-from typing import cast
+from itertools import chain
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, error_in
-from wikigraph.base.rdf import RDF, Term, text_of
-from wikigraph.base.text import shorten
-from wikigraph.check.finding import SEVERITIES, Hit, Severity, in_order, milder
+from wikigraph.base.rdf import RDF, Term
+from wikigraph.check.finding import SEVERITIES, Hit, in_order
 from wikigraph.check.helper_facts import helper_quads
 from wikigraph.check.place import Places
-from wikigraph.check.rules import PLACEHOLDER, Rule
+from wikigraph.check.rules import Rule
+from wikigraph.check.wording import Wording
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.history import history_for
 from wikigraph.graph.literals import date_literal
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
-from wikigraph.query import store
 from wikigraph.query.answer import Row
-
-_LONGEST_VALUE = 300
+from wikigraph.query.store import BackgroundStore, graph_text
 
 
 class LintRun:
-    """Starts the queries on another thread. Oxigraph needs no GIL, so SHACL can run at the same time."""
+    """The queries start at once and run in the background, so that SHACL can run at the same time."""
 
     def __init__(
         self,
@@ -40,52 +37,41 @@ class LintRun:
             rule.name: _query(compilation.project, rule, self._bindings[rule.name]) for rule in rules
         }
         named = {term for query in self._queries.values() for term in sparql.named_iris(query)}
-        if all(is_built_in(rule.file) for rule in rules):
-            texts = list(store.graph_text(compilation, named | {RDF.type} | self._project_terms()))
-        else:
-            texts = list(store.graph_text(compilation))
-        texts += history_for(compilation, "\n".join(self._queries.values())).ntriples()
-        texts += helper_quads(compilation, today, named)
-        self._results: dict[str, bytes | Exception] = {}
-        self._thread = threading.Thread(target=self._run, args=(texts,), daemon=True)
-        self._thread.start()
+        is_narrow = all(is_built_in(rule.file) for rule in rules)
+        texts = chain(
+            graph_text(compilation, named | {RDF.type} | self._project_terms() if is_narrow else None),
+            history_for(compilation, "\n".join(self._queries.values())).ntriples(),
+            helper_quads(compilation, today, named),
+        )
+        self._store = BackgroundStore()
+        self._store.fill_and_ask(texts, list(self._queries.values()))
 
     def _project_terms(self) -> set[Term]:
         """A built-in rule reads only the properties that it names, or that the project's axioms name."""
         triples = self._compilation.project.ontology.triples.items()
         return {term for triple, file in triples if file and not is_built_in(file) for term in triple}
 
-    def _run(self, texts: list[bytes]) -> None:
-        loaded = None
-        for name, query in self._queries.items():
-            try:
-                if loaded is None:
-                    loaded = store.load(texts)
-                    texts.clear()
-                self._results[name] = store.select_unparsed(loaded, query)
-            except Exception as error:
-                self._results[name] = error
-
     def hits(self, wanted: Callable[[Rule, str], bool]) -> dict[str, list[Hit]]:
         """By rule. `wanted` says whether a rule may report on a path."""
-        self._thread.join()
         places, display = Places(self._compilation), Display(self._compilation)
         found = {}
         for rule in self._rules:
-            result = self._results[rule.name]
-            if isinstance(result, Exception):
-                raise error_in(rule.file, None, f"the rule could not run: {result}")
-            hits = []
-            for row in store.parse_rows(result):
-                if "page" not in row:
-                    raise error_in(
-                        rule.file, None, "the rule gave a row with no ?page. Bind it in every branch."
-                    )
+            wording, hits = Wording(rule, self._bindings[rule.name], display), []
+            for row in self._rows(rule):
                 path, line = places.of(row["page"], row.get("property"), row.get("value"), rule.file)
                 if wanted(rule, path):
-                    hits.append(_hit(rule, self._bindings[rule.name] | row, path, line, display))
+                    hits.append(wording.hit(row, path, line))
             found[rule.name] = _once(rule, hits)
         return found
+
+    def _rows(self, rule: Rule) -> list[Row]:
+        try:
+            rows = self._store.next_rows()
+        except (SyntaxError, OSError, RuntimeError, ValueError) as error:
+            raise error_in(rule.file, None, f"the rule could not run: {error}") from error
+        if not all("page" in row for row in rows):
+            raise error_in(rule.file, None, "the rule gave a row with no ?page. Bind it in every branch.")
+        return rows
 
 
 def _bindings(rule: Rule, today: date) -> Row:
@@ -102,34 +88,6 @@ def _query(project: Project, rule: Rule, bindings: Row) -> str:
         raise error_in(rule.file, None, str(error)) from error
     sparql.keep_offline(text, str(rule.file), allow_service=project.allow_service)
     return text
-
-
-def _hit(rule: Rule, row: Row, path: str, line: int, display: Display) -> Hit:
-    assert rule.query is not None
-    header, case = rule.query.header, "." + text_of(row.get("case", '""'))
-
-    def fill(template: str) -> str:
-        return PLACEHOLDER.sub(
-            lambda name: shorten(display.name(row.get(name[1], '""')), _LONGEST_VALUE), template
-        )
-
-    if "line" in row and text_of(row["line"]).isdecimal():
-        line = max(1, int(text_of(row["line"])[:9]))
-    about = ["subject"] if "subject" in row else [name for name in ("property", "value") if name in row]
-    once = header.get("once", "page").split()
-    return Hit(
-        rule.name,
-        milder(rule.severity, cast(Severity, header.get("severity" + case, "error").lower())),
-        path,
-        line,
-        fill(
-            header.get("message" + case) or header.get("message") or f"This page breaks the rule {rule.name}."
-        ),
-        fill(header.get("help" + case) or header.get("help") or f"See `wikigraph rules {rule.name}`."),
-        subject=" ".join(display.stable_name(row[name]) for name in about),
-        wiki_wide="page" not in once,
-        row=row,
-    )
 
 
 def _once(rule: Rule, hits: list[Hit]) -> list[Hit]:

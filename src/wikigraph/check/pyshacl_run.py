@@ -25,23 +25,7 @@ def _validate(data: rdflib.Graph, shapes: rdflib.Graph, *, advanced: bool = Fals
     _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, advanced=advanced)
     if isinstance(report, Exception):
         raise report
-    triples = [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
-    given = shapes.all_nodes() | data.all_nodes()
-    return _relabelled(triples, kept={from_node(node) for node in given if isinstance(node, rdflib.BNode)})
-
-
-def _relabelled(triples: list[Triple], kept: set[Term]) -> list[Triple]:
-    """pySHACL's random blank nodes, numbered by what is said of them, so that reports can be compared."""
-    said: dict[Term, list[tuple[Term, Term]]] = {
-        s: [] for s, _, _ in triples if s[0] == "_" and s not in kept
-    }
-    for s, p, o in triples:
-        if s in said:
-            said[s].append((p, "" if o in said else o))
-    labels = {
-        node: f"_:r{number}" for number, node in enumerate(sorted(said, key=lambda each: sorted(said[each])))
-    }
-    return sorted((labels.get(s, s), p, labels.get(o, o)) for s, p, o in triples)
+    return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
 
 
 def validation_report(project: Project, data: list[Triple]) -> list[Triple]:

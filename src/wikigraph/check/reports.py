@@ -1,7 +1,9 @@
 """Findings for programs: JSON, SARIF, GitHub annotations and markdown."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ from wikigraph.base.text import counted, markdown_text, printable
 from wikigraph.check.finding import SEVERITIES, Hit
 from wikigraph.check.rules import Rule
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import relative_path
+from wikigraph.read.discover import portable, relative_path
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
@@ -48,8 +50,14 @@ class Report(msgspec.Struct, frozen=True):
     def files_from(self, folder: Path) -> dict[str, str]:
         """For each path with findings, its file from that folder."""
         on_disk, wiki = self.site.listing.pages, self.site.project.wiki
-        files = {path: on_disk.get(path) or str(wiki / path) for path in {hit.path for hit in self.hits}}
-        return {path: relative_path(file, folder) for path, file in files.items()}
+        relative = cache(lambda parent: relative_path(parent, folder) + "/")
+        files = {
+            path: os.path.split(on_disk.get(path) or wiki / path) for path in {hit.path for hit in self.hits}
+        }
+        return {
+            path: (relative(parent) + portable(name)).removeprefix("./")
+            for path, (parent, name) in files.items()
+        }
 
     def files_in_repository(self) -> dict[str, str]:
         project = self.site.project

@@ -10,7 +10,8 @@ from wikigraph.base.rdf import FIELD, Triple, text_of
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.lint import LintRun
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
-from wikigraph.check.shacl import ShapeFindings, validation_report
+from wikigraph.check.shacl import ShapeFindings
+from wikigraph.check.validation import validation_report
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import pattern_matcher
 

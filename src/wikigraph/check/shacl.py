@@ -1,20 +1,16 @@
-"""SHACL validation, and its results as findings in the authors' own words."""
+"""A validation report's results as findings in the authors' own words."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from wikigraph.base.cache import digest
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import RDF, SH, WG, XSD, Term, Triple, is_iri, literal, local_name, text_of
+from wikigraph.base.rdf import RDF, SH, WG, Term, Triple, is_iri, local_name, text_of
 from wikigraph.base.text import shorten
 from wikigraph.base.turtle import Document
 from wikigraph.check.finding import Hit, milder
 from wikigraph.check.place import Places
-from wikigraph.check.reach import is_bounded, reachable_triples
 from wikigraph.check.rules import SHACL_SEVERITIES, Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.policy.layers import is_built_in
-from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, first_text, heading_of, order_of, rule_name, target_classes
 
 # For a shape with no message of its own: by SHACL parameter, what is wrong and what to do.
@@ -32,46 +28,6 @@ _WORDING = {
 }
 _OTHER_WORDING = ("{key} breaks the shape's sh:{parameter}{with_value}.", "See the shape in {file}.")
 _IRI = lazy_pattern(r"<?((?:urn:|https?://)[^\s<>\"]*[^\s<>\".,;)'])>?")
-
-
-def validation_report(compilation: Compilation, pages: Collection[str] | None = None) -> list[Triple]:
-    """The W3C validation report. With `pages`, it is complete only for those."""
-    project = compilation.project
-    data = reachable_triples(compilation, pages)
-    shapes = list(project.shapes.triples)
-    _vet(project)
-    if not data and not project.shapes.pairs(SH.targetNode):
-        return [
-            ("_:report", RDF.type, SH.ValidationReport),
-            ("_:report", SH.conforms, literal("true", XSD.boolean)),
-        ]
-
-    def validate() -> list[Triple]:
-        from wikigraph.check import pyshacl_run
-
-        return pyshacl_run.validation_report(project, data)
-
-    if not is_bounded(project.shapes):  # Its SPARQL may ask the time.
-        return validate()
-    return project.cache.remember(
-        "validation" if pages is None else "page-validation",
-        digest(shapes, project.prefixes, data),
-        list[Triple],
-        validate,
-    )
-
-
-def _vet(project: Project) -> None:
-    def vet() -> bool:
-        from wikigraph.check.pyshacl_run import vet_shapes
-
-        vet_shapes(project)
-        return True
-
-    if not all(file and is_built_in(file) for file in set(project.shapes.triples.values())):
-        project.cache.remember(
-            "shapes", digest(list(project.shapes.triples), project.allow_service), bool, vet
-        )
 
 
 class ShapeFindings:

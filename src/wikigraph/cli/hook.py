@@ -1,12 +1,11 @@
-"""`wikigraph hook`. It is `main` that makes it exit 0 whatever happens."""
+"""`wikigraph hook`."""
 
-import sys
 from datetime import date
 
 import click
 
-from wikigraph.agent.hooks import run_hook
-from wikigraph.agent.protocol import EVENTS, parse_input
+from wikigraph.agent.protocol import EVENTS
+from wikigraph.cli.hook_process import answer
 from wikigraph.cli.options import Location, reads_wiki, today_option
 
 
@@ -19,6 +18,4 @@ def hook(location: Location, event: str, today: date) -> None:
 
     EVENT is session-start, user-prompt-submit, post-tool-use, stop or session-end.
     """
-    given = parse_input(b"" if sys.stdin.isatty() else sys.stdin.buffer.read(), event)
-    reply = run_hook(event, given, wiki=location.wiki, cache=location.cache, today=today)
-    sys.stdout.buffer.write(reply.encoded(event))
+    answer(event, wiki=location.wiki, cache=location.cache, today=today)

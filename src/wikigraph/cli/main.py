@@ -1,12 +1,9 @@
-"""The entry point. It loads only the command that was asked for, and turns errors into exit codes."""
+"""The command line. It loads only the command that was asked for, and turns errors into exit codes."""
 
-import gc
 import io
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
@@ -106,43 +103,22 @@ def _is_hook(arguments: list[str]) -> bool:
     return arguments[:1] == ["hook"]
 
 
-def _run_hook() -> int:
-    """Always 0, since an agent takes exit 2 as an order to erase the user's prompt or to block a step."""
+def _invoke_hook() -> None:
     try:
         _invoke()
-    except BaseException as error:
-        with suppress(Exception):
-            _report_hook_failure(error)
-    return 0
+    except click.ClickException as error:
+        raise WikigraphError(" ".join(error.format_message().split())) from error
+    except click.Abort as error:
+        raise KeyboardInterrupt from error
 
 
-def _report_hook_failure(error: BaseException) -> None:
-    """An agent shows the user neither stderr nor plain stdout of a hook that exits 0."""
-    from wikigraph.agent.protocol import FAILURE, Reply
-
-    if isinstance(error, click.ClickException):
-        error = WikigraphError(" ".join(error.format_message().split()))
-    elif isinstance(error, click.Abort | KeyboardInterrupt):
-        error = WikigraphError("It was interrupted.")
-    os.write(1, Reply(message=FAILURE + cause_of(error)).encoded(""))
-    _show_error(error)
-    if is_bug(error) and os.environ.get("WIKIGRAPH_DEBUG"):
-        sys.excepthook(type(error), error, error.__traceback__)
-
-
-def _leave_ascii_locale() -> None:
-    """Start again in UTF-8 mode, since otherwise no accented argument would equal the name it means."""
-    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode and not "".join(sys.argv).isascii():
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-
-
-def main() -> NoReturn:
-    _leave_ascii_locale()
+def run() -> int:
+    """The exit code."""
     # Data is UTF-8 whatever the locale. Messages follow the locale, and escape what it cannot show.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    # A command's objects live until it ends, so frequent collections would only cost time.
-    gc.set_threshold(1_000_000, 20, 20)
-    code = _run_hook() if _is_hook(sys.argv[1:]) else _run()
-    gc.freeze()
-    sys.exit(code)
+    if _is_hook(sys.argv[1:]):
+        from wikigraph.cli.hook_process import never_failing
+
+        return never_failing(_invoke_hook)
+    return _run()

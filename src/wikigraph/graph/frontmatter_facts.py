@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from wikigraph.base.rdf import DCTERMS, FIELD, Term, literal
+from wikigraph.base.rdf import DCTERMS, FIELD, Term, datatype_of, literal
 from wikigraph.base.text import fold_key, nfc, snake
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.iris import url_iri
@@ -13,12 +13,13 @@ from wikigraph.graph.literals import date_literal, tags_in, typed_literal
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Checksum, Note, Oddity, Statements
-from wikigraph.policy.vocabulary import Key
+from wikigraph.policy.vocabulary import Key, Reads
 from wikigraph.read.dates import parse_date
 from wikigraph.read.links import is_url
-from wikigraph.read.page import Value
+from wikigraph.read.page import Style, Value
 
 NO_EDGE = {"", "null", "none", "n/a", "~"}
+_NULLS = ("null", "Null", "NULL", "~")
 _TARGET_SUBKEYS = ("path", "url")
 _CHECKSUM_SUBKEY = "sha"
 
@@ -30,6 +31,20 @@ def field_of(value: Value) -> Term:
 def _is_sentence(text: str) -> bool:
     words = len(text.split())
     return words > 6 or (words > 2 and text[-1] in ".!?") or any(mark in text for mark in "。！？，")
+
+
+@lru_cache(maxsize=4096)  # Tags, statuses and dates repeat from page to page.
+def _literals(reads: Reads, text: str, style: Style) -> list[Term]:
+    value = Value("", text, 1, style)
+    if reads == "tag":
+        return [literal(tag) for tag in tags_in(value)]
+    if reads == "text":
+        return [literal(text)] if text and style != "comment" else []
+    if is_null(value):
+        return []
+    if reads == "date":
+        return [date_literal(day) if (day := parse_date(text)) else literal(text)]
+    return [typed_literal(value)]
 
 
 class FrontmatterFacts:
@@ -88,23 +103,21 @@ class FrontmatterFacts:
         if key.term == DCTERMS.title:
             if text and text != self._identity.title:  # A page has one title.
                 self._state(field_of(value), literal(text), value)
-        elif key.reads == "tag" and not self._is_absent(value):
-            for tag in tags_in(value):
-                self._state(key.term, literal(nfc(tag)), value)
-        elif key.reads == "text" and text and value.style != "comment" and not self._is_absent(value):
-            self._state(key.term, literal(text), value)
-        elif key.reads == "date" and not is_null(value):
+        elif not self._is_absent(value):
             # Daily-note wikis write a date as a link to that day's page.
-            day = parse_date(value.links[0].target.rpartition("/")[2] if value.only_links else text)
-            self._state(key.term, date_literal(day) if day else literal(text), value)
-            if not day:
-                self._note("bad-date", value, key)
-        elif key.reads == "value" and not is_null(value):
-            self._state(key.term, typed_literal(value), value)
+            is_linked_day = key.reads == "date" and value.only_links
+            terms = _literals(
+                key.reads, value.links[0].target.rpartition("/")[2] if is_linked_day else text, value.style
+            )
+            for term in terms:
+                is_bad_date = key.reads == "date" and not datatype_of(term)
+                self._state(key.term, literal(text) if is_bad_date else term, value)
+                if is_bad_date:
+                    self._note("bad-date", value, key)
 
     def _is_absent(self, value: Value) -> bool:
         """Tools write `aliases: null` for none. Among other items, `null` is a word."""
-        return value.style == "plain" and is_null(value) and self._value_counts[value.key] == 1
+        return value.style == "plain" and value.text in _NULLS and self._value_counts[value.key] == 1
 
     def _edge_value(self, value: Value, key: Key) -> None:
         text = value.text.strip()

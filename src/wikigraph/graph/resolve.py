@@ -12,7 +12,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_name, nfc
 from wikigraph.graph.names import Match, Names, folder_of, suffixes
 from wikigraph.graph.other_files import OtherFiles
-from wikigraph.read.discover import is_page_name, name_of, without_suffix
+from wikigraph.read.discover import is_page_name, without_suffix
 
 _ANCHOR = lazy_pattern(r"[#^?]")
 _MOST_SPLITS = 4
@@ -37,8 +37,9 @@ class _Tables:
         self._exact: dict[str, list[str]] = {}
         indexes = []
         for path in paths:
-            self._exact.setdefault(key(without_suffix(path)), []).append(path)
-            if (name := name_of(path).lower()) in folder_pages:
+            stem = path.rpartition(".")[0]
+            self._exact.setdefault(key(stem), []).append(path)
+            if (name := stem.rpartition("/")[2].lower()) in folder_pages:
                 indexes.append((folder_pages.index(name), path))
         for _, path in sorted(indexes):
             self._exact.setdefault(key(folder_of(path) or "./"), [path])
@@ -48,6 +49,10 @@ class _Tables:
         return Names(
             (name, path) for path in self._paths for name in suffixes(self._key(without_suffix(path)))
         )
+
+    def is_only(self, path: str) -> bool:
+        """Whether no other page has the same path but for the extension."""
+        return len(self._exact[path.rpartition(".")[0]]) == 1
 
     def find(self, places: list[str], name: str, folder: str, excluded: str) -> Match | None:
         for place in places:
@@ -90,7 +95,14 @@ class Resolver:
         """A link written in a page of `folder`, which is empty or ends in `/`."""
         known = self._known.get((folder, target))
         if known is None:
-            known = self._known[folder, target] = self._resolve(target, folder, "", files_first=False)
+            sibling = f"{folder}{target}.md"  # The usual link, which step 1 would find first.
+            is_plain = "." not in target and sibling in self._paths and self._exact.is_only(sibling)
+            known = (
+                Resolution("page", sibling)
+                if is_plain
+                else self._resolve(target, folder, "", files_first=False)
+            )
+            self._known[folder, target] = known
         return known
 
     def bare(self, target: str, page: str, *, files_first: bool) -> Resolution:

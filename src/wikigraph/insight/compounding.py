@@ -21,7 +21,7 @@ _RECENT_WEEKS, _FALL = 3, 0.8
 def compounding(compilation: Compilation) -> dict[str, Any]:
     query = load_query_file(compilation.project.files(layers.METRICS)["ingests"]).text
     history = store.load(history_of(compilation).ntriples())
-    rows = store.parse_rows(store.select_unparsed(history, query))
+    rows = store.select(history, query)
     evidence = Counter(python_value(row.get("evidence")) or "none" for row in rows)
     by_monday: dict[date, list[int]] = defaultdict(list)
     for row in rows:

@@ -42,7 +42,7 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
     display = Display(compilation)
 
     def rows(name: str) -> list[dict[str, Any]]:
-        found = store.parse_rows(store.select_unparsed(loaded, queries[name].text))
+        found = store.select(loaded, queries[name].text)
         return [{column: python_value(term, display.name) for column, term in row.items()} for row in found]
 
     def totals(name: str, *columns: str) -> list[int]:

@@ -1,7 +1,6 @@
 """A `.rq` file: SPARQL under a header of comments."""
 
 import re
-from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
@@ -46,7 +45,12 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
         if not line.startswith("#"):
             break
         entry = _HEADER.fullmatch(line)
-        if entry and entry[1].islower() and not line.startswith("#    "):
+        if (
+            entry
+            and entry[1].islower()
+            and entry[1].partition(".")[0] not in _KEYS
+            and not line.startswith("#    ")
+        ):
             _refuse_typo(file, number, entry[1].partition(".")[0])
         if not entry or (key := entry[1].lower()).partition(".")[0] not in _KEYS or line.startswith("#    "):
             prose.append(line[1:].removeprefix(" "))
@@ -61,5 +65,7 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
 
 def _refuse_typo(file: Path, line: int, key: str) -> None:
     """`# severty: error` would leave a warning, and CI green."""
-    if key not in _KEYS and (near := get_close_matches(key, _KEYS, n=1, cutoff=0.8)):
+    from difflib import get_close_matches
+
+    if near := get_close_matches(key, _KEYS, n=1, cutoff=0.8):
         raise error_in(file, line, f"there is no header '{key}'. Did you mean '{near[0]}'?")

@@ -27,6 +27,7 @@ _TIME = (
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _NAMED_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
+_ISO_DAY = lazy_pattern("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FORMS = [
     lazy_pattern(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
     for form in (
@@ -43,6 +44,8 @@ _FORMS = [
 @lru_cache(maxsize=4096)
 def parse_date(text: str) -> date | None:
     """The day as written, whatever the time zone. None if it is impossible or could be two days."""
+    if _ISO_DAY.fullmatch(text):  # The usual spelling, which spares compiling the others.
+        return _day(*map(int, text.split("-")))
     text = " ".join(normalize("NFKC", text[:200]).lower().replace("–", "-").split())
     parts = next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), None)
     if parts is None:
@@ -53,8 +56,12 @@ def parse_date(text: str) -> date | None:
             return None
     else:
         month, day = _month(parts["month"]), int(parts["day"])
+    return _day(int(parts["year"]), month, day)
+
+
+def _day(year: int, month: int, day: int) -> date | None:
     try:
-        return date(int(parts["year"]), month, day)
+        return date(year, month, day)
     except ValueError:
         return None
 

@@ -9,7 +9,6 @@ offsets, and every blanking keeps them.
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from html import unescape
 from typing import Any, Literal
 
 import pyromark
@@ -228,6 +227,8 @@ class _Scan:
         if element in _CODE_ELEMENTS and (end := self._end_of_code(match)):
             self.hidden += (match.start(), end)
             return end
+        from html import unescape
+
         for attribute in _ATTRIBUTE.finditer(match["attributes"]):
             value = unescape((attribute[2] or attribute[3] or attribute[4] or b"").decode())
             if attribute[1].lower() != b"href":
@@ -273,7 +274,7 @@ class _Scan:
             line, counted = line + data.count(b"\n", counted, start), start
             source = data[start:end].decode().strip()
             source = source.rpartition("\n")[0] if "\n" in source else _without_hashes(source)
-            if custom := _CUSTOM_ID.search(source[-200:]):
+            if source.endswith("}") and (custom := _CUSTOM_ID.search(source[-200:])):
                 self.marks.append((start, "anchor", custom[1]))
                 source = source.removesuffix(custom[0])
             text = plain_heading(re.sub("%%.*?%%", "", source) if "%%" in source else source)

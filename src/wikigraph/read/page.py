@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 
 _Positive = Annotated[int, msgspec.Meta(gt=0)]
+# plain: unquoted, so it may be a number or a date. comment: `#word`, which YAML takes for a comment.
+Style = Literal["plain", "quoted", "comment"]
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,8 +38,7 @@ class Value(Record, frozen=True):
     key: str  # The top-level key, as written.
     text: str
     line: int
-    # plain: unquoted, so it may be a number or a date. comment: `#word`, which YAML takes for a comment.
-    style: Literal["plain", "quoted", "comment"] = "plain"
+    style: Style = "plain"
     links: tuple[Link, ...] = ()
     only_links: bool = False
     subkey: str = ""  # The dotted path within nested maps.

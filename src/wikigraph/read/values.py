@@ -5,7 +5,6 @@ import re
 import textwrap
 import tomllib
 from datetime import date, time
-from typing import Literal
 
 import msgspec
 import yaml
@@ -15,7 +14,7 @@ from wikigraph.base.text import fold_key, printable, shorten
 from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
 from wikigraph.read.markdown import scan_markdown
-from wikigraph.read.page import Limits, Link, Problem, Unreadable, Value
+from wikigraph.read.page import Limits, Link, Problem, Style, Unreadable, Value
 from wikigraph.read.yaml_repair import compose, is_valid_map, repair, split_keys
 
 # YAML counts these as line breaks and editors do not, so they travel through the parser in disguise.
@@ -79,7 +78,7 @@ class _Reader:
         keys: tuple[str, ...],
         text: str,
         line: int,
-        style: Literal["plain", "quoted", "comment"],
+        style: Style,
         item: int,
     ) -> None:
         self._spend(0, len(text) + sum(map(len, keys)))

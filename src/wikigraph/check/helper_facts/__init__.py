@@ -26,6 +26,7 @@ _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
     links.anchors: (X.AnchoredLink,),
     links.backlinks: (X.linkedFromRole, X.listedIn, X.Catalog),
     links.web_links: (X.WebLink,),
+    edges.links_back: (X.linksBackTo,),
     edges.inverses: (X.Edge, X.inverse),
     edges.disjoint_terms: (X.disjointClass, X.disjointProperty),
     edges.cycles: (X.Cycle,),

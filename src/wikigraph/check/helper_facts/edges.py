@@ -2,7 +2,7 @@
 
 from itertools import combinations, pairwise
 
-from wikigraph.base.rdf import OWL, RDF, is_iri
+from wikigraph.base.rdf import OWL, RDF, WG, is_iri
 from wikigraph.base.text import shorten
 from wikigraph.check.cycles import loops
 from wikigraph.check.helper_facts.source import MOST_NAMED, Source, Triples, X
@@ -15,6 +15,14 @@ def inverses(source: Source) -> Triples:
         yield edge, RDF.type, X.Edge
         if (inverse := vocabulary.inverses.get(edge)) and inverse in vocabulary.edges:
             yield edge, X.inverse, inverse
+
+
+def links_back(source: Source) -> Triples:
+    """The few of all the `wg:linksTo` that answer a typed edge. Loading them all would double a check."""
+    stated = source.facts.stated
+    links = stated[WG.linksTo]
+    for edge in source.project.vocabulary.edges:
+        yield from ((o, X.linksBackTo, s) for s, o in stated.get(edge, ()) if (o, s) in links)
 
 
 def disjoint_terms(source: Source) -> Triples:
