@@ -128,7 +128,7 @@ def test_a_second_writer_waits_and_then_gives_up(folder, monkeypatch, folders_lo
 
 
 def new_page_after(folder, prelude):
-    program = f"import os, resource, signal, sys\n{prelude}\nfrom wikigraph.cli.main import main\nmain()"
+    program = f"import os, resource, signal, sys\n{prelude}\nfrom wikigraph.__main__ import main\nmain()"
     command = [
         sys.executable,
         "-B",

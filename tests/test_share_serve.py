@@ -180,7 +180,7 @@ def test_a_port_in_use_is_explained(folder):
 @pytest.mark.parametrize("command", ["serve", "publish"])
 def test_without_the_extra_the_command_says_what_to_install(folder, command):
     hidden = "import sys; sys.modules.update(pyvis=None, starlette=None, uvicorn=None)"
-    script = f"{hidden}; from wikigraph.cli.main import main; main()"
+    script = f"{hidden}; from wikigraph.__main__ import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", script, command], cwd=folder.write(PAGES).root, capture_output=True, text=True
     )
