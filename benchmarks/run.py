@@ -30,10 +30,11 @@ TARGETS = {
     "`build`, no cache": (3, 2.5),
     "`check`, no cache": (7, 5),
     "`check`, a concept changed": (4, 2),
-    "`check`, an analysis changed": (4, 2),
+    "`check`, an analysis changed, with a new edge": (4, 2),
     "`hook post-tool-use`": (1, 0.3),
     "`query backlinks`": (1.5, 0.3),
     "`query hubs`": (1.5, 0.3),
+    "`query hubs`, asked again": (1.5, 0.3),
     "`context`": (1.5, 0.3),
 }
 MEMORY_TARGETS = {("`build`, no cache", 10_000): 500, ("`check`, no cache", 10_000): 1000}
@@ -80,10 +81,10 @@ class Bench:
     def wikigraph(self, *arguments: object, stdin: str = "") -> Cost:
         return self.python("-m", "wikigraph", *arguments, stdin=stdin)
 
-    def edit(self, pages: Iterator[Path]) -> Path:
+    def edit(self, pages: Iterator[Path], text: str = "See [[index]].") -> Path:
         """A new section, which changes what the shapes see if the page has one."""
         page = next(pages)
-        page.write_text(page.read_text("utf-8") + "\n## Update\n\nSee [[index]].\n", "utf-8")
+        page.write_text(page.read_text("utf-8") + f"\n## Update\n\n{text}\n", "utf-8")
         return page
 
     def round(self) -> Iterator[tuple[str, Cost]]:
@@ -94,10 +95,10 @@ class Bench:
         context = ("context", "How does rainfall change the sediment in a delta?")
         yield "`query hubs`, first ever", self.wikigraph("query", "hubs")
         yield "`context`, first ever", self.wikigraph(*context)
-        self.edit(self.concepts)
+        concept = self.edit(self.concepts)
         yield "`check`, a concept changed", self.wikigraph("check")
-        self.edit(self.analyses)
-        yield "`check`, an analysis changed", self.wikigraph("check")
+        self.edit(self.analyses, f"extends:: [[{concept.stem}]]")
+        yield "`check`, an analysis changed, with a new edge", self.wikigraph("check")
         for _ in range(3):
             page = self.edit(self.concepts)
             event = {
@@ -107,10 +108,11 @@ class Bench:
                 "tool_input": {"file_path": str(page)},
             }
             yield "`hook post-tool-use`", self.wikigraph("hook", "post-tool-use", stdin=json.dumps(event))
-        backlinks = ("query", "backlinks", "--param", f"page={page.stem}")
-        yield "`query backlinks`, first after a change", self.wikigraph(*backlinks)
-        yield "`query backlinks`", self.wikigraph(*backlinks)
+        backlinks = ("query", "backlinks", "--param")
+        yield "`query backlinks`, first after a change", self.wikigraph(*backlinks, f"page={concept.stem}")
+        yield "`query backlinks`", self.wikigraph(*backlinks, f"page={page.stem}")
         yield "`query hubs`", self.wikigraph("query", "hubs")
+        yield "`query hubs`, asked again", self.wikigraph("query", "hubs")
         yield "`context`, first after a change", self.wikigraph(*context)
         yield "`context`", self.wikigraph(*context)
 

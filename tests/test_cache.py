@@ -1,11 +1,13 @@
 import os
 import random
+import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
-from conftest import TODAY
+from conftest import EXAMPLE, TODAY
 
 from wikigraph import Wiki
 from wikigraph.base import cache as cache_module
@@ -14,6 +16,7 @@ from wikigraph.base.cache import Cache
 from wikigraph.base.cached_folders import cached_folder
 from wikigraph.insight import indexing
 from wikigraph.insight.search_index import SearchIndex
+from wikigraph.query import store
 from wikigraph.read import worker
 
 EDGES = "SELECT ?s ?p ?o { ?s a wg:Page ; ?p ?o } ORDER BY ?s ?p ?o"
@@ -37,7 +40,8 @@ POLICIES = [
 
 def results(folder, cache):
     wiki = Wiki(folder.wiki, cache=cache)
-    return list(wiki.query(EDGES)), wiki.context("owl p1 p2"), wiki.check(today=TODAY)
+    answers = [list(wiki.query(query)) for query in (EDGES, "hubs", "wanted")]
+    return answers, wiki.context("owl p1 p2"), wiki.check(today=TODAY)
 
 
 def cache_files():
@@ -49,7 +53,8 @@ def random_page(rng):
     a, b, c, d = (rng.randrange(6) for _ in range(4))
     kind = rng.choice(["concept ", "decision", "analysis"])
     body = f"## Question\nAn owl. [[p{c}]] ![[f{d % 2}.png]]\n"
-    return f"---\ntype: {kind}\nup: p{a}\naliases: [p{b}]\n---\n{body}"
+    edge = rng.choice(["up:         ", "extends:    ", "supersedes: ", "criticizes: "])
+    return f"---\ntype: {kind}\n{edge}p{a}\naliases: [p{b}]\nupdated: 2026-0{d + 1}-01\n---\n{body}"
 
 
 def change_something(folder, rng):
@@ -92,6 +97,30 @@ def test_only_changed_pages_are_parsed_again(folder, monkeypatch):
     (folder.wiki / "c.md").rename(folder.wiki / "d.md")
     folder.write({"a.md": "new"}).facts()
     assert parsed == [b"new"]
+
+
+def test_only_the_rules_that_an_edit_affects_run_again(folder, monkeypatch):
+    shutil.copytree(EXAMPLE, folder.wiki, dirs_exist_ok=True)
+    # In another process, so that sets have another order.
+    folder.write({"a.md": "Text."}).run("lint", "--today", TODAY, env={"PYTHONHASHSEED": "random"})
+    asked, ask = [], store.BackgroundStore.ask
+    monkeypatch.setattr(store.BackgroundStore, "ask", lambda *given: asked.append(given[1]) or ask(*given))
+    assert "empty-section a.md:1" in folder.write({"a.md": "## Later"}).findings()
+    assert len(asked) == 1 and "x:EmptySection" in asked[0]
+
+
+def test_a_projects_rules_and_queries_always_run_again(folder):
+    fresh = "SELECT ?page (STRUUID() AS ?value) { ?page a wg:Page }"
+    files = {"lint/mine.rq": "# message: {value}\n" + fresh, "explore/hubs.rq": fresh}
+    folder.write({f"../.wiki/queries/{name}": text for name, text in files.items()} | {"a.md": ""})
+    assert Wiki(folder.wiki).check(select=["mine"]) != Wiki(folder.wiki).check(select=["mine"])
+    assert list(Wiki(folder.wiki).query("hubs")) != list(Wiki(folder.wiki).query("hubs"))
+
+
+def test_a_named_query_answers_for_each_parameter(folder):
+    wiki = Wiki(folder.write({"a.md": "[[b]]", "b.md": "[[c]]", "c.md": ""}).wiki)
+    answers = [list(wiki.query("backlinks", {"page": page})) for page in "bcbb"]
+    assert answers[1] != answers[0] == answers[2] == answers[3]
 
 
 @pytest.mark.parametrize("damage", ["flip", "truncate", "delete"])
@@ -141,7 +170,7 @@ def test_the_cache_stays_bounded_and_spares_other_files(tmp_path, monkeypatch):
     assert len(list(newest.parent.glob("store-*"))) == 4
 
 
-@pytest.mark.parametrize("workers", ["work", "crash", "cannot start"])
+@pytest.mark.parametrize("workers", ["work", "false", "echo", "no-such-python"])
 def test_parsing_in_parallel_gives_the_same_pages(folder, monkeypatch, workers):
     rng = random.Random(0)
     folder.write({f"é{n}.md": random_page(rng) + str(n) for n in range(700)})
@@ -150,11 +179,19 @@ def test_parsing_in_parallel_gives_the_same_pages(folder, monkeypatch, workers):
     alone = folder.compile().pages
     monkeypatch.setattr(process, "usable_cores", lambda: 3)
     if workers != "work":
-        monkeypatch.setattr(sys, "executable", "false" if workers == "crash" else "no-such-python")
+        monkeypatch.setattr(sys, "executable", workers)
     here, parse = [], worker.parse_page
-    monkeypatch.setattr(worker, "parse_page", lambda data, limits: here.append(data) or parse(data, limits))
+
+    def parse_after_the_workers(data, limits):
+        for thread in set(threading.enumerate()) - threads_before:
+            thread.join()
+        here.append(data)
+        return parse(data, limits)
+
+    threads_before = set(threading.enumerate())
+    monkeypatch.setattr(worker, "parse_page", parse_after_the_workers)
     assert folder.compile().pages == alone
-    assert (len(here) < 350) == (workers == "work")
+    assert len(here) <= 20 if workers == "work" else len(here) == 700
 
 
 def test_a_page_edited_during_a_run_poisons_nothing(folder):

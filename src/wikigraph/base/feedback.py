@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+_MANY_PAGES = 500
 
 
 class Feedback:
@@ -24,6 +25,10 @@ class Feedback:
 
     def track(self, items: Sequence[T], label: str) -> Iterable[T]:
         return items
+
+    def track_pages(self, items: Sequence[T], label: str, pages: int) -> Iterable[T]:
+        """For work on pages, which is over at once unless they are many."""
+        return self.track(items, label) if pages >= _MANY_PAGES else items
 
 
 class Collected(Feedback):

@@ -18,7 +18,6 @@ from wikigraph.read.discover import relative_path
 
 T = TypeVar("T")
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-_WORTH_A_BAR = 500
 
 
 def say(message: str) -> None:
@@ -46,11 +45,7 @@ class Terminal(Feedback):
         click.echo(click.style("note: ", fg="cyan") + printable(message), err=True)
 
     def track(self, items: Sequence[T], label: str) -> Iterable[T]:
-        return (
-            self._bar(items, label)
-            if sys.stderr.isatty() and (len(items) >= _WORTH_A_BAR or "page" not in label)
-            else items
-        )
+        return self._bar(items, label) if sys.stderr.isatty() else items
 
     def _bar(self, items: Sequence[T], label: str) -> Iterator[T]:
         with click.progressbar(

@@ -43,6 +43,10 @@ class Compilation:
         return statements
 
     @property
+    def is_partial(self) -> bool:
+        return self._only is not None
+
+    @property
     def is_stated(self) -> bool:
         """Whether the facts are at hand, so that using them costs nothing more."""
         return "statements" in self.__dict__

@@ -40,7 +40,10 @@ class Facts:
     def ntriples(self, predicates: Collection[Term] | None = None) -> Iterator[bytes]:
         for predicate in self.predicates():
             if predicates is None or predicate in predicates:
-                yield "".join([f"{s} {predicate} {o} .\n" for s, o in self.pairs(predicate)]).encode()
+                yield self.ntriples_under(predicate)
+
+    def ntriples_under(self, predicate: Term) -> bytes:
+        return "".join([f"{s} {predicate} {o} .\n" for s, o in self.pairs(predicate)]).encode()
 
     def counts(self) -> tuple[int, int]:
         return sum(map(len, self.stated.values())), sum(map(len, self.inferred.values()))

@@ -72,7 +72,7 @@ class _Joins:
                     pairs = {(start, o) for s, o in pairs for start in self._backward[earlier].get(s, ())}
                 for later in chain[index + 1 :]:
                     pairs = {(s, end) for s, o in pairs for end in self._forward[later].get(o, ())}
-                yield predicate, pairs, Reason("chain", tuple(chain))
+                yield predicate, sorted(pairs), Reason("chain", tuple(chain))
 
 
 def apply_owlrl(facts: Facts, rules: Rules, ontology: Document) -> None:

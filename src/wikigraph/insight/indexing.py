@@ -82,7 +82,7 @@ def _update_pages(db: sqlite3.Connection, compilation: Compilation, paths: dict[
             db.executemany(_FORGET_WORDS, _words(db, path, known_as))
             db.execute("DELETE FROM passages WHERE path = ?", (path,))
             db.execute("DELETE FROM pages WHERE path = ?", (path,))
-    for path in compilation.project.feedback.track(list(versions), "Indexing pages"):
+    for path in compilation.project.feedback.track_pages(list(versions), "Indexing pages", len(versions)):
         page, passages = compilation.site.iris[path], list(passages_of(compilation, path))
         description = descriptions.get(page) or _first_prose(passages)
         db.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", (path, description, names[page], versions[path]))

@@ -6,9 +6,11 @@ from datetime import date
 import pyoxigraph as ox
 
 from wikigraph.base import sparql
+from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.history import history_for
+from wikigraph.graph.history import history_for, is_about_history
+from wikigraph.policy.layers import is_built_in
 from wikigraph.query import store
 from wikigraph.query.answer import Answer, Table, answer_of
 from wikigraph.query.database import store_folder
@@ -22,14 +24,31 @@ def run_query(compilation: Compilation, given: str, values: Mapping[str, object]
     vet_query(project, query)
     text = bind_query(project, query, values, lambda: compilation.site, today)
     sparql.keep_offline(text, str(query.file), allow_service=project.allow_service)
-    if project.cache.enabled:
+    # Other queries may read the time or the network. History lies outside the fingerprint.
+    is_repeatable = project.cache.enabled and is_built_in(query.file) and not is_about_history(text)
+    answer = _remembered(compilation, query.name, text) if is_repeatable else _run(compilation, text)
+    if not (answer.rows if isinstance(answer, Table) else answer):
+        notice_typos(project, text)
+    return answer
+
+
+def _remembered(compilation: Compilation, name: str, text: str) -> Answer:
+    """A named query's last table is kept, since one like `hubs` has to visit every link."""
+    cache, entry, key = compilation.project.cache, f"answer-{name}", digest(compilation.fingerprint, text)
+    if known := cache.read(entry, key, Table):
+        return known
+    answer = _run(compilation, text)
+    if isinstance(answer, Table) and not compilation.site.library.changed_while_read:
+        cache.write(entry, key, answer)
+    return answer
+
+
+def _run(compilation: Compilation, text: str) -> Answer:
+    if compilation.project.cache.enabled:
         loaded = ox.Store.read_only(str(store_folder(compilation, text)))
     else:
         loaded = store.load([*store.graph_text(compilation), *history_for(compilation, text).ntriples()])
     try:
-        answer = answer_of(loaded.query(text))
+        return answer_of(loaded.query(text))
     except (SyntaxError, OSError, RuntimeError, ValueError) as error:
         raise WikigraphError(f"The query could not run: {error}") from error
-    if not (answer.rows if isinstance(answer, Table) else answer):
-        notice_typos(project, text)
-    return answer

@@ -1,7 +1,7 @@
 """A compiled wiki in Oxigraph, in memory."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from queue import SimpleQueue
 
 import pyoxigraph as ox
@@ -11,10 +11,10 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.query.answer import Row
 
 
-def graph_text(compilation: Compilation, predicates: Collection[Term] | None = None) -> Iterator[bytes]:
-    """The exported graph as N-Triples, or only the facts under some predicates."""
+def graph_text(compilation: Compilation) -> Iterator[bytes]:
+    """The exported graph as N-Triples."""
     yield ntriples(compilation.schema).encode()
-    yield from compilation.facts.ntriples(predicates)
+    yield from compilation.facts.ntriples()
 
 
 def load(texts: Iterable[bytes], store: ox.Store | None = None) -> ox.Store:
@@ -26,43 +26,45 @@ def load(texts: Iterable[bytes], store: ox.Store | None = None) -> ox.Store:
 
 
 def select(store: ox.Store, query: str) -> list[Row]:
-    return _rows(_select_as_text(store, query))
+    return rows_of(_select_as_text(store, query))
 
 
 class BackgroundStore:
     """Loads and answers on a thread. Oxigraph needs no GIL, so the caller's Python runs meanwhile."""
 
     def __init__(self) -> None:
-        self._tasks: SimpleQueue[bytes | list[str]] = SimpleQueue()
-        self._results: SimpleQueue[bytes | Exception] = SimpleQueue()
+        self._tasks: SimpleQueue[bytes | str | None] = SimpleQueue()
+        self._answers: SimpleQueue[bytes | Exception] = SimpleQueue()
         threading.Thread(target=self._work, daemon=True).start()
 
-    def fill_and_ask(self, texts: Iterable[bytes], queries: list[str]) -> None:
-        """Call this once. `next_rows` then gives each query's rows in turn."""
-        try:
-            for text in filter(None, texts):
-                self._tasks.put(text)
-        except BaseException:
-            queries = []
-            raise
-        finally:
-            self._tasks.put(queries)
+    def load(self, text: bytes) -> None:
+        if text:
+            self._tasks.put(text)
 
-    def next_rows(self) -> list[Row]:
-        """Raises what the query raised."""
-        if isinstance(result := self._results.get(), Exception):
-            raise result
-        return _rows(result)
+    def ask(self, query: str) -> None:
+        """A SELECT over what was loaded before it."""
+        self._tasks.put(query)
+
+    def close(self) -> None:
+        """The thread ends once it has answered what was asked."""
+        self._tasks.put(None)
+
+    def next_answer(self) -> bytes:
+        """Each query's answer in turn, for `rows_of`. Raises what the query raised."""
+        if isinstance(answer := self._answers.get(), Exception):
+            raise answer
+        return answer
 
     def _work(self) -> None:
         store = ox.Store()
         try:
-            while isinstance(task := self._tasks.get(), bytes):
-                load([task], store)
-            for query in task:
-                self._results.put(_select_as_text(store, query))
+            while (task := self._tasks.get()) is not None:
+                if isinstance(task, bytes):
+                    load([task], store)
+                else:
+                    self._answers.put(_select_as_text(store, task))
         except Exception as error:
-            self._results.put(error)
+            self._answers.put(error)
 
 
 def _select_as_text(store: ox.Store, query: str) -> bytes:
@@ -71,7 +73,7 @@ def _select_as_text(store: ox.Store, query: str) -> bytes:
     return solutions.serialize(format=ox.QueryResultsFormat.TSV) or b""
 
 
-def _rows(tsv: bytes) -> list[Row]:
+def rows_of(tsv: bytes) -> list[Row]:
     """SPARQL's TSV nearly has our terms already, so splitting it is far quicker than making objects."""
     head, *lines = tsv.decode().split("\n")[:-1]
     names = [name[1:] for name in head.split("\t")]

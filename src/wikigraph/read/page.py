@@ -78,5 +78,9 @@ class Page(Record, frozen=True):
         return any(problem.rule == "unreadable-page" for problem in self.problems)
 
 
+# Each page with the key of the very bytes it was parsed from, which a later edit cannot falsify.
+Parsed = list[tuple[bytes, Page]]
+
+
 def unreadable(cause: str) -> Page:
     return Page(problems=(Problem("unreadable-page", 1, cause),))

@@ -1,18 +1,19 @@
-"""Parsing a share of the pages, here or as a process of its own."""
+"""Parsing batches of pages, here or as a process of its own."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterable
 
 import msgspec
 
+from wikigraph.base.frames import receive, send
 from wikigraph.read.files import content_key, failure_key, read_bytes
-from wikigraph.read.page import Limits, Page, Unreadable, unreadable
+from wikigraph.read.page import Limits, Parsed, Unreadable, unreadable
 from wikigraph.read.parse import parse_page
 
 
-def parse_files(files: Iterable[str], limits: Limits) -> list[tuple[bytes, Page]]:
-    """Each page with the key of the very bytes it was parsed from, which a later edit cannot falsify."""
+def parse_files(files: Iterable[str], limits: Limits) -> Parsed:
     parsed = []
     for file in files:
         try:
@@ -24,9 +25,15 @@ def parse_files(files: Iterable[str], limits: Limits) -> list[tuple[bytes, Page]
     return parsed
 
 
-if __name__ == "__main__":
-    from os import fsdecode
+def _serve() -> None:
+    """Gets every batch, and then the number of each one to parse, until it is stopped."""
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    batches, limits = msgspec.msgpack.decode(receive(requests), type=tuple[list[list[bytes]], Limits])
+    while True:
+        batch = batches[msgspec.msgpack.decode(receive(requests), type=int)]
+        send(answers, parse_files(map(os.fsdecode, batch), limits))
 
+
+if __name__ == "__main__":
     gc.disable()
-    names, limits = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=tuple[list[bytes], Limits])
-    sys.stdout.buffer.write(msgspec.msgpack.encode(parse_files(map(fsdecode, names), limits)))
+    _serve()

@@ -2,16 +2,16 @@
 
 `x:stated` holds the typed edges as their authors wrote them. `x:facts` holds what RDF does not keep, such
 as a link's spelling, and what lies outside the pages, such as git dates. A group of facts is worked out
-only if some query names it.
+only if some query names it. The same facts must come in the same order, since a rule
+is run again whenever their text changes.
 """
 
-from collections.abc import Callable, Collection, Iterator
-from datetime import date
+from collections.abc import Callable, Collection
+from functools import partial
 
 from wikigraph.base.rdf import Term
 from wikigraph.check.helper_facts import edges, links, outside, pages
 from wikigraph.check.helper_facts.source import Source, Triples, X
-from wikigraph.graph.compilation import Compilation
 
 # Each group, and the terms that call for it.
 _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
@@ -36,13 +36,23 @@ _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
 }
 
 
-def helper_quads(compilation: Compilation, today: date, named: Collection[Term]) -> Iterator[bytes]:
-    """As N-Quads, the groups that the named terms call for."""
-    source = Source(compilation, today)
-    for group, terms in _GROUPS.items():
-        if any(term in named for term in terms):
-            yield "".join([f"{s} {p} {o} {X.facts} .\n" for s, p, o in group(source)]).encode()
+def helper_pieces(source: Source, named: Collection[Term]) -> dict[str, Callable[[], bytes]]:
+    """By name, how to write as N-Quads each group that the named terms call for."""
+    pieces: dict[str, Callable[[], bytes]] = {
+        group.__name__: partial(_group_quads, group, source)
+        for group, terms in _GROUPS.items()
+        if any(term in named for term in terms)
+    }
     if X.stated in named:
-        for edge in compilation.project.vocabulary.edges:
-            pairs = compilation.facts.stated.get(edge, ())
-            yield "".join([f"{s} {edge} {o} {X.stated} .\n" for s, o in pairs]).encode()
+        pieces["stated"] = partial(_stated_quads, source)
+    return pieces
+
+
+def _group_quads(group: Callable[[Source], Triples], source: Source) -> bytes:
+    graph = X.facts
+    return "".join([f"{s} {p} {o} {graph} .\n" for s, p, o in group(source)]).encode()
+
+
+def _stated_quads(source: Source) -> bytes:
+    graph, stated, edges = X.stated, source.facts.stated, sorted(source.project.vocabulary.edges)
+    return "".join([f"{s} {p} {o} {graph} .\n" for p in edges for s, o in stated.get(p, ())]).encode()

@@ -11,7 +11,7 @@ from wikigraph.graph.display import Display
 
 def inverses(source: Source) -> Triples:
     vocabulary = source.project.vocabulary
-    for edge in vocabulary.edges:
+    for edge in sorted(vocabulary.edges):
         yield edge, RDF.type, X.Edge
         if (inverse := vocabulary.inverses.get(edge)) and inverse in vocabulary.edges:
             yield edge, X.inverse, inverse
@@ -21,7 +21,7 @@ def links_back(source: Source) -> Triples:
     """The few of all the `wg:linksTo` that answer a typed edge. Loading them all would double a check."""
     stated = source.facts.stated
     links = stated[WG.linksTo]
-    for edge in source.project.vocabulary.edges:
+    for edge in sorted(source.project.vocabulary.edges):
         yield from ((o, X.linksBackTo, s) for s, o in stated.get(edge, ()) if (o, s) in links)
 
 

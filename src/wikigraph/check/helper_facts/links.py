@@ -55,7 +55,7 @@ def anchors(source: Source) -> Triples:
         targets[path] = page
         # Obsidian nests headings with #, and GitHub numbers a repeated one.
         readings = {anchor, anchor.rpartition("#")[2], re.sub(r"-\d{1,3}\Z", "", anchor)}
-        terms = [(X.target, note.target), *((X.anchor, _anchor(path, each)) for each in readings)]
+        terms = [(X.target, note.target), *((X.anchor, _anchor(path, each)) for each in sorted(readings))]
         yield from source.place(X.AnchoredLink, note.page, note.line, *terms, written=anchor)
     for path, page in targets.items():
         names = [each.text for each in page.headings] + [
@@ -70,10 +70,11 @@ def backlinks(source: Source) -> Triples:
     roles = {iris[path]: each.role for path, each in source.identities.items() if not each.is_history}
     catalogs = {iris[path] for path in source.compilation.catalogs}
     for links in (source.facts.stated[WG.linksTo], _tied_links(source, roles, catalogs)):
-        linked = {(target, roles[page]) for page, target in links if page != target and page in roles}
+        # Not a set, whose order would differ from run to run.
+        linked = {(target, roles[page]): None for page, target in links if page != target and page in roles}
         yield from ((target, X.linkedFromRole, role) for target, role in linked)
         yield from ((target, X.listedIn, page) for page, target in links if page in catalogs)
-    yield from ((catalog, RDF.type, X.Catalog) for catalog in catalogs)
+    yield from ((catalog, RDF.type, X.Catalog) for catalog in sorted(catalogs))
 
 
 def _tied_links(source: Source, roles: dict[Term, Term], catalogs: set[Term]) -> list[Pair]:

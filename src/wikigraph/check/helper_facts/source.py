@@ -1,9 +1,9 @@
 """What every group of helper facts is made from."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
-from itertools import count
 
 from wikigraph.base.rdf import PRIVATE, RDF, XSD, Term, Triple, literal
 from wikigraph.check.suggest import Suggester
@@ -25,13 +25,14 @@ class Source:
         self.compilation, self.today = compilation, today
         self.site, self.project, self.facts = compilation.site, compilation.project, compilation.facts
         self.pages, self.identities = compilation.pages, compilation.statements.identities
-        self._numbers = count()
+        self._numbers = Counter[Term]()
 
     def place(
         self, kind: Term, path: str, line: int, *terms: tuple[Term, Term], **texts: str
     ) -> list[Triple]:
         """A new node for something at a line of a page. Each keyword is a property under `x:`."""
-        node = f"<urn:x:{next(self._numbers)}>"
+        self._numbers[kind] += 1  # By kind, so that one group's text does not depend on another's.
+        node = f"{kind[:-1]}{self._numbers[kind]}>"
         return [
             (node, RDF.type, kind),
             (node, X.page, self.site.iris[path]),
