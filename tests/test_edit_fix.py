@@ -14,6 +14,7 @@ from conftest import TODAY
 from wikigraph import Wiki
 from wikigraph.base.errors import WikigraphError
 from wikigraph.edit.fix import plan_fixes
+from wikigraph.edit.frontmatter import with_value
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 
@@ -51,7 +52,7 @@ def fix_without_harm(folder):
     return fixes
 
 
-@pytest.mark.parametrize(
+RECIPROCAL_KEYS = pytest.mark.parametrize(
     ("before", "after"),
     [
         ("Text", '---\nextended_by: "[[A]]"\n---\n\nText'),
@@ -72,9 +73,23 @@ def fix_without_harm(folder):
         ("---\nextended_by: >\n  C\n---\n", None),
     ],
 )
+
+
+@RECIPROCAL_KEYS
 def test_the_reciprocal_key(folder, before, after):
     folder.write({"A.md": EXTENDS_B, "B.md": before, "C.md": "[[B]]"})
     assert fixed(folder, "B.md", "one-way-edge") == (after or before)
+
+
+@RECIPROCAL_KEYS
+def test_many_edges_to_one_page_are_answered_in_one_edit(folder, before, after):
+    project, links = folder.write({"B.md": ""}).compile().project, ["[[A]]", "[[D]]", "[[E]]"]
+    edited = with_value(project, before, "extended_by", *links)
+    if after is None:
+        assert edited is None
+    else:
+        facts = folder.write({"A.md": "", "D.md": "", "E.md": "", "B.md": edited}).facts()
+        assert {f"B.md wg:extendedBy {name}.md" for name in "ADE"} <= facts
 
 
 def test_reciprocity_and_ignores_are_obeyed(folder):

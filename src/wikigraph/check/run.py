@@ -34,6 +34,7 @@ class Check:
         self.compilation, self._today, self._pages = compilation, today, pages
         self._in_force = rules_in_force(compilation.project)
         self.rules = choose_rules(self._in_force, kinds, select, ignore)
+        self._lint: LintRun | None = None  # It lasts as long as this does, since its store is slow to free.
 
     @cached_property
     def validation(self) -> list[Triple]:
@@ -46,7 +47,7 @@ class Check:
         rivals = {name for rule in self.rules for name in _gives_way_to(rule) if name in self._in_force}
         queries = [rule for rule in self._in_force.values() if rule.query and rule.name in names | rivals]
         with collector_paused():
-            lint = LintRun(self.compilation, queries, self._today) if queries else None
+            self._lint = lint = LintRun(self.compilation, queries, self._today) if queries else None
             hits = self._shape_hits(names) if any(rule.kind == "shape" for rule in self.rules) else []
             by_rule = (
                 lint.hits(lambda rule, path: self._applies(rule, path, rule.name in rivals)) if lint else {}

@@ -35,6 +35,7 @@ from wikigraph.insight.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
+_UNTIL_EXIT: list[Check] = []  # Freeing a large check would only delay the end.
 _OPTIONS = [
     targets_argument,
     format_option("text", "json", "sarif", "github", "markdown"),
@@ -120,6 +121,7 @@ def _run(
         raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
     accepted = read_baseline(baseline) if baseline and not new_baseline else None
     run = Check(Compilation(site), today=today, kinds=kinds, select=select, ignore=ignore, pages=pages)
+    _UNTIL_EXIT.append(run)
     hits = run.hits if accepted is None else beyond(run.hits, accepted)
     if report_file:
         data = serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes)

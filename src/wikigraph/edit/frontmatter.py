@@ -19,8 +19,8 @@ _PLAIN = re.compile(r"[a-z][a-z-]{4,}|true|false|\d+|\d{4}-\d\d-\d\d")
 _DATA_KEY = re.compile(r"""(?m)(?:^|(?<=[{,]))[ \t]*"?([\w -]+?)"?[ \t]*[=:][ \t]*(\[|"(?:[^"\\\n]|\\.)*")""")
 
 
-def with_value(project: Project, text: str, key: str, value: str, *, replace: bool = False) -> str | None:
-    """The page with a value added to a key, or with `replace` as its only one. None if that is not safe.
+def with_value(project: Project, text: str, key: str, *values: str, replace: bool = False) -> str | None:
+    """The page with values added to a key, or with `replace` as its only one. None if that is not safe.
 
     The key is found under any of its spellings, and is added at the end if the page lacks it.
     """
@@ -30,18 +30,18 @@ def with_value(project: Project, text: str, key: str, value: str, *, replace: bo
     keys = project.vocabulary.keys
     known = keys.get(fold_key(key))
     spellings = {fold_key(key), *(name for name, each in keys.items() if each == known)}
-    scalar = value if _PLAIN.fullmatch(value) else quoted(value)
+    scalars = [value if _PLAIN.fullmatch(value) else quoted(value) for value in values]
     blocks = find_blocks(text)
     if not blocks:
-        edited: str | None = f"---\n{key}: {scalar}\n---\n\n{text}"
+        edited: str | None = f"---\n{key}:{_yaml_value(scalars)}\n---\n\n{text}"
     elif blocks[0].language == "yaml":
-        edited = _with_yaml_value(text, blocks[0], key, spellings, scalar, replace)
+        edited = _with_yaml_value(text, blocks[0], key, spellings, scalars, replace)
     else:
-        edited = _with_data_value(text, blocks[0], key, spellings, quoted(value), replace)
+        edited = _with_data_value(text, blocks[0], key, spellings, list(map(quoted, values)), replace)
     if edited is None:
         return None
     after = _parse(edited, project.config.limits)
-    return edited if _differs_only_in(before, after, spellings, value, replace) else None
+    return edited if _differs_only_in(before, after, spellings, values, replace) else None
 
 
 def with_quotes(text: str, line: int, limits: Limits) -> str | None:
@@ -63,7 +63,7 @@ def _parse(text: str, limits: Limits) -> Page:
 
 
 def _differs_only_in(
-    before: Page, after: Page, spellings: Collection[str], value: str, replace: bool
+    before: Page, after: Page, spellings: Collection[str], added: Collection[str], replace: bool
 ) -> bool:
     def values(page: Page) -> Counter[tuple[str, str, str]]:
         return Counter(
@@ -76,7 +76,7 @@ def _differs_only_in(
         return [link.target for link in page.links] + [heading.text for heading in page.headings]
 
     wanted = Counter({each: count for each, count in values(before).items() if each[0] or not replace})
-    wanted["", "", value] += 1
+    wanted.update(("", "", value) for value in added)
     return (
         values(after) == wanted
         and body(after) == body(before)
@@ -103,17 +103,23 @@ def _with_lines(text: str, block: Block, first: int, old: list[str], new: list[s
     return "\n".join(lines)
 
 
+def _yaml_value(scalars: list[str]) -> str:
+    """What follows a key's colon."""
+    return "".join(f"\n  - {scalar}" for scalar in scalars) if scalars[1:] else f" {scalars[0]}"
+
+
 def _with_yaml_value(
-    text: str, block: Block, key: str, spellings: Collection[str], scalar: str, replace: bool
+    text: str, block: Block, key: str, spellings: Collection[str], scalars: list[str], replace: bool
 ) -> str | None:
     for first, lines in _keys(block):
         if fold_key(lines[0].partition(":")[0].strip("\"'")) in spellings:
-            edited = _with_item("\n".join(lines), scalar, replace)
+            edited = _with_item("\n".join(lines), scalars, replace)
             return _with_lines(text, block, first, lines, edited.split("\n")) if edited else None
-    return _with_lines(text, block, block.line + block.text.count("\n"), [], [f"{key}: {scalar}"])
+    added = f"{key}:{_yaml_value(scalars)}".split("\n")
+    return _with_lines(text, block, block.line + block.text.count("\n"), [], added)
 
 
-def _with_item(source: str, scalar: str, replace: bool) -> str | None:
+def _with_item(source: str, scalars: list[str], replace: bool) -> str | None:
     """`source` is the YAML of one key."""
     root = compose(source) if is_valid_map(source) else None
     if root is None:
@@ -123,30 +129,33 @@ def _with_item(source: str, scalar: str, replace: bool) -> str | None:
     written = source[start:end]
     is_scalar = isinstance(node, yaml.ScalarNode)
     if is_scalar and (replace or node.value.lower() in NO_EDGE):
-        return source[:start] + ("" if written else " ") + scalar + source[end:]
+        edited = source[:start] + ("" if written else " ") + scalars[0] + source[end:]
+        return _with_item(edited, scalars[1:], replace=False) if scalars[1:] else edited
     if replace:
         return None
     if isinstance(node, yaml.SequenceNode) and not node.flow_style:
         lines = source.split("\n")
         last = max(number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
-        lines.insert(last + 1, f"{' ' * node.start_mark.column}- {scalar}")
+        lines[last + 1 : last + 1] = [f"{' ' * node.start_mark.column}- {scalar}" for scalar in scalars]
         return "\n".join(lines)
     if isinstance(node, yaml.SequenceNode) and not re.fullmatch(r"\[\[[^\[\]]+\]\]", written):
         place = node.value[-1].end_mark.index if node.value else start + 1
-        return source[:place] + (", " if node.value else "") + scalar + source[place:]
+        return source[:place] + (", " if node.value else "") + ", ".join(scalars) + source[place:]
     if node.start_mark.line or "\n" in written:
         return None
     # One value becomes a list. A comment stays with it.
     comment, newline, rest = source[end:].partition("\n")
-    return f"{source[:start].rstrip()}\n  - {written}{comment}\n  - {scalar}{newline}{rest}"
+    return f"{source[:start].rstrip()}{_yaml_value([written + comment, *scalars])}{newline}{rest}"
 
 
 def _with_data_value(
-    text: str, block: Block, key: str, spellings: Collection[str], scalar: str, replace: bool
+    text: str, block: Block, key: str, spellings: Collection[str], scalars: list[str], replace: bool
 ) -> str | None:
     """TOML and JSON write text and lists alike."""
     start = text.index(block.text, block.start) if block.text else text.index("\n", block.start) + 1
     end = start + len(block.text)
+    items = ", ".join(scalars)
+    value = f"[{items}]" if scalars[1:] else items
     found = next(
         (each for each in _DATA_KEY.finditer(text, start, end) if fold_key(each[1]) in spellings), None
     )
@@ -155,16 +164,16 @@ def _with_data_value(
         return (
             None
             if replace
-            else text[: found.end()] + scalar + ("" if is_empty else ", ") + text[found.end() :]
+            else text[: found.end()] + items + ("" if is_empty else ", ") + text[found.end() :]
         )
     if found:
-        written = scalar if replace or found[2] == '""' else f"[{found[2]}, {scalar}]"
+        written = value if replace or found[2] == '""' else f"[{found[2]}, {items}]"
         return text[: found.start(2)] + written + text[found.end() :]
     if block.language == "toml":
         table = re.compile(r"(?m)^\n*\[").search(text, start, end)  # A key after it would be the table's.
         place = table.start() if table else end
-        return f"{text[:place]}{key} = {scalar}\n{text[place:]}"
+        return f"{text[:place]}{key} = {value}\n{text[place:]}"
     members = text[: text.rindex("}", start, end)].rstrip()
     indent = re.search(r"\n[ \t]*", block.text)
     comma = "" if members.endswith("{") else ","
-    return f"{members}{comma}{indent[0] if indent else ' '}{quoted(key)}: {scalar}{text[len(members) :]}"
+    return f"{members}{comma}{indent[0] if indent else ' '}{quoted(key)}: {value}{text[len(members) :]}"

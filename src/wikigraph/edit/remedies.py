@@ -62,10 +62,14 @@ def _edge_targets(compilation: Compilation, hits: list[Hit]) -> list[str | None]
 
 def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
     text, linker = draft.text(path), Linker(draft.site, path)
+    links: dict[str, list[str]] = {}
     for hit in hits:
         key = draft.project.vocabulary.spelling(hit.row["inverse"])
         with suppress(WikigraphError):  # No link can name that page.
-            text = with_value(draft.project, text, key, linker.in_frontmatter(hit.path)) or text
+            link = linker.in_frontmatter(hit.path)
+            links.setdefault(key, []).append(link)
+    for key, values in links.items():
+        text = with_value(draft.project, text, key, *values) or text
     return text
 
 

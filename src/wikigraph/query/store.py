@@ -35,6 +35,7 @@ class BackgroundStore:
     def __init__(self) -> None:
         self._tasks: SimpleQueue[bytes | str | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes | Exception] = SimpleQueue()
+        self._store = ox.Store()  # Not the thread's own, as freeing it there would hold up the caller.
         threading.Thread(target=self._work, daemon=True).start()
 
     def load(self, text: bytes) -> None:
@@ -56,13 +57,12 @@ class BackgroundStore:
         return answer
 
     def _work(self) -> None:
-        store = ox.Store()
         try:
             while (task := self._tasks.get()) is not None:
                 if isinstance(task, bytes):
-                    load([task], store)
+                    load([task], self._store)
                 else:
-                    self._answers.put(_select_as_text(store, task))
+                    self._answers.put(_select_as_text(self._store, task))
         except Exception as error:
             self._answers.put(error)
 
