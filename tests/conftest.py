@@ -16,7 +16,7 @@ from wikigraph.policy.project import Project
 
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLE = REPOSITORY / "examples" / "wiki"
-REAL_WIKIS = sorted((REPOSITORY.parent / "shared" / "wikis").glob("*/wiki"))
+REAL_WIKIS = [Path(each) for each in os.environ.get("WIKIGRAPH_TEST_WIKIS", "").split(os.pathsep) if each]
 TODAY = date(2026, 6, 30)
 TURTLE_PREFIXES = "".join(
     f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in (PREFIXES | {"ex": "https://example.org/ns#"}).items()
@@ -24,7 +24,7 @@ TURTLE_PREFIXES = "".join(
 
 
 def pytest_generate_tests(metafunc):
-    """A test that takes `sample_wiki` runs on the example, and on the real wikis where they are at hand."""
+    """A test that takes `sample_wiki` runs on the example, and on each wiki in WIKIGRAPH_TEST_WIKIS."""
     if "sample_wiki" in metafunc.fixturenames:
         metafunc.parametrize("sample_wiki", [EXAMPLE, *REAL_WIKIS], ids=lambda wiki: wiki.parent.name)
 
