@@ -117,6 +117,24 @@ def test_a_projects_rules_and_queries_always_run_again(folder):
     assert list(Wiki(folder.wiki).query("hubs")) != list(Wiki(folder.wiki).query("hubs"))
 
 
+def test_a_projects_rule_and_the_built_in_ones_do_not_see_each_others_facts(folder):
+    rule = "SELECT ?page { { ?page a wg:Ingest } UNION { ?page a wg:Page GRAPH ?any { ?s ?p ?o } } }"
+    axioms = "prov:Activity owl:disjointWith prov:Entity . dcterms:references rdfs:domain prov:Entity ."
+    folder.write({"../.wiki/queries/lint/aa.rq": rule, "../.wiki/ontology/x.ttl": axioms})
+    folder.write({"a.md": "[[nope]]", "log.md": "## [2026-01-02] query | Thing\n- [[a]]\n"})
+    first = folder.findings()
+    assert folder.findings() == first and folder.findings("aa", "logical-clash") == []
+
+
+def test_a_shape_that_reports_on_a_linked_page_follows_edits_to_the_link(folder):
+    shape = """ex:Needs a sh:NodeShape ; sh:targetClass wg:Concept ;
+        sh:property [ sh:path wg:dependsOn ; sh:property [ sh:path wg:status ; sh:minCount 1 ] ] ."""
+    concept = "---\ntype: concept\n{}\n---\n".format
+    folder.write({"../.wiki/shapes/x.ttl": shape, "a.md": concept("depends_on: b"), "b.md": concept("")})
+    assert folder.findings("needs") == ["needs b.md:1"]
+    assert folder.write({"a.md": concept("")}).findings("needs") == []
+
+
 def test_a_named_query_answers_for_each_parameter(folder):
     wiki = Wiki(folder.write({"a.md": "[[b]]", "b.md": "[[c]]", "c.md": ""}).wiki)
     answers = [list(wiki.query("backlinks", {"page": page})) for page in "bcbb"]

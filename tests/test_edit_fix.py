@@ -92,6 +92,11 @@ def test_many_edges_to_one_page_are_answered_in_one_edit(folder, before, after):
         assert {f"B.md wg:extendedBy {name}.md" for name in "ADE"} <= facts
 
 
+def test_a_key_with_room_for_one_value_gets_one(folder):
+    folder.write({"A.md": EXTENDS_B, "C.md": EXTENDS_B, "B.md": "---\nextended_by:\n  none\n---\n"})
+    assert fixed(folder, "B.md", "one-way-edge") == '---\nextended_by:\n  "[[A]]"\n---\n'
+
+
 def test_reciprocity_and_ignores_are_obeyed(folder):
     folder.write({"A.md": '---\nup: "[[B]]"\nextends: "[[B]]"\n---\n', "B.md": "[[A]]"})
     for config in ('reciprocity = "inferred"', "", 'reciprocity = "typed"\n[ignore]\n"A.md" = ["*"]'):

@@ -24,9 +24,17 @@ class LintRun:
     def __init__(self, compilation: Compilation, rules: Sequence[Rule], today: date) -> None:
         self._compilation, self._rules = compilation, rules
         self._bindings = {rule.name: _bindings(rule, today) for rule in rules}
-        queries = {rule.name: _query(compilation.project, rule, self._bindings[rule.name]) for rule in rules}
-        built_in = {rule.name for rule in rules if is_built_in(rule.file)}
-        self._answers = LintRows(compilation, queries, built_in, today)
+        self._answers: dict[str, LintRows] = {}
+        # In two stores, since a project's rule could see what was loaded for another, and be seen by it.
+        for are_built_in in (True, False):
+            queries = {
+                rule.name: _query(compilation.project, rule, self._bindings[rule.name])
+                for rule in rules
+                if is_built_in(rule.file) == are_built_in
+            }
+            if queries:
+                rows = LintRows(compilation, queries, today, are_built_in=are_built_in)
+                self._answers |= dict.fromkeys(queries, rows)
 
     def hits(self, wanted: Callable[[Rule, str], bool]) -> dict[str, list[Hit]]:
         """By rule. `wanted` says whether a rule may report on a path."""
@@ -43,7 +51,7 @@ class LintRun:
 
     def _rows(self, rule: Rule) -> list[Row]:
         try:
-            rows = self._answers.take(rule.name)
+            rows = self._answers[rule.name].take(rule.name)
         except (SyntaxError, OSError, RuntimeError, ValueError) as error:
             raise error_in(rule.file, None, f"the rule could not run: {error}") from error
         if not all("page" in row for row in rows):

@@ -17,10 +17,10 @@ class LintRows:
     """The queries start at once and run in the background, so that SHACL can run at the same time."""
 
     def __init__(
-        self, compilation: Compilation, queries: dict[str, str], built_in: set[str], today: date
+        self, compilation: Compilation, queries: dict[str, str], today: date, *, are_built_in: bool
     ) -> None:
         """`queries` are by rule. A project's own may read anything, even the time, so they always run."""
-        self._cache = None if compilation.is_partial else compilation.project.cache
+        self._cache = compilation.project.cache if are_built_in and not compilation.is_partial else None
         # By rule, a digest of its query and inputs, and its rows as text.
         self._known = (self._cache and self._cache.read(_ENTRY, "", dict[str, tuple[str, bytes]])) or {}
         self._asked: dict[str, str] = {}
@@ -29,9 +29,9 @@ class LintRows:
         inputs = LintInputs(compilation, today)
         with closing(BackgroundStore()) as self._store:
             for name, query in queries.items():
-                pieces = inputs.of(query, is_narrow=name in built_in)
+                pieces = inputs.of(query, is_narrow=are_built_in)
                 key = digest(query, self._digests_of(pieces))
-                if name not in built_in or self._known.get(name, ("",))[0] != key:
+                if self._known.get(name, ("",))[0] != key:
                     self._asked[name] = key
                     for piece in pieces:
                         self._store.load(self._unloaded.pop(piece, b""))

@@ -14,7 +14,6 @@ from wikigraph.policy.project import Project
 _REPORT = "_:report"
 # The triples of each focus node's results.
 _Results = dict[Term, list[Triple]]
-# With any of these, a node's results also depend on triples that lead to it, or on none.
 _LOOKS_BACK = (SH.inversePath, SH.targetObjectsOf, SH.targetNode)
 
 
@@ -54,7 +53,7 @@ def _cached_results(project: Project, data: list[Triple], name: str) -> _Results
     earlier = project.cache.read(name, key, tuple[list[Triple], _Results])
     if earlier and earlier[0] == data:
         return earlier[1]
-    if earlier and not any(map(project.shapes.pairs, _LOOKS_BACK)):
+    if earlier and _only_looks_ahead(project.shapes):
         affected = _leading_to({subject for subject, _, _ in set(data) ^ set(earlier[0])}, data)
         results = {node: triples for node, triples in earlier[1].items() if node not in affected}
         results |= _validate(project, _reached(_by_subject(data), affected))
@@ -62,6 +61,13 @@ def _cached_results(project: Project, data: list[Triple], name: str) -> _Results
         results = _validate(project, data)
     project.cache.write(name, key, (data, results))
     return results
+
+
+def _only_looks_ahead(shapes: Document) -> bool:
+    """Whether a node's results follow from the triples that can be reached from it, and from no others."""
+    # A property shape within another reports on the value, for as long as something leads to it.
+    is_nested = any(shapes.value(shape, SH.path) for shape, _ in shapes.pairs(SH.property))
+    return not is_nested and not any(map(shapes.pairs, _LOOKS_BACK))
 
 
 def _by_subject(triples: list[Triple]) -> dict[Term, list[Triple]]:

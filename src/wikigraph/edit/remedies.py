@@ -69,7 +69,9 @@ def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
             link = linker.in_frontmatter(hit.path)
             links.setdefault(key, []).append(link)
     for key, values in links.items():
-        text = with_value(draft.project, text, key, *values) or text
+        # Some ways to write a key leave room for one value and no more.
+        edits = (with_value(draft.project, text, key, *some) for some in (values, values[:1]))
+        text = next(filter(None, edits), text)
     return text
 
 
