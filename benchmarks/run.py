@@ -124,6 +124,8 @@ def measure(pages: int, rounds: int, *, plain_stack: bool) -> dict[str, Cost]:
         for _ in range(rounds):
             for step, cost in bench.round():
                 costs[step].append(cost)
+        if plain_stack:
+            costs["`build --reasoner owlrl`"].append(bench.wikigraph("build", "--reasoner", "owlrl"))
         for command in ("build", "check") if plain_stack else ():
             costs[f"Plain stack: {command}"].append(
                 bench.python(HERE / "plain_stack.py", command, bench.wiki)
@@ -136,16 +138,17 @@ def measure(pages: int, rounds: int, *, plain_stack: bool) -> dict[str, Cost]:
 
 def verdict(step: str, pages: int, results: dict[int, dict[str, Cost]]) -> str:
     cost = results[pages][step]
+    if has_grown := pages == 100_000 and 10_000 in results:
+        slower, larger = (now / before for now, before in zip(cost, results[10_000][step], strict=True))
     if step not in TARGETS:
-        return ""
+        return f"(time {slower:.1f}×)" if has_grown and step == YARDSTICK else ""
     if pages in (1000, 10_000):
         most, memory = TARGETS[step][pages > 1000], MEMORY_TARGETS.get((step, pages))
         is_met = cost.seconds <= most * results[pages][YARDSTICK].seconds and cost.megabytes <= (
             memory or cost.megabytes
         )
         target = f"{most} Y, {memory} MB" if memory else f"{most} Y"
-    elif pages == 100_000 and 10_000 in results:
-        slower, larger = (now / before for now, before in zip(cost, results[10_000][step], strict=True))
+    elif has_grown:
         is_met, target = (
             max(slower, larger) <= MOST_GROWTH,
             f"{MOST_GROWTH}× (time {slower:.1f}×, memory {larger:.1f}×)",
@@ -158,7 +161,7 @@ def verdict(step: str, pages: int, results: dict[int, dict[str, Cost]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", metavar="PAGES", type=int, nargs="*", default=[1000, 10_000, 100_000])
-    parser.add_argument("--rounds", type=int, help="By default 7, 3 or 1, by the size.")
+    parser.add_argument("--rounds", type=int, help="By default 9, 5 or 1, by the size.")
     parser.add_argument(
         "--no-plain-stack", action="store_true", help="Skip the slow comparison at 1,000 pages."
     )
@@ -166,7 +169,7 @@ def main() -> None:
     compileall.compile_dir(Path(wikigraph.__file__).parent, quiet=1)  # As any install does.
     results: dict[int, dict[str, Cost]] = {}
     for pages in sorted(options.sizes):
-        rounds = options.rounds or (7 if pages <= 1000 else 3 if pages <= 10_000 else 1)
+        rounds = options.rounds or (9 if pages <= 1000 else 5 if pages <= 10_000 else 1)
         results[pages] = measure(pages, rounds, plain_stack=pages == 1000 and not options.no_plain_stack)
         print(f"\n### {pages:,} pages\n\n| Step | Seconds | Y | Peak MB | Target |\n|---|--:|--:|--:|---|")
         for step, cost in results[pages].items():

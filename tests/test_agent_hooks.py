@@ -451,3 +451,22 @@ def test_real_wikis_get_a_briefing_and_an_answer(folder, sample_wiki):
     agent = Agent(folder)
     assert "conventions" in agent.start()
     assert "analysis or decision page" in agent.ask("Tell me about the index")
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("a\0b", "unreadable-page"),
+        ("---\ntitle: a: b\n---\n", "bad-frontmatter"),
+        ("---\nextends: Nowhere\n---\n", "unlinked-value"),
+    ],
+)
+def test_a_write_that_cannot_be_read_as_meant_is_reported_once(agent, text, rule):
+    assert f"[{rule}]" in agent.write("New.md", text)
+    assert agent.write("New.md", text) == ""
+
+
+def test_pages_per_session_leaves_out_the_index_and_the_log(agent):
+    for name in ("New.md", "index.md", "log.md"):
+        agent.write(name, "Text.")
+    assert agent.folder.json("metrics")["sessions"] == {"count": 1, "pages_per_session": 1}

@@ -5,7 +5,7 @@ import random
 import pytest
 from conftest import TODAY
 
-from wikigraph.agent.page_check import LINK_RULES, PageCheck
+from wikigraph.agent.page_check import LOCAL_RULES, PageCheck
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.edited import EditedSite
@@ -55,7 +55,7 @@ def random_wiki(rng):
 
 def assert_same_as_whole_check(wiki, step=1):
     whole = Check(Compilation(Project(wiki), reasoner="rules"), today=TODAY)
-    wanted = {rule.name for rule in whole.rules if rule.kind == "shape"} | set(LINK_RULES)
+    wanted = {rule.name for rule in whole.rules if rule.kind == "shape"} | set(LOCAL_RULES)
     site = Site(whole.compilation.project)
     for path in list(site.listing.pages)[::step]:
         expected = [hit.finding() for hit in whole.hits if hit.path == path and hit.rule in wanted]

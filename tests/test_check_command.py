@@ -190,3 +190,27 @@ def test_the_validation_report_is_the_same_bytes_each_time(folder):
     for name in ("one.ttl", "two.ttl"):
         folder.run("validate", "--no-cache", "--report", name, exits=(1,))
     assert (folder.root / "one.ttl").read_bytes() == (folder.root / "two.ttl").read_bytes()
+
+
+def test_a_baseline_from_check_holds_for_lint_alone(folder):
+    folder.write({"a.md": "---\ntype: decision\n---\n## Question\n"}).run(
+        "check", "--write-baseline", "b.json"
+    )
+    assert "empty-section" in folder.run("lint", "--show-info").stdout
+    assert folder.run("lint", "--baseline", "b.json", "--fail-on", "info").stdout == ""
+
+
+@pytest.mark.parametrize(("place", "page"), [("project/wiki/x", "a.md"), (".", "project/wiki/x/a.md")])
+def test_a_page_is_read_in_the_wiki_around_it_from_any_folder(folder, place, page):
+    folder.write({"x/a.md": "[[b]] [[/b]]", "b.md": ""})
+    (folder.root / ".wiki").rmdir()
+    done = folder.run("check", page, "--select", "dead-link", cwd=folder.root.parent / place)
+    assert done.stdout == "" and "Checked 1 page" in done.stderr
+
+
+def test_reading_part_of_a_wiki_as_a_whole_one_gives_a_notice(folder):
+    folder.write({"x/a.md": "[[b]]", "b.md": ""})
+    assert "pass it as --wiki" in folder.run("check", "wiki/x").stderr
+    assert "--wiki" not in folder.run("check", "wiki").stderr
+    assert "pass it as --wiki" in folder.configure('wiki = "wiki"').run("build", "wiki/x").stderr
+    assert "--wiki" not in folder.configure('wiki = "wiki/x"').run("build").stderr

@@ -207,3 +207,8 @@ def test_the_command(folder):
 def test_bad_input(question, options, message):
     with pytest.raises(WikigraphError, match=message):
         Wiki(EXAMPLE).context(question, **options)
+
+
+def test_a_budget_that_fits_nothing_says_so(folder):
+    done = folder.write({"a.md": "An owl."}).run("context", "owl", "--budget", "1")
+    assert done.stdout == "" and "Raise --budget" in done.stderr

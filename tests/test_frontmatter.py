@@ -71,7 +71,7 @@ def test_what_only_looks_like_frontmatter_is_body(text):
         ("tags:\n\t- a\n\t- b", ["a", "b"]),
         ("tags:\n  - a: b: c\n  - d", ["b: c", "d"]),
         ("title: One: two\n  and three", ["One: two and three"]),
-        ('title: "never closed', ['"never closed']),
+        ('title: "never closed', ["never closed"]),
         ('path: "C:\\Users\\x"', ["C:\\Users\\x"]),
         ("title: a\x07b", ["a\x07b"]),
     ],
@@ -180,3 +180,8 @@ def test_impossible_or_ambiguous_dates(text):
 
 def test_a_huge_toml_integer_is_kept():
     assert values("+++\na = 0x" + "f" * 5000 + "\n+++\n") == [("a", "0x" + "f" * 5000, 2)]
+
+
+@pytest.mark.parametrize(("written", "meant"), [('"[[A]]', "[[A]]"), ('[[A]]"', "[[A]]"), ("'90s", "'90s")])
+def test_a_quote_without_its_partner_is_no_part_of_the_value(written, meant):
+    assert [each[1] for each in values(f"---\nkey: {written}\nlast: 1\n---\n")] == [meant, "1"]

@@ -110,3 +110,9 @@ def test_the_command_the_api_and_lint_agree(folder, sample_wiki):
     assert folder.json("metrics", sample_wiki, "--today", TODAY) == figures
     assert figures["orphans"]["count"] == len(wiki.check(select="orphan", today=TODAY))
     assert figures["hubs"][0]["backlinks"] == wiki.query("hubs")[0]["backlinks"]
+
+
+def test_links_in_a_lint_report_are_neither_dead_nor_wanted(folder):
+    wiki = Wiki(folder.write({"a.md": "[[Gone]]", "meta/lint-report-2026-01-01.md": "[[Old]] [[Gone]]"}).wiki)
+    assert wiki.metrics(today=TODAY)["dead_links"] == {"count": 1, "rate": 1}
+    assert list(wiki.query("wanted")) == [{"missing": "Gone", "demand": 1}]

@@ -159,3 +159,8 @@ def test_a_syntax_error_shows_its_place(small):
 )
 def test_bad_input(small, arguments, message):
     assert message in refusal(small, *arguments)
+
+
+def test_the_table_is_also_called_text(folder):
+    folder.write({"a.md": "[[b]]", "b.md": ""})
+    assert folder.run("query", "hubs", "--format", "text").stdout == folder.run("query", "hubs").stdout != ""

@@ -80,3 +80,11 @@ def test_a_symbolic_link_does_not_lead_the_files_elsewhere(folder, tmp_path):
         assert "symbolic link" in folder.run("publish", exits=(2,)).stderr
         link.unlink()
     assert contents(outside) == {}
+
+
+def test_a_baseline_accepts_old_errors_and_no_new_one(folder):
+    broken = "---\nextends: '[[Gone]]'\n---\n"
+    folder.write({"old.md": broken}).run("check", "--write-baseline", "b.json")
+    folder.run("publish", "--baseline", "b.json")
+    refused = folder.write({"new.md": broken}).run("publish", "--baseline", "b.json", exits=(1,))
+    assert "new.md:2" in refused.stderr and "old.md" not in refused.stderr

@@ -124,7 +124,9 @@ class _Doctor:
 
     def _lint(self) -> _Found:
         age = lint_age(self._site, logged_entries(self._site), self._today)
-        yield Diagnosis("last lint", age.sentence, "Run `wikigraph lint`." if age.is_overdue else "")
+        yield Diagnosis(
+            "last lint", age.sentence, "Run `wikigraph lint`." if age.is_overdue and not age.is_early else ""
+        )
 
     def _text(self, name: str) -> str:
         return project_text(self._project, name)

@@ -18,6 +18,8 @@ _MOST_DAYS, _MOST_WRITES = 7, 12
 class LintAge(msgspec.Struct, frozen=True):
     sentence: str
     is_overdue: bool
+    # No lint is on record, but too little has happened for that to be neglect.
+    is_early: bool = False
 
 
 def logged_entries(site: Site) -> list[tuple[str, Entry]]:
@@ -48,7 +50,9 @@ def lint_age(site: Site, entries: list[tuple[str, Entry]], today: date) -> LintA
     # Without a state folder a lint leaves no stamp, so a reminder could never be satisfied.
     can_stamp = state_folder(project) is not None
     if day is None:
-        return LintAge("No lint is on record.", can_stamp and any(_with_role(site, WG.ContentPage)))
+        days = (today - date.fromtimestamp(writes[0].time)).days if writes else 0
+        is_due = can_stamp and any(_with_role(site, WG.ContentPage))
+        return LintAge("No lint is on record.", is_due, days <= _MOST_DAYS and len(writes) <= _MOST_WRITES)
     days = max(0, (today - day).days)
     return LintAge(
         f"The last lint was on {day}, {counted(days, 'day')} and {counted(since, 'page write')} ago.",

@@ -1,4 +1,4 @@
-"""One page's shape violations, dead links and one-way edges, from as little of the wiki as will do."""
+"""One page's faults in reading, shapes and links, from as little of the wiki as will do."""
 
 from datetime import date
 from functools import cached_property
@@ -20,7 +20,10 @@ from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
 # Each of these reads only a page and the targets of its edges.
-LINK_RULES = ("dead-edge", "dead-link", "stale-index-entry", "one-way-edge")
+LOCAL_RULES = (
+    *("unreadable-page", "bad-frontmatter", "unlinked-value"),
+    *("dead-edge", "dead-link", "stale-index-entry", "one-way-edge"),
+)
 _ROLES_THEY_READ = {WG.ContentPage, WG.Index}
 
 
@@ -30,7 +33,7 @@ class PageCheck:
         self._rules = [
             rule
             for rule in rules_in_force(site.project).values()
-            if rule.enabled and (rule.kind == "shape" or rule.name in LINK_RULES)
+            if rule.enabled and (rule.kind == "shape" or rule.name in LOCAL_RULES)
         ]
 
     def as_committed(self, among: set[str]) -> list[Hit]:

@@ -34,6 +34,7 @@ class Check:
         self.compilation, self._today, self._pages = compilation, today, pages
         self._in_force = rules_in_force(compilation.project)
         self.rules = choose_rules(self._in_force, kinds, select, ignore)
+        self.covered_by_shapes: list[Hit] = []  # What `hits` leaves out, but a lint alone would report.
         self._lint: LintRun | None = None  # It lasts as long as this does, since its store is slow to free.
 
     @cached_property
@@ -55,13 +56,10 @@ class Check:
         reported_sections = {(hit.path, hit.line) for hit in hits if hit.section}
         for rule in self.rules:
             taken = {(hit.path, hit.subject) for name in _gives_way_to(rule) for hit in by_rule.get(name, ())}
-            hits += [
-                hit
-                for hit in by_rule.get(rule.name, ())
-                if (hit.path, hit.subject) not in taken
-                and self._applies(rule, hit.path)
-                and not (_SHAPES in _gives_way_to(rule) and (hit.path, hit.line) in reported_sections)
-            ]
+            for hit in by_rule.get(rule.name, ()):
+                if (hit.path, hit.subject) not in taken and self._applies(rule, hit.path):
+                    is_covered = (hit.path, hit.line) in reported_sections and _SHAPES in _gives_way_to(rule)
+                    (self.covered_by_shapes if is_covered else hits).append(hit)
         return sorted(hits, key=in_order)
 
     def _shape_hits(self, names: set[str]) -> list[Hit]:

@@ -128,7 +128,7 @@ def _run(
         with output_file(report_file) as stream:
             stream.write(data)
     if new_baseline:
-        write_baseline(new_baseline, run.hits, {rule.name for rule in run.rules})
+        write_baseline(new_baseline, run.hits + run.covered_by_shapes, {rule.name for rule in run.rules})
         say(f"Wrote {new_baseline} with {counted(len(run.hits), 'finding')}. Pass it as --baseline.")
         hits = []
     report = reports.Report(

@@ -6,7 +6,8 @@ import sys
 import click
 import msgspec
 
-from wikigraph.cli.options import Location, format_option, print_json, reads_wiki
+from wikigraph.base.text import counted
+from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say
 from wikigraph.graph.compilation import Compilation
 from wikigraph.insight.context import BUDGETS, Depth, context_for
 
@@ -35,6 +36,8 @@ def context(
     if question[1:] and (" " in question[0] or "/" in question[-1]) and os.path.isdir(question[-1]):
         raise click.UsageError(f"{question[-1]} is a folder. To ask that wiki, write --wiki {question[-1]}.")
     found = context_for(Compilation(location.open()), " ".join(question), depth, budget)
+    if not found.text:
+        say(f"Nothing fits in {counted(found.budget, 'token')}. Raise --budget.")
     if output_format == "json":
         print_json({"version": 1, **msgspec.structs.asdict(found)})
     else:

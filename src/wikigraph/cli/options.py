@@ -13,6 +13,7 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.text import printable
+from wikigraph.policy.locate import larger_wiki
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import relative_path
 
@@ -61,9 +62,15 @@ class Location(msgspec.Struct, frozen=True):
     cache: bool
 
     def open(self, *, base: str | None = None, allow_service: bool = False) -> Project:
-        return Project(
+        project = Project(
             self.wiki, base=base, cache=self.cache, allow_service=allow_service, feedback=Terminal()
         )
+        if larger := larger_wiki(project.wiki):
+            project.feedback.notice(
+                f"{project.wiki} is read as a whole wiki, so links to the rest of {larger} lead nowhere. "
+                "To read all of that, pass it as --wiki."
+            )
+        return project
 
 
 def reads_wiki(*, argument: bool = False) -> Decorator:

@@ -20,9 +20,15 @@ _MOST_LISTED = 10
     help="The folder to write to.  [default: .wiki/dist]",
 )
 @click.option("--force", is_flag=True, help="Publish even if the check finds errors.")
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Accept the errors that this file holds.",
+)
 @today_option
-def publish(location: Location, output: Path | None, force: bool, today: date) -> int:
+def publish(location: Location, output: Path | None, force: bool, baseline: Path | None, today: date) -> int:
     """Write the graph, its schema, a VoID description and the explorer as static files."""
+    from wikigraph.check.baseline import beyond, read_baseline
     from wikigraph.check.run import Check
     from wikigraph.graph.compilation import Compilation
     from wikigraph.share.explorer_files import require_extra
@@ -32,7 +38,8 @@ def publish(location: Location, output: Path | None, force: bool, today: date) -
     project = location.open()
     folder = output or default_folder(project)
     check = Check(Compilation(project), today=today)
-    errors = [hit for hit in check.hits if hit.severity == "error"]
+    hits = beyond(check.hits, read_baseline(baseline)) if baseline else check.hits
+    errors = [hit for hit in hits if hit.severity == "error"]
     if errors and not force:
         say(f"Nothing was published, as the wiki has {counted(len(errors), 'error')}:")
         for hit in errors[:_MOST_LISTED]:

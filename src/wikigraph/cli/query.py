@@ -107,6 +107,8 @@ def _interruptible() -> Iterator[None]:
 
 
 def _format(name: str | None) -> str | None:
+    if name and name.lower() == "text":  # As the other commands call their default.
+        return "table"
     if name is None or name.lower() in (*TEXT_FORMATS, "json"):
         return name and name.lower()
     if (chosen := format_named(name)) not in _RDF_FORMATS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wikigraph.base import sparql
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import RDF
+from wikigraph.base.rdf import RDF, WG
 from wikigraph.check.helper_facts import helper_pieces
 from wikigraph.check.helper_facts.source import Source
 from wikigraph.graph.compilation import Compilation
@@ -15,7 +15,6 @@ from wikigraph.insight.compounding import compounding
 from wikigraph.insight.structure import structure
 from wikigraph.policy import layers
 from wikigraph.policy.activity import page_writes
-from wikigraph.policy.project import Project
 from wikigraph.query import store
 from wikigraph.query.rows import python_value
 
@@ -26,9 +25,13 @@ def _share(part: int, whole: int) -> float | None:
     return round(part / whole, 4) if whole else None
 
 
-def _sessions(project: Project) -> dict[str, Any]:
-    """Over the agent sessions that wrote a page on this machine. A page counts once a session."""
-    written = {(write.session, write.page) for write in page_writes(project)}
+def _sessions(compilation: Compilation) -> dict[str, Any]:
+    """Over the agent sessions that wrote a content page on this machine. A page counts once a session."""
+    identities = compilation.statements.identities
+    upkeep = {path for path, identity in identities.items() if identity.role != WG.ContentPage}
+    written = {
+        (each.session, each.page) for each in page_writes(compilation.project) if each.page not in upkeep
+    }
     count = len({session for session, _ in written})
     return {"count": count, "pages_per_session": _share(len(written), count)}
 
@@ -63,7 +66,7 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
             "by_type": {row["type"]: row["pages"] for row in rows("types")},
         },
         "compounding": compounding(compilation),
-        "sessions": _sessions(compilation.project),
+        "sessions": _sessions(compilation),
         "sources": {"count": sources, "pages_per_source": _share(uses, sources)},
         "links": pairs | {"typed_share": _share(pairs["typed"], sum(pairs.values()))},
         "reciprocity": {"edges": edges, "returned": returned, "rate": _share(returned, edges)},

@@ -88,8 +88,32 @@ def enclosing_wiki(folder: Path) -> Path:
     return folder if any(map(is_tool_folder, folder.relative_to(wiki).parts)) else wiki
 
 
+def _has_wiki_name(folder: Path) -> bool:
+    return folder.name == "wiki" or folder.suffix == ".wiki"
+
+
 def vault_around(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".obsidian").is_dir()), None)
+
+
+def apparent_wiki(folder: Path) -> Path | None:
+    """The nearest folder at or above this one, within its project, that looks like the top of a wiki."""
+    for each in (folder, *folder.parents):
+        if (each / ".obsidian").is_dir() or (
+            _has_wiki_name(each) and (each == folder or any(each.glob("*.md")))
+        ):
+            return each
+        if (each / ".git").exists() or (each / POLICY_FOLDER).is_dir():
+            break
+    return None
+
+
+def larger_wiki(wiki: Path) -> Path | None:
+    """The wiki that this one seems to be only a part of."""
+    root = project_root(wiki)
+    is_configured = load_config(config_file(root)).wiki is not None
+    larger = enclosing_wiki(wiki) if is_configured else apparent_wiki(wiki)
+    return larger if larger != wiki else None
 
 
 def wiki_holding(files: list[Path]) -> Path:
@@ -99,10 +123,9 @@ def wiki_holding(files: list[Path]) -> Path:
         here
     ):
         return default_wiki(files[0].parent)
-    vault = vault_around(files[0].parent)
-    if vault and here == Path.cwd().resolve() and not config_file(project_root(here)).is_file():
-        return vault  # The current folder was only a guess.
+    apparent = vault_around(files[0].parent) or apparent_wiki(files[0].parent)
+    if apparent and here == Path.cwd().resolve() and not config_file(project_root(here)).is_file():
+        return apparent  # The current folder was only a guess.
     if any(file.is_relative_to(here) for file in files) or files[0].is_relative_to(project_root(here)):
         return here
-    named = (folder for folder in files[0].parents if folder.name == "wiki" or folder.suffix == ".wiki")
-    return next(named, None) or project_root(files[0].parent)
+    return next(filter(_has_wiki_name, files[0].parents), None) or project_root(files[0].parent)

@@ -86,6 +86,8 @@ def _quote_value(value: str) -> str:
     """Quotes around the whole value were meant as YAML's, even if those inside it broke them."""
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         return value if is_valid_map(f"key: {value}") else quoted(value[1:-1])
+    if value.count('"') == 1 and (value[0] == '"' or value.endswith(']]"')):  # Its partner was forgotten.
+        return quoted(value.strip('"'))
     return quoted(value)
 
 

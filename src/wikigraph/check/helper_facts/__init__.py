@@ -16,6 +16,7 @@ from wikigraph.check.helper_facts.source import Source, Triples, X
 # Each group, and the terms that call for it.
 _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
     pages.problems: tuple(pages.PROBLEMS.values()),
+    pages.histories: (X.History,),
     pages.marks: tuple(pages.MARKS.values()),
     pages.bad_dates: (X.BadDate,),
     pages.required_keys: (X.requiredKey,),

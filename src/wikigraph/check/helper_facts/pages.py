@@ -20,6 +20,12 @@ def problems(source: Source) -> Triples:
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, detail=problem.detail)
 
 
+def histories(source: Source) -> Triples:
+    """Logs and lint reports."""
+    iris = source.site.iris
+    return ((iris[path], RDF.type, X.History) for path, each in source.identities.items() if each.is_history)
+
+
 def marks(source: Source) -> Triples:
     for path, page in source.pages.items():
         for mark in page.marks:
