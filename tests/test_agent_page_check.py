@@ -88,3 +88,11 @@ def test_an_overridden_page_never_reaches_the_cache(folder):
     assert EditedSite(site, {"A.md": b"[[Other]]"}).pages["A.md"].links[0].target == "Other"
     for each in (site.library, Site(Project(folder.wiki)).library):
         assert each.all()["A.md"].links[0].target == each.some(["A.md"])["A.md"].links[0].target == "On disk"
+
+
+def test_a_page_check_leaves_the_whole_wikis_cached_rows_alone(folder):
+    folder.write({"A.md": "---\nextends: '[[B]]'\n---\n", "B.md": "", "C.md": "[[Gone]]"}).findings()
+    project = Project(folder.wiki)
+    before = (project.cache.folder / "lint").read_bytes()
+    assert [hit.rule for hit in PageCheck(Site(project), "A.md", TODAY).hits()] == ["one-way-edge"]
+    assert (project.cache.folder / "lint").read_bytes() == before

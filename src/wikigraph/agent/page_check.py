@@ -93,13 +93,13 @@ class _Neighbourhood(Compilation):
     """
 
     def __init__(self, site: Site, path: str, targets: set[str]) -> None:
-        super().__init__(site, reasoner="rules")
+        super().__init__(site, reasoner="rules", only={path, *targets})
         self._path, self._targets = path, targets - {path}
 
     @cached_property
     def pages(self) -> dict[str, Page]:
         site, path = self.site, self._path
-        pages = site.library.some(sorted({path, *self._targets}))
+        pages = super().pages
         if name_of(path).lower() in site.project.vocabulary.folder_pages:  # `../` may lead to it.
             return pages
         names = set(map(fold_name, [name_of(path), *site.identifier.names_in(pages[path])]))
