@@ -1,8 +1,6 @@
 """Each rule with a hit and a near miss. The expected findings are all that the rule may give."""
 
 import hashlib
-import os
-import shutil
 
 import pytest
 from conftest import EXAMPLE, TODAY
@@ -10,6 +8,8 @@ from conftest import EXAMPLE, TODAY
 from wikigraph import Wiki
 from wikigraph.check.rules import rules_in_force
 from wikigraph.check.run import Check
+from wikigraph.graph.compilation import Compilation
+from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 
 PROFILES = 'profile = ["research", "docs", "personal"]\n'
@@ -294,14 +294,12 @@ def test_every_rule_has_a_case(folder):
 @pytest.mark.parametrize("rule", CASES)
 def test_a_rule_finds_the_same_on_the_whole_graph(folder, rule):
     """A built-in rule gets only the properties that it names. The project's copy of it gets them all."""
-    among_all = folder.configure(PROFILES).write(CASES[rule][0]).findings(rule)
-    check = Check(folder.compile(), today=TODAY, select=[rule])
-    alone = check.hits
-    if query := check.rules[0].query:
-        folder.write({f"../.wiki/queries/lint/{rule}.rq": query.file.read_text()})
-    shutil.rmtree(os.environ["WIKIGRAPH_CACHE_DIR"])
+    among_all = folder.configure(PROFILES).write(CASES[rule][0]).findings()
+    alone = Check(Compilation(Project(folder.wiki, cache=False)), today=TODAY, select=[rule]).hits
+    for name, query in Project(folder.wiki).queries(layers.LINT).items():
+        folder.write({f"../.wiki/queries/lint/{name}.rq": query.file.read_bytes()})
     assert Check(folder.compile(), today=TODAY, select=[rule]).hits == alone
-    assert folder.findings(rule) == among_all
+    assert folder.findings() == among_all
 
 
 def test_no_rule_repeats_what_it_found_in_an_earlier_state_of_the_wiki(folder):

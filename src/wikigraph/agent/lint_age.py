@@ -36,6 +36,10 @@ def _with_role(site: Site, role: str) -> Iterable[str]:
     return (path for path, page in site.pages.items() if site.identify(path, page).role == role)
 
 
+def _is_long(days: int, writes: int) -> bool:
+    return days > _MOST_DAYS or writes > _MOST_WRITES
+
+
 def lint_age(site: Site, entries: list[tuple[str, Entry]], today: date) -> LintAge:
     """By this machine's stamp, or by the log if that knows of a later lint, such as a colleague's."""
     project = site.project
@@ -52,9 +56,9 @@ def lint_age(site: Site, entries: list[tuple[str, Entry]], today: date) -> LintA
     if day is None:
         days = (today - date.fromtimestamp(writes[0].time)).days if writes else 0
         is_due = can_stamp and any(_with_role(site, WG.ContentPage))
-        return LintAge("No lint is on record.", is_due, days <= _MOST_DAYS and len(writes) <= _MOST_WRITES)
+        return LintAge("No lint is on record.", is_due, not _is_long(days, len(writes)))
     days = max(0, (today - day).days)
     return LintAge(
         f"The last lint was on {day}, {counted(days, 'day')} and {counted(since, 'page write')} ago.",
-        can_stamp and (days > _MOST_DAYS or since > _MOST_WRITES),
+        can_stamp and _is_long(days, since),
     )

@@ -1,6 +1,5 @@
 """The rows of lint queries: from the cache where all that a query reads is as it was, else from Oxigraph."""
 
-import hashlib
 from contextlib import closing
 from datetime import date
 
@@ -9,6 +8,7 @@ from wikigraph.check.lint_inputs import LintInputs, Pieces
 from wikigraph.graph.compilation import Compilation
 from wikigraph.query.answer import Row
 from wikigraph.query.store import BackgroundStore, rows_of
+from wikigraph.read.files import content_key
 
 _ENTRY = "lint"
 
@@ -42,7 +42,7 @@ class LintRows:
         for name, write in pieces.items():
             if name not in self._digests:
                 self._unloaded[name] = write()
-                self._digests[name] = hashlib.sha256(self._unloaded[name]).digest()
+                self._digests[name] = content_key(self._unloaded[name])
         return [self._digests[name] for name in pieces]
 
     def take(self, name: str) -> list[Row]:

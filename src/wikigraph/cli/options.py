@@ -65,7 +65,7 @@ class Location(msgspec.Struct, frozen=True):
         project = Project(
             self.wiki, base=base, cache=self.cache, allow_service=allow_service, feedback=Terminal()
         )
-        if larger := larger_wiki(project.wiki):
+        if larger := larger_wiki(project.wiki, is_configured=project.config.wiki is not None):
             project.feedback.notice(
                 f"{project.wiki} is read as a whole wiki, so links to the rest of {larger} lead nowhere. "
                 "To read all of that, pass it as --wiki."

@@ -108,10 +108,8 @@ def apparent_wiki(folder: Path) -> Path | None:
     return None
 
 
-def larger_wiki(wiki: Path) -> Path | None:
+def larger_wiki(wiki: Path, *, is_configured: bool) -> Path | None:
     """The wiki that this one seems to be only a part of."""
-    root = project_root(wiki)
-    is_configured = load_config(config_file(root)).wiki is not None
     larger = enclosing_wiki(wiki) if is_configured else apparent_wiki(wiki)
     return larger if larger != wiki else None
 
