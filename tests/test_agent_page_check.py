@@ -4,11 +4,11 @@ import random
 
 import pytest
 from conftest import TODAY
+from wikigraph.graph.edited import EditedSite
 
 from wikigraph.agent.page_check import LOCAL_RULES, PageCheck
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 

@@ -10,10 +10,10 @@ from wikigraph.agent.session import Session
 from wikigraph.agent.wording import from_root, wiki_rules
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.site import Site
 from wikigraph.insight.indexing import HOT_PAGE
 from wikigraph.insight.passages import body_lines, byte_size, trimmed
+from wikigraph.read.discover import folder_of
 from wikigraph.read.logs import Entry
 
 _NEWEST_ENTRIES = 5

@@ -12,7 +12,6 @@ from wikigraph.check.finding import Hit
 from wikigraph.check.rules import rules_in_force
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.shapes import TARGETS, active_shapes, target_classes
@@ -41,7 +40,7 @@ class PageCheck:
         committed = committed_bytes(self._site, self._path)
         if committed is None or len(committed) > self._site.project.config.limits.page_bytes:
             return []
-        return self._hits(EditedSite(self._site, {self._path: committed}), among)
+        return self._hits(self._site.with_files({self._site.listing.pages[self._path]: committed}), among)
 
     def hits(self, among: set[str] | None = None) -> list[Hit]:
         """The same as a check of the whole wiki without owlrl finds on this page."""
@@ -60,7 +59,7 @@ class PageCheck:
         else:
             compilation = Compilation(site, reasoner="rules")
         names = [rule.name for rule in rules]
-        return Check(compilation, today=self._today, select=names, pages={self._path}).hits
+        return Check(compilation, today=self._today, select=names, pages={self._path}).every_hit
 
     def _edge_targets(self, alone: Compilation) -> set[str]:
         paths, stated = self._site.paths, alone.facts.stated
@@ -102,7 +101,7 @@ class _Neighbourhood(Compilation):
         pages = super().pages
         if name_of(path).lower() in site.project.vocabulary.folder_pages:  # `../` may lead to it.
             return pages
-        names = set(map(fold_name, [name_of(path), *site.identifier.names_in(pages[path])]))
+        names = set(map(fold_name, [name_of(path), *sum(site.own_names(path, pages[path]), ())]))
         for target in self._targets:
             links = tuple(
                 link

@@ -10,6 +10,7 @@ from wikigraph.base.atomic import write_atomically
 from wikigraph.base.errors import error_in
 from wikigraph.base.text import read_text
 from wikigraph.check.finding import Hit
+from wikigraph.policy.project import Project
 
 VERSION = 1
 
@@ -29,6 +30,15 @@ class _Header(msgspec.Struct):
 
 class _Baseline(_Header):
     accepted: list[_Entry]
+
+
+def configured_baseline(project: Project) -> Path | None:
+    if not (setting := project.config.baseline):
+        return None
+    file = project.root / setting.replace("\\", "/")
+    if not file.resolve().is_relative_to(project.root):
+        raise project.error("baseline", f"'baseline' names {setting}, which is outside the project.")
+    return file
 
 
 def read_baseline(file: Path) -> Counter[tuple[str, str, str]]:

@@ -33,6 +33,11 @@ class Hit(Finding, frozen=True):
     # The rule's row, as terms.
     row: dict[str, str] = {}
 
+    # Whether a shape asks for a key or a section that the page lacks.
+    is_lack: bool = False
+    # Info that says why something else is not reported.
+    is_always_shown: bool = False
+
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.rule, "" if self.wiki_wide else self.path, self.subject

@@ -23,7 +23,7 @@ class LintRun:
 
     def __init__(self, compilation: Compilation, rules: Sequence[Rule], today: date) -> None:
         self._compilation, self._rules = compilation, rules
-        self._bindings = {rule.name: _bindings(rule, today) for rule in rules}
+        self._bindings = {rule.name: _bindings(compilation.project, rule, today) for rule in rules}
         self._answers: dict[str, LintRows] = {}
         # In two stores, since a project's rule could see what was loaded for another, and be seen by it.
         for are_built_in in (True, False):
@@ -59,10 +59,11 @@ class LintRun:
         return rows
 
 
-def _bindings(rule: Rule, today: date) -> Row:
+def _bindings(project: Project, rule: Rule, today: date) -> Row:
     assert rule.query is not None
     wants_today = "today" not in rule.query.text or not sparql.sets_itself(rule.query.text, "today")
-    return rule.parameters | ({"today": date_literal(today)} if wants_today else {})
+    given = project.vocabulary.given(rule.query.header.get("given", ""))
+    return rule.parameters | given | ({"today": date_literal(today)} if wants_today else {})
 
 
 def _query(project: Project, rule: Rule, bindings: Row) -> str:

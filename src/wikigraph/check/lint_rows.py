@@ -8,7 +8,7 @@ from wikigraph.check.lint_inputs import LintInputs, Pieces
 from wikigraph.graph.compilation import Compilation
 from wikigraph.query.answer import Row
 from wikigraph.query.store import BackgroundStore, rows_of
-from wikigraph.read.files import content_key
+from wikigraph.read.tree import content_key
 
 _ENTRY = "lint"
 

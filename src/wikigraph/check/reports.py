@@ -45,7 +45,7 @@ class Report(msgspec.Struct, frozen=True):
         ]
         accepted = f", and {self.baselined:,} in the baseline" if self.baselined else ""
         pages = counted(self.pages, "page") + (f" in {place}" if place else "")
-        return f"Checked {pages}: {', '.join(parts)}{accepted}."
+        return f"Checked {pages} ({self.site.flavor.title}): {', '.join(parts)}{accepted}."
 
     def files_from(self, folder: Path) -> dict[str, str]:
         """For each path with findings, its file from that folder."""
@@ -68,6 +68,7 @@ def as_json(report: Report) -> dict[str, Any]:
     counts = report.counts()
     summary = {
         "pages": report.pages,
+        "flavor": report.site.flavor.name,
         "errors": counts["error"],
         "warnings": counts["warning"],
         "infos": counts["info"],

@@ -36,6 +36,14 @@ class Rule(msgspec.Struct, frozen=True):
     configured: bool = False  # Whether the config chose the severity.
     enabled: bool = True
 
+    def header(self, key: str) -> str:
+        return self.query.header.get(key, "") if self.query else ""
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether text shows its findings about one subject as one."""
+        return bool(self.header("group"))
+
 
 def rules_in_force(project: Project) -> dict[str, Rule]:
     queries = project.queries(layers.LINT).values()
@@ -52,6 +60,8 @@ def rules_in_force(project: Project) -> dict[str, Rule]:
             or f"A page does not fit the shape in {file.name}."
         )
         rules[name] = Rule(name, "shape", file, severity, label, first_text(shapes, shape, RDFS.comment))
+    for name in project.flavor.idle_rules & rules.keys() - project.config.rules.keys():
+        rules[name] = msgspec.structs.replace(rules[name], enabled=not layers.is_built_in(rules[name].file))
     for name, setting in project.config.rules.items():
         if name not in rules:
             raise project.error(f"rules.{name}", f"there is no rule '{name}'.{did_you_mean(name, rules)}")

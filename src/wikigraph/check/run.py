@@ -3,11 +3,15 @@
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from functools import cached_property
+from pathlib import Path
+from typing import Literal
 
 from wikigraph.base.errors import did_you_mean
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import FIELD, Triple, text_of
+from wikigraph.base.rdf import FIELD, WG, Triple, text_of
+from wikigraph.check.baseline import beyond, configured_baseline, read_baseline
 from wikigraph.check.finding import Hit, in_order
+from wikigraph.check.habits import Habit, habits_of, tolerated
 from wikigraph.check.lint import LintRun
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
 from wikigraph.check.shacl import ShapeFindings
@@ -16,7 +20,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import pattern_matcher
 
 _ALL = "*"
-_SHAPES = "shapes"  # In `unless`: any shape's finding about the section at the same line.
+_SHAPES = "shapes"  # In `unless`: any shape's finding at the same line.
 
 
 class Check:
@@ -29,9 +33,15 @@ class Check:
         select: Sequence[str] = (),
         ignore: Sequence[str] = (),
         pages: Collection[str] | None = None,
+        baseline: Path | Literal["configured"] | None = "configured",
     ) -> None:
         """With `pages`, only findings on those paths are reported."""
-        self.compilation, self._today, self._pages = compilation, today, pages
+        project = compilation.project
+        self.compilation, self._today, self._reported = compilation, today, pages
+        self._baseline = configured_baseline(project) if baseline == "configured" else baseline
+        is_first_run = not project.view.kind(project.config_file) and not self._baseline
+        self._is_lenient = is_first_run and "lint" in kinds and not select
+        self._pages = None if self._is_lenient else pages
         self._in_force = rules_in_force(compilation.project)
         self.rules = choose_rules(self._in_force, kinds, select, ignore)
         self.covered_by_shapes: list[Hit] = []  # What `hits` leaves out, but a lint alone would report.
@@ -43,6 +53,29 @@ class Check:
 
     @cached_property
     def hits(self) -> list[Hit]:
+        """What is reported: less what the baseline accepts, and on a first run what is the wiki's habit."""
+        if self._baseline:
+            accepted = read_baseline(self._baseline)
+            return beyond(self.every_hit, accepted)
+        if not self._is_lenient:
+            return self.every_hit
+        pages = None if self._reported is None else set(self._reported)
+        hits = [hit for hit in self.every_hit if pages is None or hit.path in pages]
+        return sorted(tolerated(hits, self.habits(), pages), key=in_order)
+
+    @property
+    def baselined(self) -> int:
+        return len(self.every_hit) - len(self.hits) if self._baseline else 0
+
+    def habits(self) -> list[Habit]:
+        found: dict[str, list[Hit]] = {}
+        for hit in self.every_hit:
+            found.setdefault(hit.rule, []).append(hit)
+        content = sum(each.role == WG.ContentPage for each in self.compilation.statements.identities.values())
+        return habits_of(self.compilation, self.rules, found, content)
+
+    @cached_property
+    def every_hit(self) -> list[Hit]:
         names = {rule.name for rule in self.rules}
         # A rule that another gives way to must run even if it is not chosen, or its faults would change name.
         rivals = {name for rule in self.rules for name in _gives_way_to(rule) if name in self._in_force}
@@ -53,7 +86,7 @@ class Check:
             by_rule = (
                 lint.hits(lambda rule, path: self._applies(rule, path, rule.name in rivals)) if lint else {}
             )
-        reported_sections = {(hit.path, hit.line) for hit in hits if hit.section}
+        reported_sections = {(hit.path, hit.line) for hit in hits if hit.section or hit.line > 1}
         for rule in self.rules:
             taken = {(hit.path, hit.subject) for name in _gives_way_to(rule) for hit in by_rule.get(name, ())}
             for hit in by_rule.get(rule.name, ()):
@@ -71,6 +104,8 @@ class Check:
     def _applies(self, rule: Rule, path: str, even_if_ignored: bool = False) -> bool:
         if self._pages is not None and path not in self._pages:
             return False
+        if path in self._muted:
+            return False
         if path in self._reading_only and not (rule.query and rule.query.header.get("history")):
             return False
         if even_if_ignored:
@@ -80,6 +115,11 @@ class Check:
         return not any(
             matches(path) for matches, names in self._path_ignores if rule.name in names or _ALL in names
         )
+
+    @cached_property
+    def _muted(self) -> set[str]:
+        site = self.compilation.site
+        return site.ignored_by_git() | set(filter(site.flavor.is_muted, site.listing.pages))
 
     @cached_property
     def _reading_only(self) -> set[str]:

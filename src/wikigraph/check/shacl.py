@@ -99,6 +99,8 @@ class ShapeFindings:
                 subject,
                 section=heading,
                 hint=hint,
+                is_lack=bool(heading)
+                or report.value(result, SH.sourceConstraintComponent) == SH.MinCountConstraintComponent,
             )
 
     def _empty_section_line(self, path: str, name: str) -> int | None:

@@ -1,13 +1,42 @@
-"""The existing name that a dead link probably meant."""
+"""The existing name that a mistyped one probably meant. A wrong hint is worse than none."""
 
-from bisect import bisect_left
-from collections.abc import Mapping
-from difflib import SequenceMatcher
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
 
-from wikigraph.base.text import fold_name
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.text import letters, nfc
+from wikigraph.read.discover import without_suffix
 
-_NEIGHBOURS = 3
-_ALIKE = 0.8
+_NEIGHBOURS = 4
+_WORD = lazy_pattern(r"[^\W_]+")
+_SHORTEST_WITH_TYPO, _SHORTEST_WITH_TWO = 4, 9
+_LONGEST = 200
+
+
+def _words(name: str) -> list[str]:
+    return _WORD.findall(nfc(name[-_LONGEST:].casefold()))
+
+
+def is_slip(written: str, meant: str) -> bool:
+    """Whether two words differ as by a slip of the fingers or a plural, and not as two words do."""
+    from rapidfuzz.distance import OSA
+
+    shorter, longer = sorted((written, meant), key=len)
+    if len(shorter) < _SHORTEST_WITH_TYPO - 1 or any(map(str.isdigit, written + meant)):
+        return False
+    if longer in (shorter + "s", shorter + "es", shorter[:-1] + "ies"):
+        return True
+    is_swap = sorted(written) == sorted(meant)
+    if (shorter[0] != longer[0] and not is_swap) or len(longer) < _SHORTEST_WITH_TYPO:
+        return False  # `sync` and `async`, `encode` and `decode`.
+    if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_TWO:
+        return False  # `plan` and `plant`.
+    if len(shorter) == len(longer) < 7 and not is_swap:
+        return False  # In a short word, another letter mostly makes another word.
+    most = 2 if len(shorter) >= _SHORTEST_WITH_TWO and shorter[:3] == longer[:3] else 1
+    return OSA.distance(written, meant, score_cutoff=most) <= most and not (
+        most == 2 and longer[:-2] == shorter
+    )
 
 
 class Suggester:
@@ -16,36 +45,74 @@ class Suggester:
     Comparing every dead link with every name would take quadratic time.
     """
 
-    def __init__(self, names: Mapping[str, str]) -> None:
-        """From each name to how a suggestion should spell it."""
-        self._names = {fold_name(name): shown for name, shown in reversed(list(names.items()))}
-        self._forward = sorted(self._names)
-        self._backward = sorted(name[::-1] for name in self._names)
-        self._known: dict[str, str] = {}
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths: dict[str, list[str]] = {}
+        for path in paths:
+            for key in _keys(path):
+                self._paths.setdefault(key, []).append(path)
+        self._forward = sorted(self._paths)
+        self._backward = sorted(key[::-1] for key in self._paths)
 
-    def sentence(self, written: str) -> str:
-        """Empty, or a question with a space after it."""
-        name = fold_name(written.rstrip("/").rpartition("/")[2][:200])
-        if name not in self._known:
-            near = self._nearest(name)
-            self._known[name] = f"Did you mean '{self._names[near]}'? " if near else ""
-        return self._known[name]
+    def add(self, path: str) -> None:
+        for key in _keys(path):
+            if key not in self._paths:
+                insort(self._forward, key)
+                insort(self._backward, key[::-1])
+            self._paths.setdefault(key, []).append(path)
 
-    def _nearest(self, name: str) -> str | None:
-        candidates = {
-            *_around(self._forward, name),
-            *(each[::-1] for each in _around(self._backward, name[::-1])),
+    def remove(self, path: str) -> None:
+        for key in _keys(path):
+            self._paths[key].remove(path)
+            if not self._paths[key]:
+                del self._paths[key], self._forward[bisect_left(self._forward, key)]
+                del self._backward[bisect_left(self._backward, key[::-1])]
+
+    def candidates(self, written: str) -> list[str]:
+        """All that `nearest` looks at. While they stay, so does its answer."""
+        found = []
+        for key in _keys(written):
+            backwards = (each[::-1] for each in _around(self._backward, key[::-1]))
+            found += [
+                path for each in (*_around(self._forward, key), *backwards) for path in self._paths[each]
+            ]
+        return found
+
+    def nearest(self, written: str, excluded: str = "") -> str | None:
+        """The one path that is spelled alike, or lies in another folder, or differs by a slip in one word."""
+        spellings = list(_spellings(written))
+        for wanted in spellings:
+            key = letters("".join(wanted))
+            if same := set(self._paths.get(key, ())) - {excluded}:
+                return same.pop() if len(same) == 1 else None
+        near = {
+            path
+            for path in set(self.candidates(written)[: 50 * _NEIGHBOURS]) - {excluded}
+            if any(_differs_by_a_slip(one, other) for one in spellings for other in _spellings(path))
         }
-        matcher, best, score = SequenceMatcher(b=name), None, _ALIKE
-        for candidate in sorted(candidates):
-            matcher.set_seq1(candidate)
-            if (
-                matcher.real_quick_ratio() > score
-                and matcher.quick_ratio() > score
-                and matcher.ratio() > score
-            ):
-                best, score = candidate, matcher.ratio()
-        return best
+        return near.pop() if len(near) == 1 else None
+
+
+def question(name: str | None) -> str:
+    """Empty, or a question with a space after it."""
+    return f"Did you mean '{name}'? " if name else ""
+
+
+def _spellings(path: str) -> Iterator[list[str]]:
+    """The words of the name with its folder, as `cli/grep` for `cli-grep`, and of the name alone."""
+    parts = [each for each in without_suffix(path).split("/") if each.strip(".")]
+    if parts[1:]:
+        yield _words(" ".join(parts[-2:]))
+    if parts and parts[-1].lower() not in ("index", "readme", "_index"):
+        yield _words(parts[-1])
+
+
+def _keys(path: str) -> set[str]:
+    return {letters("".join(words)) for words in _spellings(path)} - {""}
+
+
+def _differs_by_a_slip(written: list[str], meant: list[str]) -> bool:
+    differing = [pair for pair in zip(written, meant, strict=False) if pair[0] != pair[1]]
+    return len(written) == len(meant) and len(differing) == 1 and is_slip(*differing[0])
 
 
 def _around(names: list[str], name: str) -> list[str]:

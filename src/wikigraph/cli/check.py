@@ -11,7 +11,7 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import counted
 from wikigraph.check import reports, saved_report
-from wikigraph.check.baseline import beyond, read_baseline, write_baseline
+from wikigraph.check.baseline import configured_baseline, write_baseline
 from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.rules import KINDS, Kind
 from wikigraph.check.run import Check
@@ -42,9 +42,7 @@ _OPTIONS = [
     click.option(
         "--fail-on",
         type=click.Choice([*SEVERITIES, "never"]),
-        default="error",
-        show_default=True,
-        help="The mildest finding that gives exit 1.",
+        help="The mildest finding that gives exit 1.  [default: the config's, else error]",
     ),
     names_option("--select", "Run only these rules."),
     names_option("--ignore", "Leave out these rules."),
@@ -52,6 +50,7 @@ _OPTIONS = [
         "--show-info", is_flag=True, help="In text, list info findings too. Otherwise they are counted."
     ),
     click.option("--baseline", type=_FILE, help="Report only the findings that this file does not hold."),
+    click.option("--no-baseline", is_flag=True, help="Leave out the baseline that the config names."),
     click.option(
         "--write-baseline",
         "new_baseline",
@@ -105,11 +104,12 @@ def _run(
     location: Location,
     targets: tuple[Path, ...],
     output_format: str,
-    fail_on: str,
+    fail_on: str | None,
     select: list[str],
     ignore: list[str],
     show_info: bool,
     baseline: Path | None,
+    no_baseline: bool,
     new_baseline: Path | None,
     save_report: bool,
     today: date,
@@ -119,20 +119,30 @@ def _run(
     site, pages = open_targets(location, targets, allow_service=allow_service)
     if pages is not None and (new_baseline or save_report or report_file):
         raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
-    accepted = read_baseline(baseline) if baseline and not new_baseline else None
-    run = Check(Compilation(site), today=today, kinds=kinds, select=select, ignore=ignore, pages=pages)
+    fail_on = fail_on or site.project.config.fail_on
+    run = Check(
+        Compilation(site),
+        today=today,
+        kinds=kinds,
+        select=select,
+        ignore=ignore,
+        pages=pages,
+        baseline=None if new_baseline or no_baseline else baseline or "configured",
+    )
     _UNTIL_EXIT.append(run)
-    hits = run.hits if accepted is None else beyond(run.hits, accepted)
+    hits, baselined = run.hits, run.baselined
     if report_file:
         data = serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes)
         with output_file(report_file) as stream:
             stream.write(data)
     if new_baseline:
-        write_baseline(new_baseline, run.hits + run.covered_by_shapes, {rule.name for rule in run.rules})
-        say(f"Wrote {new_baseline} with {counted(len(run.hits), 'finding')}. Pass it as --baseline.")
-        hits = []
+        hits, baselined = [], len(run.every_hit)
+        write_baseline(new_baseline, run.every_hit + run.covered_by_shapes, {rule.name for rule in run.rules})
+        is_configured = new_baseline.resolve() == configured_baseline(site.project)
+        use = "" if is_configured else " Pass it as --baseline, or set `baseline` in the config."
+        say(f"Wrote {new_baseline} with {counted(baselined, 'finding')}.{use}")
     report = reports.Report(
-        site, hits, run.rules, len(site.listing.pages if pages is None else pages), len(run.hits) - len(hits)
+        site, hits, run.rules, len(site.listing.pages if pages is None else pages), baselined
     )
     if "lint" in kinds and pages is None:
         report = msgspec.structs.replace(report, compounding=compounding(run.compilation))
@@ -141,16 +151,21 @@ def _run(
         say(f"Saved {saved_report.save_report(report, today, is_partial=is_partial)}.")
     if "lint" in kinds and pages is None and not select:
         stamp_lint(site.project, today)
-    _print(report, output_format, with_info=show_info or bool(select) or fail_on == "info")
+    _print(
+        report,
+        output_format,
+        with_info=show_info or bool(select) or fail_on == "info",
+        is_whole=bool(select) or pages is not None,
+    )
     failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     return int(any(hit.severity in failing for hit in hits))
 
 
-def _print(report: reports.Report, output_format: str, *, with_info: bool) -> None:
+def _print(report: reports.Report, output_format: str, *, with_info: bool, is_whole: bool) -> None:
     if output_format in ("json", "sarif"):
         print_json(reports.as_json(report) if output_format == "json" else reports.as_sarif(report))
     elif output_format == "text":
-        _print_lines(as_text(report, with_info=with_info))
+        _print_lines(as_text(report, with_info=with_info, is_whole=is_whole))
     else:
         _print_lines(reports.as_github(report) if output_format == "github" else reports.as_markdown(report))
     hidden = output_format == "text" and not with_info and report.counts()["info"]

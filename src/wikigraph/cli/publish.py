@@ -28,7 +28,6 @@ _MOST_LISTED = 10
 @today_option
 def publish(location: Location, output: Path | None, force: bool, baseline: Path | None, today: date) -> int:
     """Write the graph, its schema, a VoID description and the explorer as static files."""
-    from wikigraph.check.baseline import beyond, read_baseline
     from wikigraph.check.run import Check
     from wikigraph.graph.compilation import Compilation
     from wikigraph.share.explorer_files import require_extra
@@ -37,9 +36,8 @@ def publish(location: Location, output: Path | None, force: bool, baseline: Path
     require_extra("publish", "pyvis")
     project = location.open()
     folder = output or default_folder(project)
-    check = Check(Compilation(project), today=today)
-    hits = beyond(check.hits, read_baseline(baseline)) if baseline else check.hits
-    errors = [hit for hit in hits if hit.severity == "error"]
+    check = Check(Compilation(project), today=today, baseline=baseline or "configured")
+    errors = [hit for hit in check.hits if hit.severity == "error"]
     if errors and not force:
         say(f"Nothing was published, as the wiki has {counted(len(errors), 'error')}:")
         for hit in errors[:_MOST_LISTED]:

@@ -9,10 +9,9 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import decode
 from wikigraph.edit.files import Change, TextFile, changed_meanwhile, read_file, save
-from wikigraph.graph.edited import EditedSite
 from wikigraph.graph.site import Site
-from wikigraph.read.files import content_key
 from wikigraph.read.page import Page
+from wikigraph.read.tree import content_key
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -31,9 +30,8 @@ class Draft:
 
     @cached_property
     def site(self) -> Site:
-        edited = {path: change.after or b"" for path, change in self.changes.items()}
-        new_files = {path: str(self.changes[path].file) for path in edited.keys() - self.saved.listing.pages}
-        return EditedSite(self.saved, edited, new_files) if edited else self.saved
+        files = {str(change.file): change.after for change in self.changes.values()}
+        return self.saved.with_files(files) if files else self.saved
 
     def text(self, path: str) -> str:
         """Empty for a page that is yet to be made. Raises if the file may not be edited."""

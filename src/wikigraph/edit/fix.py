@@ -29,7 +29,7 @@ class Fixes(msgspec.Struct, frozen=True):
 class _Checked:
     def __init__(self, draft: Draft, rules: list[str], today: date) -> None:
         self.draft, self.compilation = draft, Compilation(draft.site)
-        self.hits = Check(self.compilation, today=today, select=rules).hits
+        self.hits = Check(self.compilation, today=today, select=rules).every_hit
         self.counts = Counter(hit.identity for hit in self.hits)
         self.serious = Counter((hit.identity, hit.severity) for hit in self.hits if hit.severity != "info")
 
@@ -49,15 +49,31 @@ def plan_fixes(
         raise WikigraphError(f"`fix` has no safe fix for '{unfixable[0]}'. It mends: {', '.join(FIXABLE)}.")
     # A shape's parts have severities of their own.
     serious = [rule for rule in in_force.values() if rule.severity != "info" or rule.kind == "shape"]
-    mended = [name for name in chosen if name in FIXABLE]
+    mended = [name for name in chosen if name in FIXABLE and (select or not _needs_asking(site, name))]
     checked = [rule.name for rule in serious if rule.enabled] + mended
-    return _Planner(site, checked, mended, pages, today).plan()
+    return _Planner(site, checked, mended, pages, today, is_asked=bool(select)).plan()
+
+
+def _needs_asking(site: Site, rule: str) -> bool:
+    """In a site that we do not read, a link that looks loose may well be right."""
+    return not site.flavor.is_understood and any(
+        rule in each.rules for each in REMEDIES if each.rewrites_links
+    )
 
 
 class _Planner:
     def __init__(
-        self, site: Site, checked: list[str], chosen: list[str], pages: Collection[str] | None, today: date
+        self,
+        site: Site,
+        checked: list[str],
+        chosen: list[str],
+        pages: Collection[str] | None,
+        today: date,
+        *,
+        is_asked: bool,
     ) -> None:
+        """`is_asked` says that the user named the rules."""
+        self._is_asked = is_asked
         self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
         self._now = _Checked(Draft(site), checked, today)
         files = Counter(map(os.path.realpath, site.listing.pages.values()))
@@ -92,6 +108,13 @@ class _Planner:
         for hit, path in zip(hits, remedy.pages_to_edit(self._now.compilation, hits), strict=True):
             if path in self._editable:
                 found[path].append(hit)
+        for path, hits in list(found.items()) if not self._is_asked else ():
+            if reason := remedy.objection(self._now.compilation.site, path, hits):
+                rules = ",".join(remedy.rules)
+                self._now.draft.project.feedback.notice(
+                    f"{reason} `wikigraph fix --select {rules}` does it anyway."
+                )
+                del found[path]
         return found
 
     def _attempt(self, remedy: Remedy, work: _ByPage) -> None:
@@ -112,7 +135,7 @@ class _Planner:
     def _change(self, remedy: Remedy, path: str, hits: list[Hit]) -> Change | None:
         draft = self._now.draft
         try:
-            text = remedy.edit(draft, path, hits)
+            text = remedy.edit(draft, self._now.compilation, path, hits)
             if text == draft.text(path):
                 return None
             change = draft.change(path, text)

@@ -9,22 +9,24 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import DCTERMS, WG, Term
-from wikigraph.base.text import fold_key, letters, shorten
+from wikigraph.base.text import counted, fold_key, letters, shorten
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
 from wikigraph.edit.prose import appended, inline, inserted
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
+from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Page
-from wikigraph.read.parse import parse_page
 
 # A list item that starts with a link, or a table's row.
 _ITEM = re.compile(r"(?P<lead>(?P<indent> *)(?:[-*+]|\d+[.)]) +)[*_]*\[|\|")
 _CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
+
+
+_FEW, _MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
 
 
 class _Group(msgspec.Struct, frozen=True):
@@ -40,16 +42,33 @@ class _Listed(msgspec.Struct, frozen=True):
 
 
 def index_for(compilation: Compilation, path: str) -> str | None:
-    """The main index, unless that is another folder's and the page has one above it."""
-    catalogs, configured = compilation.catalogs, compilation.site.configured_index
-    above = (each for each in catalogs if each == configured or path.startswith(folder_of(each).lstrip("./")))
-    return next(above, catalogs[0] if catalogs else None)
+    """Of the indexes above a page, the one that lists most of its folder. Else the main one."""
+    site, catalogs, folder = compilation.site, compilation.catalogs, folder_of(path)
+    if site.configured_index:
+        return site.configured_index
+    above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))] or catalogs[:1]
+
+    def peers(index: str) -> int:
+        listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
+        return sum(folder_of(each) == folder for each in listed)
+
+    return max(above, key=peers) if above[1:] else next(iter(above), None)
+
+
+def too_many_for(site: Site, index: str, count: int) -> str:
+    """Why so many new lines would spoil this index, if they would."""
+    listed = len(_targets(site, index, site.pages[index]))
+    if count > _MOST_UNASKED or count > max(_FEW, listed):
+        return f"{index} seems to be a selection of {counted(listed, 'page')}, so {count:,} were not added."
+    return ""
 
 
 def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
     """Also returns what the user should know."""
     index = index_for(Compilation(draft.site), path)
     if index is None:
+        if draft.site.navigation.lists(path, draft.page(path)):
+            return draft, []
         return draft, [f"The wiki has no index, so link to {path} from a page that it bears on."]
     if path in _targets(draft.site, index, draft.page(index)):
         return draft, []
@@ -60,7 +79,7 @@ def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
     """The index's new text."""
     site, wanted = draft.site, list(paths)
     text = _Index(site, index, draft.text(index)).listing(wanted)
-    if not _targets(site, index, parse_page(text.encode(), site.project.config.limits)).issuperset(wanted):
+    if not _targets(site, index, site.parse(text)).issuperset(wanted):
         raise WikigraphError(
             f"A link added to {index} would not be read as one, so nothing was written. "
             "Look for a code block or a comment in it that is never closed."
@@ -78,7 +97,7 @@ def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
 
 
 def _targets(site: Site, index: str, page: Page) -> set[str]:
-    found = (site.resolver.link(link.target, folder_of(index)) for link in page.links if link.form != "url")
+    found = (site.follow(link, index).found for link in page.links)
     return {each.path for each in found if each.kind == "page"}
 
 
@@ -125,7 +144,7 @@ class _Index:
         for link in self._page.links:
             item = _ITEM.match(self._lines[link.line - 1])
             if item and link.form != "url" and link.line not in items:
-                found = site.resolver.link(link.target, folder_of(self._path))
+                found = site.follow(link, self._path).found
                 if (
                     found.kind == "page"
                     and site.identify(found.path, site.pages[found.path]).role == WG.ContentPage

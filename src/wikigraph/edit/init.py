@@ -25,6 +25,7 @@ from wikigraph.policy.locate import (
 )
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import discover, name_of
+from wikigraph.read.tree import Tree, View
 from wikigraph.read.yaml_repair import quoted
 
 _GIT_FILES = {
@@ -85,7 +86,7 @@ def _wiki_for(given: Path | None) -> Path:
 
 def _has_own_pages(folder: Path) -> bool:
     """A README, a CHANGELOG and their like do not make a code base a wiki."""
-    names = map(name_of, discover(folder, folder, ()).pages)
+    names = map(name_of, discover(View(Tree()), folder, folder, ()).pages)
     return any(not (name.isascii() and name.isupper()) and name.lower() != "readme" for name in names)
 
 
@@ -130,7 +131,7 @@ def _first_pages(project: Project, today: date) -> dict[Path, str]:
     try:
         Site(project)
     except WikigraphError:
-        if discover(project.wiki, project.root, ()).pages:  # The fault is in `exclude`.
+        if discover(View(project.tree), project.wiki, project.root, ()).pages:  # The fault is in `exclude`.
             raise
     else:
         return {}

@@ -11,10 +11,10 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import percent_encode
 from wikigraph.base.text import shorten
 from wikigraph.edit.prose import inline
-from wikigraph.graph.names import folder_of
+from wikigraph.flavors.flavor import Flavor
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import is_page_name, without_suffix
+from wikigraph.read.discover import folder_of, is_page_name, without_suffix
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link
 
@@ -27,20 +27,21 @@ class Linker:
 
     def __init__(self, site: Site, source: str) -> None:
         self._site, self._source = site, source
+        self.flavor, self.flavor_of_keys = site.flavor, site.flavor_of_keys
 
     def in_body(self, target: str) -> str:
-        is_markdown = (
-            _mostly_markdown(self._body_links) if self._body_links else self._site.project.is_on_github
-        )
-        return self._link(target, is_markdown)
+        has_habit = not self.flavor.insists_on_form and self._body_links
+        is_markdown = _mostly_markdown(self._body_links) if has_habit else self.flavor.link_form == "markdown"
+        return self._link(target, is_markdown, self.flavor)
 
     def in_frontmatter(self, target: str) -> str:
-        return self._link(target, self._keys_use_markdown)
+        return self._link(target, self._keys_use_markdown, self.flavor_of_keys)
 
-    def wiki_name(self, target: str) -> str | None:
-        """What to put between `[[` and `]]`, if anything will do."""
+    def wiki_name(self, target: str, flavor: Flavor | None = None) -> str | None:
+        """What to put between `[[` and `]]`, if anything will do. `target` may be a file of the wiki too."""
         names = (self._site.link_name(target), without_suffix(target), self._relative(target), "/" + target)
-        return next((name for name in names if "|" not in name and self._leads(f"[[{name}]]", target)), None)
+        fitting = (name for name in names if "|" not in name and self._leads(f"[[{name}]]", target, flavor))
+        return next(fitting, None)
 
     def address(self, target: str) -> str | None:
         """What to put between the round brackets of a markdown link."""
@@ -49,8 +50,8 @@ class Linker:
         addresses = (_NOT_IN_ADDRESS.sub(percent_encode, path) for path in paths)
         return next((each for each in addresses if self._leads(f"[a]({each})", target)), None)
 
-    def _link(self, target: str, is_markdown: bool) -> str:
-        if not is_markdown and (name := self.wiki_name(target)):
+    def _link(self, target: str, is_markdown: bool, flavor: Flavor) -> str:
+        if not is_markdown and (name := self.wiki_name(target, flavor)):
             return f"[[{name}]]"
         if address := self.address(target):
             title, _ = self._site.identifier.title(target, self._site.library.some([target])[target])
@@ -61,11 +62,14 @@ class Linker:
         wiki = self._site.project.wiki
         return Path(os.path.relpath(wiki / target, wiki / folder_of(self._source))).as_posix()
 
-    def _leads(self, text: str, target: str) -> bool:
-        found = [
-            self._site.resolver.link(link.target, folder_of(self._source)) for link in scan_markdown(text)[0]
-        ]
-        return found == [Resolution("page", target)]
+    def _leads(self, text: str, target: str, flavor: Flavor | None = None) -> bool:
+        site, flavor = self._site, flavor or self.flavor
+        is_page = target in site.listing.pages
+        wanted = (
+            Resolution("page", target) if is_page else Resolution("file", site.files.wiki_prefix + target)
+        )
+        followed = [site.follow(link, self._source, flavor) for link in scan_markdown(text, flavor.syntax)[0]]
+        return [(each.found, each.by_tool) for each in followed] == [(wanted, True)]
 
     @cached_property
     def _body_links(self) -> list[Link]:
@@ -85,10 +89,9 @@ class Linker:
     @cached_property
     def _uses_extensions(self) -> bool:
         targets = [link.target.partition("#")[0] for link in self._body_links if link.form == "markdown"]
+        has_habit = targets and not self.flavor.insists_on_form
         return (
-            2 * sum(map(is_page_name, targets)) >= len(targets)
-            if targets
-            else not self._site.project.is_on_github
+            2 * sum(map(is_page_name, targets)) >= len(targets) if has_habit else self.flavor.writes_extension
         )
 
     def _sample(self) -> Iterator[str]:

@@ -1,109 +1,71 @@
-"""Rewriting a link that names a page's alias or title, so that it names the page and reads as before."""
+"""Rewriting links that the wiki's own tool does not follow, so that it does and they read as before."""
 
-import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Iterable
+from urllib.parse import quote
 
 from wikigraph.edit.links import Linker
-from wikigraph.edit.prose import inline
-from wikigraph.graph.resolve import Resolution
+from wikigraph.edit.prose import Replacement, inline, replaced
 from wikigraph.graph.site import Site
+from wikigraph.graph.statements import Note
 from wikigraph.read.page import Link, Page
-from wikigraph.read.parse import parse_page
 from wikigraph.read.yaml_repair import quoted
 
-_ADDRESS = re.compile(r"""(?<=\]\()(?:<[^<>\n]*>|[^()\n"]*[^()\s"])|(?<=href=["'])[^"'\n]*""")
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[[^\[\]\n]+\]:[ \t]*(<[^<>\n]*>|\S+)")
-_TABLE_RULE = re.compile(r"[\s>]*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|\s*(?::?-+:?\s*)?")
-_Replacement = tuple[int, int, str]
+
+def with_links_named(site: Site, path: str, text: str, notes: Iterable[Note]) -> str:
+    """`notes` are the page's loose links. One that may mean two pages stays: only the author knows which."""
+    data, linker, page = text.encode(), Linker(site, path), site.pages[path]
+    edits = (_edit(site, linker, page, data, note) for note in notes if note.found and not note.found.tied)
+    return replaced(text, filter(None, edits))
 
 
-class LinkRewriter:
-    """For one loose name in one page. The same characters may stand in code, so each edit is read back."""
-
-    def __init__(self, site: Site, path: str, written: str, found: Resolution) -> None:
-        self._site, self._written = site, written
-        linker = Linker(site, path)
-        self._name, self._address = linker.wiki_name(found.path), linker.address(found.path)
-        anchor = re.search(rf"#?{re.escape(found.anchor)}\Z", written) if found.anchor else None
-        self._anchor = anchor[0] if anchor else ""
-
-    def rewrite(self, text: str, line: int) -> str:
-        lines = text.split("\n")
-        start = sum(len(each) + 1 for each in lines[: line - 1])
-        end = start + len(lines[line - 1])
-        page = self._parse(text)
-        in_frontmatter = any(value.line == line for value in page.values)
-        replacements = [
-            *self._wikilinks(text, start, end, in_frontmatter, _is_in_table(lines, line)),
-            *self._addresses(text, start, end),
-            *(self._bare_names(text, start, end) if in_frontmatter else ()),
-        ]
-        done = len(text)
-        for first, last, new in sorted(replacements, key=lambda each: -each[0]):
-            if last <= done:
-                edited = text[:first] + new + text[last:]
-                if self._is_better(page, after := self._parse(edited)):
-                    text, page, done = edited, after, first
-        return text
-
-    def _parse(self, text: str) -> Page:
-        return parse_page(text.encode(), self._site.project.config.limits)
-
-    def _wikilinks(
-        self, text: str, start: int, end: int, in_frontmatter: bool, in_table: bool
-    ) -> Iterator[_Replacement]:
-        pattern = re.compile(rf"(!?)\[\[\s*{re.escape(self._written)}\s*(\\?\|[^\[\]\n]*)?\]\]")
-        for found in pattern.finditer(text, start, end):
-            if self._site.project.is_on_github and not in_frontmatter and not found[2]:
-                # GitHub reads [[text|Page]], and other editors the reverse. All read this alike.
-                yield from self._markdown_link(found)
-            elif self._name:
-                # After an embed's pipe comes its size, not its text.
-                label = found[2] or ("" if found[1] else ("\\|" if in_table else "|") + self._written)
-                yield *found.span(), f"{found[1]}[[{self._name}{self._anchor}{label}]]"
-
-    def _markdown_link(self, found: re.Match[str]) -> Iterator[_Replacement]:
-        if self._address:
-            anchor = self._anchor.replace(" ", "%20")
-            yield *found.span(), f"{found[1]}[{inline(self._written)}]({self._address}{anchor})"
-
-    def _addresses(self, text: str, start: int, end: int) -> Iterator[_Replacement]:
-        spans = [found.span() for found in _ADDRESS.finditer(text, start, end)]
-        spans += [found.span(1) for found in _DEFINITION.finditer(text)]
-        for first, last in spans if self._address else ():
-            if unquote(text[first:last].strip("<> ")) == self._written:
-                yield first, last, f"{self._address}{self._anchor.replace(' ', '%20')}"
-
-    def _bare_names(self, text: str, start: int, end: int) -> Iterator[_Replacement]:
-        pattern = re.compile(rf"""(?<!\[\[)(["']?){re.escape(self._written)}\1(?!\]\])""")
-        for found in pattern.finditer(text, start, end) if self._name else ():
-            yield *found.span(), quoted(f"[[{self._name}{self._anchor}|{self._written}]]")
-
-    def _is_better(self, before: Page, after: Page) -> bool:
-        """Whether the loose name is used less, and the rest of the page reads as it did."""
-
-        def loose(page: Page) -> int:
-            bare = sum(value.text.strip() == self._written for value in page.values)
-            return bare + sum(link.target == self._written for link in _links(page))
-
-        def rest(page: Page) -> tuple[object, ...]:
-            keys = [(value.key, value.subkey) for value in page.values]
-            return keys, len(page.links), page.headings, len(page.marks), len(page.problems)
-
-        return loose(after) < loose(before) and rest(after) == rest(before)
+def with_pipes_escaped(text: str, page: Page, lines: Iterable[int]) -> str:
+    data, wanted = text.encode(), set(lines)
+    split = (link for link in page.links if link.line in wanted and link.in_table and link.label)
+    pipes = (data.index(b"|", link.start, link.end) for link in split)
+    return replaced(text, ((pipe, pipe, "\\") for pipe in pipes if data[pipe - 1 : pipe] != b"\\"))
 
 
-def _links(page: Page) -> list[Link]:
-    return [*page.links, *(link for value in page.values for link in value.links)]
+def _edit(site: Site, linker: Linker, page: Page, data: bytes, note: Note) -> Replacement | None:
+    assert note.found is not None
+    link, is_page = note.link, note.found.kind == "page"
+    target = note.found.path if is_page else note.found.path.removeprefix(site.files.wiki_prefix)
+    anchor = (
+        note.found.anchor
+        and ("" if note.found.anchor[0] == "^" and "#" not in note.written else "#") + note.found.anchor
+    )
+    if link is None:
+        return _bare_name(linker, page, data, note, anchor)
+    if not link.target_start or (link.manner == "html" and not is_page):
+        return None
+    if link.form == "markdown":
+        address = linker.address(target)
+        return (link.target_start, link.target_end, address + quote(anchor, "#^")) if address else None
+    is_in_key = any(link in value.links for value in page.values) if note.key else False
+    return _wikilink(linker, link, target, anchor, is_in_key)
 
 
-def _is_in_table(lines: list[str], line: int) -> bool:
-    """Whether a table's rule comes right after this line, or before it with no blank line between."""
-    if line < len(lines) and _TABLE_RULE.fullmatch(lines[line]):
-        return True
-    while line > 0 and lines[line - 1].strip(" >\t"):
-        if _TABLE_RULE.fullmatch(lines[line - 1]):
-            return True
-        line -= 1
-    return False
+def _wikilink(linker: Linker, link: Link, target: str, anchor: str, is_in_key: bool) -> Replacement | None:
+    flavor = linker.flavor_of_keys if is_in_key else linker.flavor
+    name = linker.wiki_name(target, flavor)
+    # After an embed's pipe comes its size, not its text.
+    if name and (link.label or link.is_embed):
+        return link.target_start, link.target_end, name + anchor
+    if name and flavor.link_form == "wiki":
+        written = flavor.wikilink(name + anchor, link.target, in_table=link.in_table)
+        return (link.start, link.end, written) if written else None
+    if address := linker.address(target):
+        label = inline(link.label or link.target)
+        return link.start + link.is_embed, link.end, f"[{label}]({address}{quote(anchor, '#^')})"
+    return None
+
+
+def _bare_name(linker: Linker, page: Page, data: bytes, note: Note, anchor: str) -> Replacement | None:
+    """A name that is a key's whole value. One between commas has no place of its own."""
+    assert note.found is not None
+    values = (each for each in page.values if each.line == note.line and each.text.strip() == note.written)
+    value, name = next(values, None), linker.wiki_name(note.found.path, linker.flavor_of_keys)
+    if not value or not value.start or not name:
+        return None
+    quotes = data[value.start - 1] == data[value.end : value.end + 1].ljust(1)[0] in b"\"'"
+    link = linker.flavor_of_keys.wikilink(name + anchor, note.written)
+    return (value.start - quotes, value.end + quotes, quoted(link)) if link else None

@@ -36,9 +36,7 @@ def page_name(site: Site, title: str) -> str:
         if separator and is_telling:
             manners[separator, separator != " " and name.islower()] += 1
     separator, is_lower = manners.most_common(1)[0][0] if manners else (" ", False)
-    if site.project.is_on_github:
-        separator = "-"
-    return safe_name(title.lower() if is_lower else title, separator)
+    return safe_name(title.lower() if is_lower else title, site.flavor.separator or separator)
 
 
 def plural(noun: str) -> str:

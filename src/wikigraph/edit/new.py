@@ -14,10 +14,9 @@ from wikigraph.edit.names import page_name, safe_name
 from wikigraph.edit.prose import one_line
 from wikigraph.edit.template import PageTemplate, Settings, content_type, lacking, with_new_page
 from wikigraph.graph.identity import TYPE_KEY, Identity
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
-from wikigraph.read.discover import name_of
+from wikigraph.read.discover import folder_of, name_of
 
 
 def new_page(project: Project, type_name: str, title: str, settings: Settings, today: date) -> Outcome:
@@ -66,7 +65,9 @@ def _folder_for(site: Site, kind: Term, content: dict[str, Identity]) -> str:
         if fold_key(folder.split("/")[-2]) in map(fold_key, names):
             return folder
     is_flat = 2 * sum("/" not in path for path in content) > len(content)
-    return "" if is_flat or site.project.is_on_github else safe_name(names[0], "-") + "/"
+    if site.flavor.page_folder is not None:
+        return site.flavor.page_folder
+    return "" if is_flat else safe_name(names[0], "-") + "/"
 
 
 def _spelling_of(site: Site, kind: Term, content: dict[str, Identity]) -> str:

@@ -1,6 +1,7 @@
 """Users' text as part of a page, where it must not change the meaning of what stands around it."""
 
 import re
+from collections.abc import Iterable
 from unicodedata import category
 
 from wikigraph.base.errors import WikigraphError
@@ -10,6 +11,9 @@ _MARKUP = re.compile(r"[\\`*\[\]<|~]|%%|\$.*\$|-->|==|:[:/]|(?<!\w)[#_]|&#?\w+;|
 # Comments, math and raw HTML pair up with text far away, and a definition redirects every link of its name.
 _REACHES_OUT = re.compile(r"(?im)%%|\$\$|<!--|-->|</?(?:code|pre|script|style)\b|^[\s>]*\[[^\]\n]+\]:")
 _STRUCTURE = re.compile(r"(?m)^\s*(?:#|```|~~~|<|[-=]+\s*$)")
+
+# A span, and the text to put in its place.
+Replacement = tuple[int, int, str]
 
 
 def one_line(text: str, what: str) -> str:
@@ -52,3 +56,13 @@ def inserted(text: str, additions: dict[int, list[str]]) -> str:
     for after in sorted(additions, reverse=True):
         lines[after:after] = additions[after]
     return "\n".join(lines)
+
+
+def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+    """Of two that overlap, the first is made."""
+    data, parts, done = text.encode(), [], 0
+    for start, end, new in sorted(set(replacements)):
+        if start >= done:
+            parts += [data[done:start], new.encode()]
+            done = end
+    return b"".join([*parts, data[done:]]).decode()

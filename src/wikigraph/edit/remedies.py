@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
@@ -10,11 +11,12 @@ from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.frontmatter import with_quotes, with_value
-from wikigraph.edit.index import index_for, with_pages_listed
+from wikigraph.edit.index import index_for, too_many_for, with_pages_listed
 from wikigraph.edit.links import Linker
-from wikigraph.edit.loose_links import LinkRewriter
+from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import folder_of
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import folder_of
 
 
 class Remedy(msgspec.Struct, frozen=True):
@@ -22,28 +24,36 @@ class Remedy(msgspec.Struct, frozen=True):
     # For each finding a page, or None if it cannot be mended.
     pages_to_edit: Callable[[Compilation, list[Hit]], list[str | None]]
     # The page's new text, with as many of the findings mended as can be.
-    edit: Callable[[Draft, str, list[Hit]], str]
+    edit: Callable[[Draft, Compilation, str, list[Hit]], str]
+    rewrites_links: bool = False
+    # Why the page's owner might not want this edit, if there is a reason.
+    objection: Callable[[Site, str, list[Hit]], str] = lambda site, path, hits: ""
 
 
 def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
     return [hit.path for hit in hits]
 
 
-def _quote(draft: Draft, path: str, hits: list[Hit]) -> str:
+def _quote(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     text = draft.text(path)
     for hit in hits:
         text = with_quotes(text, hit.line, draft.project.config.limits) or text
     return text
 
 
-def _name_pages(draft: Draft, path: str, hits: list[Hit]) -> str:
-    text = draft.text(path)
-    for hit in hits:
-        written = text_of(hit.row.get("written", '""'))
-        found = draft.site.resolver.link(written, folder_of(path))
-        if found.loose and not found.tied:  # Of two pages with one alias, only the author knows which.
-            text = LinkRewriter(draft.site, path, written, found).rewrite(text, hit.line)
-    return text
+def _name_pages(draft: Draft, compilation: Compilation, path: str, hits: list[Hit]) -> str:
+    wanted = {(hit.line, text_of(hit.row.get("written", '""'))) for hit in hits}
+    notes = compilation.statements.notes
+    loose = (
+        each
+        for each in notes
+        if each.page == path and each.oddity == "loose" and (each.line, each.written) in wanted
+    )
+    return with_links_named(draft.site, path, draft.text(path), loose)
+
+
+def _escape_pipes(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
+    return with_pipes_escaped(draft.text(path), draft.page(path), (hit.line for hit in hits))
 
 
 def _edge_targets(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
@@ -60,7 +70,7 @@ def _edge_targets(compilation: Compilation, hits: list[Hit]) -> list[str | None]
     return [target(hit) for hit in hits]
 
 
-def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
+def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     text, linker = draft.text(path), Linker(draft.site, path)
     links: dict[str, list[str]] = {}
     for hit in hits:
@@ -76,18 +86,25 @@ def _link_back(draft: Draft, path: str, hits: list[Hit]) -> str:
 
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
-    return [index_for(compilation, hit.path) for hit in hits]
+    by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
+    return [by_folder(folder_of(hit.path)) for hit in hits]
 
 
-def _list(draft: Draft, path: str, hits: list[Hit]) -> str:
+def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return with_pages_listed(draft, path, [hit.path for hit in hits])
 
 
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
     Remedy(("bad-frontmatter",), _own_pages, _quote),
-    Remedy(("loose-link",), _own_pages, _name_pages),
+    Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True),
+    Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
     Remedy(("one-way-edge",), _edge_targets, _link_back),
-    Remedy(("not-in-index", "orphan"), _indexes, _list),
+    Remedy(
+        ("not-in-index", "orphan"),
+        _indexes,
+        _list,
+        objection=lambda site, path, hits: too_many_for(site, path, len(hits)),
+    ),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

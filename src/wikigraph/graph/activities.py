@@ -12,8 +12,8 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.git_evidence import GitEvidence
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.resolve import Resolution
+from wikigraph.read.discover import folder_of
 from wikigraph.read.logs import backticked_links, is_one_of, log_entries, oldest_first, unlinked_names
 
 INGEST = "ingest"

@@ -59,7 +59,9 @@ class Compilation:
     def catalogs(self) -> list[str]:
         """The pages that count as "the index", the main one first. A README is never one."""
         site = self.site
-        named = (path for path in site.listing.pages if site.identifier.has_catalog_name(path))
+        named = filter(
+            site.identifier.has_catalog_name, site.listing.pages if site.flavor.keeps_index else ()
+        )
         pages = site.library.some(named)
         found = [path for path, page in pages.items() if site.identify(path, page).role == WG.Index]
         found.sort(key=lambda path: (path.count("/"), len(path)))
@@ -118,18 +120,6 @@ class Compilation:
         """Equal for two compiles only if their graphs are. With nothing changed, it needs no compile."""
         site, project = self.site, self.project
         others = [other for name in project.config.wikis if (other := site.other_wiki(name))]
-        inputs = digest(
-            self._reasoner,
-            self._only and sorted(self._only),
-            [(each.project.fingerprint, each.library.fingerprint()) for each in (site, *others)],
-        )
-        # Which other files matter is known only after resolving links, so the questions are kept.
-        asked, answers = project.cache.read("asked", inputs, tuple[list[str], str]) or ([], "")
-        if site.files.answers(asked) != answers:  # Other answers may lead to other questions.
-            _ = self.statements
-            asked = sorted(site.files.asked)
-            answers = site.files.answers(asked)
-            if site.library.changed_while_read:
-                return digest(inputs, site.library.fingerprint(), answers)
-            project.cache.write("asked", inputs, (asked, answers))
-        return digest(inputs, answers)
+        keys = [[(path, each.library.key(path)) for path in each.listing.pages] for each in (site, *others)]
+        files = site.files.paths, sorted(self.facts.stated[WG.filePath])
+        return digest(self._reasoner, self._only and sorted(self._only), project.fingerprint, keys, files)

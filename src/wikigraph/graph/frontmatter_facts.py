@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from functools import cached_property, lru_cache
 
-from wikigraph.base.rdf import DCTERMS, FIELD, Term, datatype_of, literal
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.rdf import DCTERMS, FIELD, PRIVATE, WG, Term, datatype_of, literal
 from wikigraph.base.text import fold_key, nfc, snake
+from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.iris import url_iri
 from wikigraph.graph.link_facts import LinkFacts
@@ -16,12 +18,16 @@ from wikigraph.graph.statements import Checksum, Note, Oddity, Statements
 from wikigraph.policy.vocabulary import Key, Reads
 from wikigraph.read.dates import parse_date
 from wikigraph.read.links import is_url
-from wikigraph.read.page import Style, Value
+from wikigraph.read.page import Page, Style, Value
 
 NO_EDGE = {"", "null", "none", "n/a", "~"}
 _NULLS = ("null", "Null", "NULL", "~")
 _TARGET_SUBKEYS = ("path", "url")
 _CHECKSUM_SUBKEY = "sha"
+_PATH = lazy_pattern(r"((?:\.{0,2}/)*[^/\s]+)/[^\n]*\.[A-Za-z][A-Za-z0-9]{1,7}")
+_STATUS = lazy_pattern(r"(?i)[^\W\d_]++(?:[ -](?!(?:by|on|in|as)\b)[^\W\d_]++)*+")
+_MOST_STATUS_WORDS = 3
+_RECORD_NUMBER = lazy_pattern(r"(?i)(?:\b(?:adr|dr|dec|rfc)[ _-]?|(?<=by )|(?<=edes ))\d+\b(?![-/.]\d)")
 
 
 def field_of(value: Value) -> Term:
@@ -31,6 +37,13 @@ def field_of(value: Value) -> Term:
 def _is_sentence(text: str) -> bool:
     words = len(text.split())
     return words > 6 or (words > 2 and text[-1] in ".!?") or any(mark in text for mark in "。！？，")
+
+
+def _between_commas(text: str) -> list[str]:
+    """The commas of `raw/Moss, ferns and fungi.pdf` are part of its name."""
+    parts = text.split(",")
+    is_one_file = has_extension(text) and not all(map(has_extension, map(str.strip, parts)))
+    return [text] if is_one_file else parts
 
 
 @lru_cache(maxsize=4096)  # Tags, statuses and dates repeat from page to page.
@@ -50,9 +63,9 @@ def _literals(reads: Reads, text: str, style: Style) -> list[Term]:
 class FrontmatterFacts:
     """For the page that `links` is turned to."""
 
-    def __init__(self, site: Site, result: Statements, links: LinkFacts, values: tuple[Value, ...]) -> None:
+    def __init__(self, site: Site, result: Statements, links: LinkFacts, page: Page) -> None:
         self._site, self._vocabulary, self._result = site, site.project.vocabulary, result
-        self._links, self._values = links, values
+        self._links, self._page, self._values = links, page, page.values
         self._path, self._identity = links.path, result.identities[links.path]
 
     def state(self) -> None:
@@ -64,11 +77,61 @@ class FrontmatterFacts:
                 continue
             for link in value.links:
                 self._links.link(link, field_of(value), value.key)
+            if (value.subkey or not key) and (also := self._vocabulary.also.get(field_of(value))):
+                self._also(value, also)
             if key and not value.subkey:
                 self._property(value, key)
             elif not is_null(value) and not value.only_links and (name != TYPE_KEY or value.subkey):
                 as_text = field_of(value) in self._vocabulary.text_fields
                 self._state(field_of(value), literal(value.text) if as_text else typed_literal(value), value)
+        if self._page.record and self._is_record():
+            self._record()
+
+    def _also(self, value: Value, key: Key) -> None:
+        """What cannot be read as the property is no fault, since the key may mean something else here."""
+        if key.is_edge:
+            self._edges(value, key)
+        elif key not in self._filled_keys:
+            for term in _literals(key.reads, nfc(value.text.strip()), value.style):
+                if key.reads != "date" or datatype_of(term):
+                    self._state(key.term, term, value)
+
+    def _is_record(self) -> bool:
+        """Whether the page is a decision, by its type or by its sections."""
+        if any(self._site.identifier.is_a(kind, WG.Decision) for kind, _ in self._identity.types):
+            return True
+        names = {
+            name for h in self._page.headings for name in self._vocabulary.section_names(h.name, h.level)
+        }
+        return names.issuperset(self._vocabulary.texts(WG.Decision, PRIVATE.recordSection))
+
+    def _record(self) -> None:
+        """The status, the date and the successor that the body gives. The frontmatter's own come first."""
+        stated = {fold_key(value.key) for value in self._values if not is_null(value)}
+        for value in self._page.record:
+            key = self._vocabulary.keys.get(name := fold_key(value.key))
+            if key and key.is_edge:
+                self._succession(value, key)
+            elif key and name not in stated and key not in self._filled_keys:
+                status = _STATUS.search(value.text[:100])
+                if status and len(status[0].split()) <= _MOST_STATUS_WORDS:
+                    self._state(key.term, literal(nfc(status[0].strip())), value)
+                self._successor_in(value)
+            elif name in self._vocabulary.fallbacks and name not in stated:
+                self._also(value, self._vocabulary.fallbacks[name][0])
+
+    def _successor_in(self, status: Value) -> None:
+        """A status may be an edge's key and its target, as in `superseded by ADR-0002`."""
+        words = status.text.split()
+        key = self._vocabulary.keys.get(fold_key("".join(words[:2]).rstrip(":")))
+        if key and key.term == WG.supersededBy:
+            self._succession(status, key)
+
+    def _succession(self, value: Value, key: Key) -> None:
+        for link in value.links:
+            self._links.implied([link], key.term)
+        if not value.links and (number := _RECORD_NUMBER.search(value.text)):
+            self._links.numbered(number[0], key.term, value.line)
 
     def _state(self, predicate: Term, term: Term, value: Value) -> None:
         self._result.facts.state(self._links.iri, predicate, term, value.line)
@@ -114,49 +177,64 @@ class FrontmatterFacts:
                 self._state(key.term, literal(text) if is_bad_date else term, value)
                 if is_bad_date:
                     self._note("bad-date", value, key)
+            if key.term == WG.status and " " in text:
+                self._successor_in(value)
 
     def _is_absent(self, value: Value) -> bool:
         """Tools write `aliases: null` for none. Among other items, `null` is a word."""
         return value.style == "plain" and value.text in _NULLS and self._value_counts[value.key] == 1
 
     def _edge_value(self, value: Value, key: Key) -> None:
+        if not self._edges(value, key):
+            self._state(FIELD[snake(value.key)], literal(value.text.strip()), value)
+
+    def _edges(self, value: Value, key: Key) -> bool:
+        """State a value's edges. False if it says more than they do."""
         text = value.text.strip()
         if text.lower() in NO_EDGE or value.style == "comment":
-            return
+            return True
         if key.reads == "cross-wiki" and self._cross_wiki(value, key):
-            return
+            return True
         if value.links:
             for link in value.links:
                 self._links.link(link, key.term, value.key)
-            is_whole = value.only_links
-        elif is_url(text):
+            return value.only_links
+        if is_url(text):
             words = re.split(r"[,;]?\s+", text)
             for url in filter(is_url, words):
                 self._links.edge(key.term, url_iri(url), value.line)
-            is_whole = all(map(is_url, words))
-        else:
-            is_whole = self._bare_value(value, key)
-        if not is_whole:
-            self._state(FIELD[snake(value.key)], literal(text), value)
+            return all(map(is_url, words))
+        return self._bare_value(value, key)
 
     def _bare_value(self, value: Value, key: Key) -> bool:
         """State the edges of a name, or of names between commas. False if they do not all resolve."""
         text, is_source = value.text.strip(), key.reads == "source"
-        found = self._resolve_all([text], is_source) or self._resolve_all(text.split(","), is_source)
+        found = self._resolve_all([text], is_source) or self._resolve_all(_between_commas(text), is_source)
         for name, each in found.items():
-            self._links.resolved(each, key.term, value.line, value.key, name)
-        if not found and not is_source and not _is_sentence(text):
-            self._note("unlinked", value, key)
-        if is_source and value.subkey and (sha := self._checksums.get(value.item)):
+            # No editor follows a bare source, so one that gives a page's title is as good as any.
+            self._links.resolved(
+                each, key.term, value.line, value.key, name, is_loose=each.loose and not is_source
+            )
+        sha = self._checksums.get(value.item) if is_source and value.subkey else None
+        if sha:
             file = next(map(self._from_root, found.values()), None)
             self._result.checksums.append(Checksum(self._path, sha.line, text, sha.text.strip(), file))
+        elif not found and is_source and self._is_lost(text):
+            self._note("lost-source", value, key)
+        elif not found and not is_source and not _is_sentence(text) and self._links.needs_page(text):
+            self._note("unlinked", value, key)
         return bool(found)
+
+    def _is_lost(self, text: str) -> bool:
+        """Whether the text is a file's path in a folder that is there, and so was committed."""
+        top = _PATH.fullmatch(text)
+        return top is not None and self._links.bare(top[1] + "/", files_first=True).kind != "missing"
 
     def _resolve_all(self, names: list[str], files_first: bool) -> dict[str, Resolution]:
         """Nothing, unless every name resolves."""
         found = {}
         for name in map(str.strip, names):
-            found[name] = self._site.resolver.bare(name, self._path, files_first=files_first)
+            found[name] = self._links.bare(name, files_first=files_first)
             if found[name].kind == "missing":
                 return {}
         return found

@@ -55,12 +55,9 @@ class Identifier:
         heading = next((each for each in page.headings if each.level == 1 and each.text), None)
         return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
 
-    def names_in(self, page: Page) -> list[str]:
-        """The title and the aliases that the page gives itself."""
-        aliases = (
-            v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey
-        )
-        return list(filter(None, (self.title("", page)[0], *aliases)))
+    def aliases(self, page: Page) -> tuple[str, ...]:
+        named = (v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey)
+        return tuple(filter(None, named))
 
     def identify(self, path: str, page: Page, *, is_the_index: bool = False) -> Identity:
         types = self._types(page)

@@ -1,19 +1,16 @@
 """The edges that a page's links state, and notes on those that resolved oddly."""
 
-from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, RDFS, WG, Term, literal
 from wikigraph.base.text import fold_key, snake
+from wikigraph.flavors.flavor import Absence, Flavor
 from wikigraph.graph.iris import file_iri, missing_iri, url_iri
-from wikigraph.graph.names import folder_of
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Note, Oddity, Statements
-from wikigraph.read.links import is_url
-from wikigraph.read.page import Link
+from wikigraph.read.discover import folder_of, is_page_name
+from wikigraph.read.page import Link, Page
 
-_ON_GITHUB = lazy_pattern(
-    r"(?:\.\.|/[\w.-]+/[\w.-]+)/(?:wiki/(?P<page>.+)|(?:issues|pulls?|blob|tree|raw|releases|commits?|actions)\b)"
-)
+NUMBERED = "#"  # Among the names that a page looked up, any record by its number.
 
 
 class LinkFacts:
@@ -21,66 +18,114 @@ class LinkFacts:
 
     def __init__(self, site: Site, result: Statements) -> None:
         self._site, self._project, self._result = site, site.project, result
-        self._state = result.facts.state
-        self.path = self.iri = self._folder = ""
+        self._state, self._flavor = result.facts.state, site.flavor
+        self._key_flavor = site.flavor_of_keys
+        self.path = self.iri = ""
         self._labelled: set[Term] = set()
-        # The pages behind untroubled links, by folder and target. Most links take this short cut.
-        self._plain_by_folder: dict[str, dict[str, Term]] = {}
-        self._plain: dict[str, Term] = {}
+        # The pages behind untroubled links, by folder, form and target. Most links take this short cut.
+        self._plain_by_folder: dict[str, dict[str, dict[str, Term]]] = {}
+        self._plain: dict[str, dict[str, Term]] = {}
 
     def turn_to(self, path: str) -> None:
-        self.path, self.iri, self._folder = path, self._site.iris[path], folder_of(path)
-        self._plain = self._plain_by_folder.setdefault(self._folder, {})
+        self.path, self.iri, folder = path, self._site.iris[path], folder_of(path)
+        if folder not in self._plain_by_folder:
+            self._plain_by_folder[folder] = {"wiki": {}, "markdown": {}, "url": {}, "key": {}}
+        self._plain = self._plain_by_folder[folder]
 
-    def body(self, links: tuple[Link, ...]) -> None:
+    def body(self, page: Page) -> None:
         stated, plain, iri = self._result.facts.stated, self._plain, self.iri
         mentions, links_to = stated[WG.mentions], stated[WG.linksTo]
-        for link in links:
-            if target := plain.get(link.target):  # As `link` would do, in the compile's hottest loop.
+        for link in page.links:
+            if target := plain[link.form].get(link.target):  # As `link` would do, in the hottest loop.
                 pair = (iri, target)
                 mentions.setdefault(pair, link.line)
                 links_to.setdefault(pair, link.line)
             else:
-                self.link(link, WG.mentions, "")
+                self._link(link, WG.mentions, "", self._flavor, plain[link.form])
             if link.key:
-                key = self._project.vocabulary.keys.get(fold_key(link.key))
-                self.link(link, key.term if key and key.is_edge else FIELD[snake(link.key)], link.key)
+                self._link(link, self._predicate(link.key), link.key, self._flavor, plain[link.form])
+        for links in self._flavor.implied_links(self.path, page):
+            self.implied(links, self._predicate(links[0].key) if links[0].key else WG.mentions)
+
+    def _predicate(self, name: str) -> Term:
+        key = self._project.vocabulary.keys.get(fold_key(name))
+        return key.term if key and key.is_edge else FIELD[snake(name)]
 
     def link(self, link: Link, predicate: Term, key: str) -> None:
-        target = url_iri(link.target) if link.form == "url" else self._plain.get(link.target)
-        if target:
+        """One that stands in a key's value."""
+        self._link(link, predicate, key, self._key_flavor, self._plain["key"] if link.form == "wiki" else {})
+
+    def _link(self, link: Link, predicate: Term, key: str, flavor: Flavor, plain: dict[str, Term]) -> None:
+        if target := plain.get(link.target):
             self.edge(predicate, target, link.line)
             return
-        found = self._site.resolver.link(link.target, self._folder)
-        if found.kind == "missing" and link.target[0] in "#^":
-            here = Resolution("page", self.path, link.target.removeprefix("#"))
+        found, spelling, by_tool = self._site.follow(link, self.path, flavor)
+        if spelling != link.target:
+            self._result.looked_up[self.path].append(spelling)
+        if found.kind == "missing" and spelling[0] in "#^":
+            here = Resolution("page", self.path, spelling.removeprefix("#"))
             self._note(Note("anchored", self.path, link.line, key, link.target, predicate, self.iri, here))
-        elif found.kind == "missing" and self._has_text_first(link):
-            self.link(Link(link.label, link.line, "url" if is_url(link.label) else "wiki"), predicate, key)
-        elif (
-            found.kind == "missing" and self._project.is_on_github and (site := _ON_GITHUB.match(link.target))
-        ):
-            if site["page"]:  # The rest of the repository is out of sight, and no fault.
-                self.link(Link(site["page"], link.line, link.form), predicate, key)
-        else:
-            target = self.resolved(found, predicate, link.line, key, link.target)
-            if found.kind == "page" and not (found.loose or found.tied or found.anchor):
-                self._plain[link.target] = target
+            return
+        absence = self._site.absence(link, self.path, spelling, flavor) if found.kind == "missing" else "dead"
+        if found.kind == "url" or (link.form == "url" and absence in ("elsewhere", "doubtful")):
+            self.edge(predicate, url_iri(link.target), link.line)
+        elif absence != "elsewhere":
+            target = self.resolved(
+                found,
+                predicate,
+                link.line,
+                key,
+                link.target,
+                is_loose=not by_tool,
+                link=link,
+                absence=absence,
+            )
+            is_plain = by_tool and not found.tied and not found.anchor and spelling == link.target
+            # What any other address of a site means depends on the page, and not just on its folder.
+            if found.kind == "page" and is_plain and (not flavor.serves_addresses or is_page_name(spelling)):
+                plain[link.target] = target
 
-    def _has_text_first(self, link: Link) -> bool:
-        """GitHub's wikis write [[text|Page]]."""
-        if not self._project.is_on_github:
-            return False
-        return is_url(link.label) or self._site.resolver.link(link.label, self._folder).kind != "missing"
+    def implied(self, links: list[Link], predicate: Term) -> None:
+        """State the first that leads to another page. None of them is a fault."""
+        for link in links:
+            self._result.looked_up[self.path].append(link.target)
+            found, _, by_tool = self._site.follow(link, self.path)
+            if found.kind == "page" and found.path != self.path and not found.tied and by_tool:
+                self._state(self.iri, predicate, self._site.iris[found.path], link.line)
+                if not link.key:
+                    self._state(self.iri, WG.linksTo, self._site.iris[found.path], link.line)
+                return
+
+    def numbered(self, text: str, predicate: Term, line: int) -> None:
+        self._result.looked_up[self.path].append(NUMBERED)
+        if found := self._site.resolver.numbered(text, self.path):
+            self.edge(predicate, self._site.iris[found.path], line)
+
+    def bare(self, name: str, *, files_first: bool) -> Resolution:
+        self._result.looked_up[self.path].append(name)
+        return self._site.resolver.bare(name, self.path, files_first=files_first)
+
+    def needs_page(self, name: str) -> bool:
+        return self._key_flavor.absence(Link(name, 1, "wiki"), self.path) != "optional"
 
     def resolved(
-        self, found: Resolution, predicate: Term, line: int, key: str, written: str, target: Term = ""
+        self,
+        found: Resolution,
+        predicate: Term,
+        line: int,
+        key: str,
+        written: str,
+        target: Term = "",
+        *,
+        is_loose: bool = False,
+        link: Link | None = None,
+        absence: Absence = "dead",
     ) -> Term:
         """State the edge and what its target is. `target` is for a missing page whose IRI is known."""
-        oddities: dict[Oddity, object] = {}
+        oddities: dict[Oddity, object] = {"loose": is_loose, "ambiguous": found.tied}
         if found.kind == "page":
             target = self._site.iris[found.path]
-            oddities = {"loose": found.loose, "ambiguous": found.tied, "anchored": found.anchor}
+            oddities["anchored"] = found.anchor
         elif found.kind == "file":
             target = file_iri(self._project.base, found.path)
             self._state(target, RDF.type, WG.File)
@@ -95,7 +140,9 @@ class LinkFacts:
         self.edge(predicate, target, line)
         for oddity, holds in oddities.items():
             if holds:
-                self._note(Note(oddity, self.path, line, key, written, predicate, target, found))
+                self._note(
+                    Note(oddity, self.path, line, key, written, predicate, target, found, link, absence)
+                )
         return target
 
     def edge(self, predicate: Term, target: Term, line: int) -> None:

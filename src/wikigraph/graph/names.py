@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from wikigraph.read.discover import name_of, without_suffix
+from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 
 class Match(NamedTuple):
@@ -14,14 +14,30 @@ class Match(NamedTuple):
 
 
 class Names:
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        """Entries are a name and the path that has it, in path order."""
+    def __init__(self, entries: Iterable[tuple[str, str]] = ()) -> None:
+        """Entries are a name and the path that has it."""
         self._paths: dict[str, list[str]] = {}
         self._ties: dict[tuple[str, int, int], tuple[str, ...]] = {}
+        self.add(entries)
+
+    def add(self, entries: Iterable[tuple[str, str]]) -> None:
+        self._ties.clear()
         for name, path in entries:
             paths = self._paths.setdefault(name, [])
-            if path not in paths[-1:]:
+            if not paths or paths[-1] < path:
                 paths.append(path)
+            elif paths[place := bisect_left(paths, path)] != path:
+                paths.insert(place, path)
+
+    def remove(self, entries: Iterable[tuple[str, str]]) -> None:
+        self._ties.clear()
+        for name, path in set(entries):
+            self._paths[name].remove(path)
+            if not self._paths[name]:
+                del self._paths[name]
+
+    def all(self, name: str) -> Sequence[str]:
+        return self._paths.get(name, ())
 
     def nearest(self, name: str, folder: str, excluded: str = "") -> Match | None:
         """`folder` is empty or ends in `/`."""
@@ -47,15 +63,11 @@ class LinkNames:
     """A page's file name, or its path if another page has that name too."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._counts = Counter(name_of(path).casefold() for path in paths)
+        self.counts = Counter(name_of(path).casefold() for path in paths)
 
     def of(self, path: str) -> str:
         name = name_of(path)
-        return name if self._counts[name.casefold()] <= 1 else without_suffix(path)
-
-
-def folder_of(path: str) -> str:
-    return path[: path.rfind("/") + 1]
+        return name if self.counts[name.casefold()] <= 1 else without_suffix(path)
 
 
 def suffixes(path: str) -> Iterator[str]:

@@ -7,8 +7,8 @@ from wikigraph.base.rdf import DCTERMS
 from wikigraph.base.text import decode, fold_key
 from wikigraph.graph.commits import Change, Repository
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import folder_of
 from wikigraph.read.blocks import body_of, find_blocks
+from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Value
 
 _BATCH = 500  # Edits whose files are in memory at once.

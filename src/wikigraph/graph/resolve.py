@@ -1,29 +1,38 @@
 """What a link's target names. The steps are those of "Resolution" in docs/reading.md."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from posixpath import normpath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_name, nfc
-from wikigraph.graph.names import Match, Names, folder_of, suffixes
+from wikigraph.graph.names import Match, Names, suffixes
 from wikigraph.graph.other_files import OtherFiles
-from wikigraph.read.discover import is_page_name, without_suffix
+from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
 
 _ANCHOR = lazy_pattern(r"[#^?]")
 _MOST_SPLITS = 4
+_NUMBER = lazy_pattern(r"(?i)(?:adr|dr|dec|rfc)?[ _-]?0*(\d{1,6})(?![\d]|-\d\d-)")
 
 
 class Resolution(msgspec.Struct, frozen=True, gc=False):
-    kind: Literal["page", "file", "missing"]
+    kind: Literal["page", "file", "missing", "url"]
     path: str  # Of the page, of the file from the project root, or the missing name.
     anchor: str = ""
     loose: bool = False  # Found by alias or title alone.
     tied: tuple[str, ...] = ()
+
+
+class OwnNames(NamedTuple):
+    """What a page is called besides its file's name. A link is matched with them in this order."""
+
+    by_tool: tuple[str, ...]
+    title: tuple[str, ...]
+    aliases: tuple[str, ...]
 
 
 class _Tables:
@@ -32,32 +41,46 @@ class _Tables:
     def __init__(
         self, paths: Collection[str], folder_pages: Sequence[str], key: Callable[[str], str]
     ) -> None:
-        self._paths, self._key = paths, key
-        # A list, since paths that differ only in case are one name in step 3.
-        self._exact: dict[str, list[str]] = {}
-        indexes = []
+        self._paths, self._key, self._folder_pages = paths, key, folder_pages
+        # Paths that differ only in case are one name in step 3.
+        self._exact = Names(self._stems(paths))
+
+    def _stems(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         for path in paths:
             stem = path.rpartition(".")[0]
-            self._exact.setdefault(key(stem), []).append(path)
-            if (name := stem.rpartition("/")[2].lower()) in folder_pages:
-                indexes.append((folder_pages.index(name), path))
-        for _, path in sorted(indexes):
-            self._exact.setdefault(key(folder_of(path) or "./"), [path])
+            yield self._key(stem), path
+            if stem.rpartition("/")[2].lower() in self._folder_pages:
+                yield self._key(folder_of(path) or "./"), path
+
+    def _suffixes(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        return ((name, path) for path in paths for name in suffixes(self._key(without_suffix(path))))
 
     @cached_property
-    def _by_suffix(self) -> Names:
-        return Names(
-            (name, path) for path in self._paths for name in suffixes(self._key(without_suffix(path)))
-        )
+    def by_suffix(self) -> Names:
+        return Names(self._suffixes(self._paths))
+
+    def update(self, paths: Collection[str], added: Collection[str], removed: Collection[str]) -> None:
+        self._paths = paths
+        self._exact.remove(self._stems(removed))
+        self._exact.add(self._stems(added))
+        if "by_suffix" in self.__dict__:
+            self.by_suffix.remove(self._suffixes(removed))
+            self.by_suffix.add(self._suffixes(added))
 
     def is_only(self, path: str) -> bool:
         """Whether no other page has the same path but for the extension."""
-        return len(self._exact[path.rpartition(".")[0]]) == 1
+        return len(self._exact.all(path.rpartition(".")[0])) == 1
+
+    def _at(self, stem: str) -> Sequence[str]:
+        paths = self._exact.all(self._key(stem))
+        if stem.endswith("/") and paths:
+            return [min(paths, key=lambda path: self._folder_pages.index(name_of(path).lower()))]
+        return paths
 
     def find(self, places: list[str], name: str, folder: str, excluded: str) -> Match | None:
         for place in places:
             for stem in (place, without_suffix(place), place + "/"):
-                if found := [path for path in self._exact.get(self._key(stem), ()) if path != excluded]:
+                if found := [path for path in self._at(stem) if path != excluded]:
                     # Of `a.md` and `a.markdown`, a link with an extension means the one that has it.
                     spelled = [path for path in found if self._key(path) == self._key(place)] or found
                     return Match(spelled[0], tuple(spelled) if len(spelled) > 1 else ())
@@ -65,7 +88,7 @@ class _Tables:
             return None
         stems = (name, without_suffix(name)) if is_page_name(name) else (name,)
         return next(
-            filter(None, (self._by_suffix.nearest(self._key(s), folder, excluded) for s in stems)), None
+            filter(None, (self.by_suffix.nearest(self._key(s), folder, excluded) for s in stems)), None
         )
 
 
@@ -75,11 +98,13 @@ class Resolver:
         paths: Collection[str],
         files: OtherFiles,
         folder_pages: Sequence[str],
-        other_names: Callable[[], dict[str, list[str]]],
+        own_names: Callable[[], Mapping[str, OwnNames]],
+        *,
+        has_tool_names: bool,
     ) -> None:
-        """`other_names` gives aliases and titles. It is called only if needed, as it reads every page."""
+        """`own_names` is called only if needed, as it reads every page."""
         self._paths, self._files, self._folder_pages = paths, files, folder_pages
-        self._other_names = other_names
+        self._own_names, self._has_tool_names = own_names, has_tool_names
         self._exact = _Tables(paths, folder_pages, str)
         self._known: dict[tuple[str, str], Resolution] = {}
 
@@ -88,8 +113,36 @@ class Resolver:
         return _Tables(self._paths, self._folder_pages, fold_name)
 
     @cached_property
-    def _aliases(self) -> Names:
-        return Names((fold_name(name), path) for path, names in self._other_names().items() for name in names)
+    def _by_own_name(self) -> list[Names]:
+        return [Names(_own_entries(self._own_names(), rank)) for rank in range(len(OwnNames._fields))]
+
+    @cached_property
+    def _by_number(self) -> Names:
+        return Names((found[1], path) for path in self._paths if (found := _NUMBER.match(name_of(path))))
+
+    def update(
+        self,
+        paths: Collection[str],
+        added: Collection[str],
+        removed: Collection[str],
+        before: Mapping[str, OwnNames],
+        after: Mapping[str, OwnNames],
+    ) -> None:
+        """After pages or other files came or went, or some pages' own names changed."""
+        self._paths, self._known = paths, {}
+        self.__dict__.pop("_by_number", None)
+        for tables in filter(None, (self._exact, self.__dict__.get("_folded"))):
+            tables.update(paths, added, removed)
+        for rank, names in enumerate(self.__dict__.get("_by_own_name", ())):
+            names.remove(_own_entries(before, rank))
+            names.add(_own_entries(after, rank))
+
+    def numbered(self, text: str, page: str) -> Resolution | None:
+        """The record beside a page that `ADR-0002` or `2` means."""
+        number = _NUMBER.match(text.strip("[]#* "))
+        match = number and self._by_number.nearest(number[1], folder_of(page), page)
+        is_clear = match and not match.tied and folder_of(match.path) == folder_of(page)
+        return Resolution("page", match.path) if match and is_clear else None
 
     def link(self, target: str, folder: str) -> Resolution:
         """A link written in a page of `folder`, which is empty or ends in `/`."""
@@ -141,11 +194,11 @@ class Resolver:
         )
         if match:
             return Resolution("page", match.path, tied=match.tied)
-        if file := self._file(name, folder, excluded):
-            return file
-        if match := self._aliases.nearest(fold_name(name), folder, excluded):
-            return Resolution("page", match.path, loose=True, tied=match.tied)
-        return None
+        file = self._file(name, folder, excluded)
+        for rank, names in enumerate(self._by_own_name if not file or self._has_tool_names else ()):
+            if (rank == 0 or not file) and (match := names.nearest(fold_name(name), folder, excluded)):
+                return Resolution("page", match.path, loose=rank > 0, tied=match.tied)
+        return file
 
     def _places(self, name: str, folder: str) -> list[str]:
         """The paths from the wiki root that the name may be: from the page's folder, then from the root."""
@@ -177,6 +230,10 @@ class Resolver:
                     return Resolution("page", page)
         match = self._files.named(name, prefix + folder)
         return Resolution("file", match.path) if match else None
+
+
+def _own_entries(names: Mapping[str, OwnNames], rank: int) -> Iterator[tuple[str, str]]:
+    return ((fold_name(name), path) for path, own in names.items() for name in own[rank])
 
 
 def _readings(target: str) -> Iterator[tuple[str, str]]:

@@ -1,45 +1,97 @@
 """A wiki's pages and the means to name them: everything that comes before facts."""
 
 import os
+from bisect import bisect_left
+from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
+from posixpath import normpath
+from typing import NamedTuple
 
-from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.git import git, repository_of
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
+from wikigraph.flavors.flavor import Absence, Flavor
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
 from wikigraph.graph.names import LinkNames
+from wikigraph.graph.navigation import Navigation
 from wikigraph.graph.other_files import OtherFiles
-from wikigraph.graph.resolve import Resolver
+from wikigraph.graph.resolve import OwnNames, Resolution, Resolver
 from wikigraph.policy.project import Project
-from wikigraph.read.discover import Listing, discover, is_page_name, name_of, without_suffix
+from wikigraph.read.discover import (
+    Listing,
+    discover,
+    folder_of,
+    is_page_name,
+    name_of,
+    portable,
+    without_suffix,
+)
 from wikigraph.read.library import Library
-from wikigraph.read.page import Page, Unreadable
+from wikigraph.read.page import Link, Page, Unreadable
+from wikigraph.read.tree import Overlay, View
+
+
+class Followed(NamedTuple):
+    found: Resolution
+    spelling: str
+    by_tool: bool  # Whether the wiki's own tool gets there too.
 
 
 class Site:
     """Lists the files at once, and reads a page only when something needs it."""
 
     def __init__(self, project: Project) -> None:
-        self.project = project
+        self.project, self.flavor = project, project.flavor
+        limits = project.config.limits
+        self.view = View(project.tree, limits.page_bytes)
+        self.listing = self._discover()
+        self.library = Library(
+            self.listing.pages, self.view, limits, self.flavor.syntax, project.cache, project.feedback
+        )
+        self.files = OtherFiles(self.view, project.root, project.wiki, self.listing, self.flavor.file_folders)
+        self._others: dict[str, Site | None] = {}
+        self._drop_needless_root_pages()
+
+    def _discover(self) -> Listing:
+        project = self.project
         try:
-            self.listing: Listing = discover(project.wiki, project.root, project.config.exclude)
+            exclude = [*self.flavor.excluded, *project.config.exclude]
+            listing = discover(self.view, project.wiki, project.root, exclude)
         except ValueError as error:
             raise project.error("exclude", f"'exclude' has a bad pattern: {error}") from error
-        if not self.listing.pages:
-            skipped = ", ".join(sorted(self.listing.skipped)[:5])
+        if not listing.pages:
+            skipped = ", ".join(sorted(listing.skipped)[:5])
             hint = f" These were skipped: {skipped}." if skipped else ""
             raise WikigraphError(
                 f"There are no markdown pages in {project.wiki}.{hint} "
                 "Name the wiki's folder, or start one with `wikigraph init`."
             )
-        for folder in self.listing.unlisted:
+        for folder in listing.unlisted:
             project.feedback.notice(f"The folder {folder} could not be opened, so its pages are left out.")
-        self.library = Library(self.listing.pages, project.config.limits, project.cache, project.feedback)
-        self.files = OtherFiles(project.root, project.wiki, self.listing)
-        self._others: dict[str, Site | None] = {}
-        self._drop_needless_root_pages()
+        return listing
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Site":
+        """The wiki as it would be if these files, named as on the disk, had other bytes or were gone."""
+        site = copy(self)
+        site.__dict__ = {name: self.__dict__[name] for name in ("project", "flavor", "_others")}
+        site.view = self.view.copy(Overlay(self.view.tree, files))
+        site.view.catch_up(files)
+        site.listing = site._discover()
+        site.library = self.library.copy(site.listing.pages, site.view)
+        site.library.forget(path for path, file in site.listing.pages.items() if file in files)
+        project = self.project
+        site.files = OtherFiles(site.view, project.root, project.wiki, site.listing, self.flavor.file_folders)
+        site._drop_needless_root_pages()
+        return site
+
+    def parse(self, text: str) -> Page:
+        """A text as it would be read in this wiki."""
+        from wikigraph.read.parse import parse_page
+
+        return parse_page(text.encode(), self.project.config.limits, self.flavor.syntax)
 
     def _drop_needless_root_pages(self) -> None:
         """`log_project` is the wiki's own log, but `Log_rotation` may be content. Only its type tells."""
@@ -71,14 +123,75 @@ class Site:
 
     @cached_property
     def resolver(self) -> Resolver:
+        folder_pages = self.project.vocabulary.folder_pages
         return Resolver(
-            self.listing.pages, self.files, self.project.vocabulary.folder_pages, self.other_names
+            self.listing.pages,
+            self.files,
+            folder_pages,
+            lambda: {path: self.own_names(path, page) for path, page in self.pages.items()},
+            has_tool_names=self.flavor.names_pages,
         )
 
-    def other_names(self) -> dict[str, list[str]]:
-        """Each page's title and aliases."""
-        spellings = self.project.vocabulary.spellings
-        return self.library.extracts("names", digest(spellings), self.identifier.names_in)
+    def own_names(self, path: str, page: Page) -> OwnNames:
+        names = (self.flavor.name_of(path, page), self.identifier.title("", page)[0])
+        by_tool, title = ((name,) if name else () for name in names)
+        return OwnNames(by_tool, title, self.identifier.aliases(page))
+
+    def follow(self, link: Link, path: str, flavor: Flavor | None = None) -> Followed:
+        """Where a link in the page at `path` leads, by the first spelling that the tool follows too."""
+        flavor, folder, best = flavor or self.flavor, folder_of(path), None
+        for spelling in flavor.spellings(link, path):
+            found = self.resolver.link(spelling, folder) if spelling else Resolution("page", path)
+            if found.kind != "missing" and self._is_followed(flavor, link, path, spelling, found):
+                return Followed(found, spelling, True)
+            if best is None or (best.found.kind == "missing" and found.kind != "missing"):
+                best = Followed(found, spelling, False)
+        return best or Followed(Resolution("url", link.target), link.target, True)
+
+    def _is_followed(self, flavor: Flavor, link: Link, path: str, spelling: str, found: Resolution) -> bool:
+        prefix = self.files.wiki_prefix if found.kind == "file" else ""
+        if not found.path.startswith(prefix) or found.path.startswith("../") or path.startswith("../"):
+            return not found.loose
+        name = nfc(spelling).removesuffix(found.anchor).rstrip("# ")
+        name = name.partition("?")[0] if "=" in name.partition("?")[2] else name
+        return flavor.follows(link, path, name, found.path[len(prefix) :], found.loose)
+
+    def absence(self, link: Link, path: str, spelling: str, flavor: Flavor) -> Absence:
+        """What it means that a link leads nowhere."""
+        for start in flavor.stub_prefixes(spelling.partition("#")[0]):
+            if "".join(self._ordered[(at := bisect_left(self._ordered, start)) : at + 1]).startswith(start):
+                return "optional"
+        absence = flavor.absence(link, path)
+        is_beyond = normpath(self.files.wiki_prefix + folder_of(path) + link.target).startswith("../")
+        return (
+            "doubtful" if is_beyond and absence == "dead" else absence
+        )  # Outside the project we do not look.
+
+    @cached_property
+    def _ordered(self) -> list[str]:
+        return list(self.listing.pages)
+
+    @cached_property
+    def flavor_of_keys(self) -> Flavor:
+        flavor = self.flavor
+        return flavor if flavor.reads_keys else Flavor(flavor.place, flavor.home)
+
+    def ignored_by_git(self) -> set[str]:
+        """Nothing if the whole wiki is, as one that is kept apart from the code around it."""
+        wiki, options = (
+            self.project.wiki,
+            ("--others", "--ignored", "--exclude-standard", "--directory", "-z"),
+        )
+        listed = git(wiki, "ls-files", *options) if repository_of(wiki) else None
+        ignored = tuple(portable(os.fsdecode(each)) for each in (listed or b"").split(b"\0") if each)
+        folders, pages = tuple(each for each in ignored if each.endswith("/")), self.listing.pages
+        found = {path for path in pages if path.startswith(folders)} if folders else set()
+        found |= pages.keys() & ignored
+        return found if len(found) < sum(not path.startswith("../") for path in pages) or not found else set()
+
+    @cached_property
+    def navigation(self) -> Navigation:
+        return Navigation(self.flavor, self.project.vocabulary, self.files, self.project.root)
 
     @cached_property
     def configured_index(self) -> str | None:
@@ -134,6 +247,8 @@ class Site:
 
     def link_name(self, path: str) -> str:
         """The shortest name that links to this page from anywhere in the wiki."""
+        if self.flavor.names_pages and path in self.listing.pages:
+            return self.flavor.name_of(path, self.library.some([path])[path])
         return self._link_names.of(path)
 
     def other_wiki(self, name: str) -> "Site | None":

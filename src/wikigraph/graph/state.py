@@ -27,8 +27,8 @@ def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
         links.turn_to(path)
         result.identities[path] = site.identify(path, page)
         _state_identity(result.facts, links.iri, path, result.identities[path])
-        FrontmatterFacts(site, result, links, page.values).state()
-        links.body(page.links)
+        FrontmatterFacts(site, result, links, page).state()
+        links.body(page)
         _state_outline(result.facts, links.iri, page, sections)
     return result
 

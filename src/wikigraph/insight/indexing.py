@@ -12,9 +12,9 @@ from wikigraph.base.cache import digest
 from wikigraph.base.memory import collector_paused
 from wikigraph.base.rdf import DCTERMS, SKOS, WG, Term, text_of
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import folder_of
 from wikigraph.insight.passages import PROPERTIES_LINE, Passage, body_lines, passages_of, trimmed
 from wikigraph.insight.words import searchable
+from wikigraph.read.discover import folder_of
 
 HOT_PAGE = "hot"
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
@@ -148,10 +148,10 @@ def _links(compilation: Compilation, paths: dict[Term, str]) -> list[tuple[str, 
 
 def _doubts(compilation: Compilation) -> Iterator[tuple[str, str, str | None]]:
     facts, paths = compilation.facts, compilation.site.paths
-    retired = compilation.project.vocabulary.retired_statuses
+    is_retired = compilation.project.vocabulary.is_retired
     replaced = {page for page, _ in facts.pairs(WG.supersededBy)}
     for page, status in facts.pairs(WG.status):
-        if page in paths and page not in replaced and text_of(status).lower() in retired:
+        if page in paths and page not in replaced and is_retired(text_of(status)):
             yield paths[page], text_of(status).lower(), None
     for predicate, mark in _DOUBTS.items():
         for page, other in sorted(facts.pairs(predicate)):

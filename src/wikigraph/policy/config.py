@@ -12,8 +12,10 @@ from wikigraph.base.text import read_text
 from wikigraph.policy.events import Event
 from wikigraph.policy.hook_settings import HookSettings
 from wikigraph.read.page import Limits
+from wikigraph.read.tree import Tree, View
 
 VERSION = 1
+_USUAL_KEYS = ("type",)
 # msgspec does not say which key of such a table is wrong.
 _EXPECTED: dict[str, tuple[tuple[type, ...], str]] = {
     "rules": ((str, dict), '"error", "warning", "info" or "off"'),
@@ -36,12 +38,16 @@ class Config(Table, frozen=True):
     name: Annotated[str, msgspec.Meta(min_length=1)] | None = None
     base: str | None = None
     profile: str | tuple[str, ...] = ()
+    flavor: str | None = None
     index: str | None = None
     exclude: tuple[str, ...] = ()
     limits: Limits = Limits()
-    required_keys: tuple[str, ...] = ("type",)
+    required_keys: tuple[str, ...] = _USUAL_KEYS
     reciprocity: Literal["link", "typed", "inferred"] = "link"
     ingest_operations: tuple[str, ...] = ()
+    fail_on: Literal["error", "warning", "info", "never"] = "error"
+    baseline: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    ignore_links: tuple[str, ...] = ()
     rules: dict[str, str | dict[str, Any]] = {}
     ignore: dict[str, tuple[str, ...]] = {}
     primary_wiki: str | None = None
@@ -50,15 +56,20 @@ class Config(Table, frozen=True):
     hooks: HookSettings = HookSettings()
 
     @property
+    def names_required_keys(self) -> bool:
+        return self.required_keys is not _USUAL_KEYS
+
+    @property
     def profiles(self) -> tuple[str, ...]:
         return (self.profile,) if isinstance(self.profile, str) else self.profile
 
 
-def load_config(file: Path) -> Config:
-    if not file.exists():
+def load_config(file: Path, view: View | None = None) -> Config:
+    view = view or View(Tree())
+    if not view.kind(file):
         return Config()
     try:
-        settings = tomllib.loads(read_text(file))
+        settings = tomllib.loads(view.text(file))
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
         raise error_in(

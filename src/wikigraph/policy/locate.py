@@ -111,6 +111,8 @@ def apparent_wiki(folder: Path) -> Path | None:
 def larger_wiki(wiki: Path, *, is_configured: bool) -> Path | None:
     """The wiki that this one seems to be only a part of."""
     larger = enclosing_wiki(wiki) if is_configured else apparent_wiki(wiki)
+    if larger and (larger / ".obsidian").is_dir() and larger.is_relative_to(project_root(wiki)):
+        return None  # Links to the rest of a vault resolve, to its files.
     return larger if larger != wiki else None
 
 

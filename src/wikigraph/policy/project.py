@@ -8,8 +8,10 @@ from wikigraph.base.cache import Cache, digest
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.rdf import OWL, PREFIXES, encode_iri_part
-from wikigraph.base.text import nfc, read_text
+from wikigraph.base.text import nfc
 from wikigraph.base.turtle import Document, is_valid_iri
+from wikigraph.flavors.detect import FLAVORS, find_flavor
+from wikigraph.flavors.flavor import Flavor, Place
 from wikigraph.policy import layers
 from wikigraph.policy.axioms import Rules, rules_of
 from wikigraph.policy.config import load_config, setting_error
@@ -24,6 +26,7 @@ from wikigraph.policy.locate import (
 )
 from wikigraph.policy.query_file import QueryFile, load_query_file
 from wikigraph.policy.vocabulary import Vocabulary
+from wikigraph.read.tree import Tree, View
 
 
 class Project:
@@ -37,16 +40,18 @@ class Project:
         cache: bool = True,
         allow_service: bool = False,
         feedback: Feedback | None = None,
+        tree: Tree | None = None,
     ) -> None:
         self.wiki = existing_wiki(wiki)
         self.root = project_root(self.wiki)
         self.policy_folder = self.root / POLICY_FOLDER
         self.config_file = config_file(self.root)
-        self.config = load_config(self.config_file)
+        self.tree = tree or Tree()
+        self.view = View(self.tree)  # Of the policy, and of other tools' settings.
+        self.config = load_config(self.config_file, self.view)
         self.cache = Cache(self.wiki, enabled=cache)
         self.allow_service = allow_service
         self.feedback = feedback or Feedback()
-        self.is_on_github = self.wiki.suffix == ".wiki"  # A clone of a GitHub wiki has that ending.
         self._base = base
         for profile in self.config.profiles:
             if profile not in (known := layers.known_profiles()):
@@ -60,6 +65,15 @@ class Project:
     def error(self, setting: str, message: str) -> WikigraphError:
         """A mistake in the config, at the line of the dotted setting."""
         return setting_error(self.config_file, setting, message)
+
+    @cached_property
+    def flavor(self) -> Flavor:
+        if self.config.flavor not in (None, *FLAVORS):
+            hint = did_you_mean(self.config.flavor or "", FLAVORS)
+            raise self.error("flavor", f"there is no flavor '{self.config.flavor}'.{hint}")
+        place = Place(self.wiki, self.view, self.feedback.notice)
+        kind, home = find_flavor(place, self.config.flavor)
+        return kind(place, home)
 
     @cached_property
     def name(self) -> str:
@@ -91,7 +105,7 @@ class Project:
     def _document(self, kind: str) -> Document:
         document = Document()
         for file in self.files(kind).values():
-            document.parse(read_text(file), file, kind[0])
+            document.parse(self.view.text(file), file, kind[0])
         if document.pairs(OWL.imports):
             self.feedback.notice(
                 f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/."
@@ -129,5 +143,4 @@ class Project:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever policy could give the same pages another graph."""
-        ontology = [read_text(file) for file in self.files(layers.ONTOLOGY).values()]
-        return digest(self.base, os.fsencode(self.root), self.config, ontology)
+        return digest(self.base, os.fsencode(self.root), self.config, list(self.ontology.triples))

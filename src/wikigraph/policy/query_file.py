@@ -7,10 +7,13 @@ import msgspec
 
 from wikigraph.base.errors import error_in
 from wikigraph.base.text import read_text
+from wikigraph.policy.layers import is_built_in
 
 _HEADER = re.compile(r"#\s*([A-Za-z]+(?:\.[\w-]+)?):[ \t]*(.*)")
 _PARAMETER = re.compile(r"\??(\w+)\s*(?:=\s*(.*))?")
 _KEYS = {"severity", "message", "help", "param", "description", "once", "unless", "history"}
+# In a query of the user's, a comment that starts with one of these stays a comment.
+_OUR_KEYS = {"scope", "habit", "group", "given"}
 
 
 class QueryFile(msgspec.Struct, frozen=True):
@@ -39,6 +42,7 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
     lines: dict[str, int] = {}
     parameters: dict[str, str | None] = {}
     prose: list[str] = []
+    keys = _KEYS | _OUR_KEYS if is_built_in(file) else _KEYS | {"given"}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.upper().startswith(("PREFIX", "BASE")) or not line:
             continue
@@ -48,11 +52,11 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
         if (
             entry
             and entry[1].islower()
-            and entry[1].partition(".")[0] not in _KEYS
+            and entry[1].partition(".")[0] not in keys
             and not line.startswith("#    ")
         ):
             _refuse_typo(file, number, entry[1].partition(".")[0])
-        if not entry or (key := entry[1].lower()).partition(".")[0] not in _KEYS or line.startswith("#    "):
+        if not entry or (key := entry[1].lower()).partition(".")[0] not in keys or line.startswith("#    "):
             prose.append(line[1:].removeprefix(" "))
         elif key != "param":
             header[key], lines[key] = entry[2], number

@@ -8,7 +8,21 @@ import msgspec
 
 from wikigraph.base.errors import error_in
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import OWL, PRIVATE, RDF, RDFS, SKOS, WG, XSD, Term, is_iri, local_name, text_of
+from wikigraph.base.rdf import (
+    FIELD,
+    OWL,
+    PRIVATE,
+    RDF,
+    RDFS,
+    SKOS,
+    WG,
+    XSD,
+    Term,
+    is_iri,
+    literal,
+    local_name,
+    text_of,
+)
 from wikigraph.base.text import fold_key, snake
 from wikigraph.base.turtle import Document
 from wikigraph.read.headings import section_name
@@ -59,7 +73,10 @@ class Vocabulary:
         self.edges = {key.term for key in self.keys.values() if key.is_edge}
         self.text_fields = {term for term, how in ontology.pairs(PRIVATE.reads) if how == '"text"'}
         self.draft_status = next(iter(self.texts(WG.status, PRIVATE.unfinished)), "")
-        self.retired_statuses = self.texts(WG.status, PRIVATE.retired)
+        retired = self.texts(WG.status, WG.retiredStatus) + self.texts(WG.status, PRIVATE.retired)
+        # For Python and SPARQL alike. "Superseded by ADR-2" is such a status too.
+        words = "|".join(re.sub(r"[^\w ]", r"[\g<0>]", re.sub(r"[\\^\[\]]", "", each)) for each in retired)
+        self.retired_pattern = f"^({words.lower()})($|[ ,.:;(])" if retired else "^$."
         self._section_synonyms: dict[str, list[str]] = {}
         for term in ontology.subjects(RDF.type, WG.SectionName):
             canonical = list(map(section_name, self.texts(term, SKOS.prefLabel)))
@@ -69,6 +86,10 @@ class Vocabulary:
         self.fallbacks = {
             fold_key(text_of(key)): (Key(term, self._reads(term)), ontology.value(term, PRIVATE.fallbackType))
             for term, key in ontology.pairs(PRIVATE.fallbackKey)
+        }
+        # A key that keeps its `field:` triple, and gives this property too.
+        self.also = {
+            FIELD[text_of(key)]: Key(term, self._reads(term)) for term, key in ontology.pairs(PRIVATE.alsoKey)
         }
         self.folder_pages = [
             text_of(name) for name in ontology.members(ontology.value(WG.Index, PRIVATE.folderPage))
@@ -104,6 +125,13 @@ class Vocabulary:
             if each in self.inverses or _EDGE_TYPES.intersection(ontology.objects(each, RDF.type)):
                 return "edge"
         return _RANGES.get(ontology.value(term, RDFS.range), "value")
+
+    def given(self, names: str) -> dict[str, Term]:
+        """What a query's `# given:` header asks for."""
+        return {"retired": literal(self.retired_pattern)} if "retired" in names.split() else {}
+
+    def is_retired(self, status: str) -> bool:
+        return re.match(self.retired_pattern, status.lower()) is not None
 
     def section_names(self, name: str, level: int) -> list[str]:
         """A heading's own name, and the canonical ones that it counts as. "Decision: use X" is a Decision."""

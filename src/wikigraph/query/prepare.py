@@ -42,7 +42,7 @@ def bind_query(
     if unknown := sorted(given.keys() - variables):
         hint = did_you_mean(unknown[0], query.parameters or variables)
         raise WikigraphError(f"The query has no variable ?{unknown[0]}.{hint}")
-    bindings = {}
+    bindings = project.vocabulary.given(query.header.get("given", ""))
     for name, value in (query.parameters | given).items():
         if value is None:
             raise WikigraphError(f"The query '{query.name}' needs the parameter '{name}': --param {name}=...")

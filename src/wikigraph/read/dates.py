@@ -1,6 +1,6 @@
 """Every unambiguous way to write a day."""
 
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -28,6 +28,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _NAMED_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _ISO_DAY = lazy_pattern("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_EPOCH = lazy_pattern("1[0-9]{9}(?:[0-9]{3})?")  # Seconds or milliseconds, from 2001 to 2033.
 _FORMS = [
     lazy_pattern(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
     for form in (
@@ -46,6 +47,8 @@ def parse_date(text: str) -> date | None:
     """The day as written, whatever the time zone. None if it is impossible or could be two days."""
     if _ISO_DAY.fullmatch(text):  # The usual spelling, which spares compiling the others.
         return _day(*map(int, text.split("-")))
+    if _EPOCH.fullmatch(text):
+        return date(1970, 1, 1) + timedelta(seconds=int(text[:10]))
     text = " ".join(normalize("NFKC", text[:200]).lower().replace("–", "-").split())
     parts = next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), None)
     if parts is None:

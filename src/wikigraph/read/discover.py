@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from wikigraph.base.text import decode, nfc
+from wikigraph.read.tree import View
 
 PAGE_SUFFIXES = (".md", ".markdown")
 ROOT_PAGES = ("index", "log")
@@ -55,6 +56,10 @@ def name_of(path: str) -> str:
     return without_suffix(path.rpartition("/")[2])
 
 
+def folder_of(path: str) -> str:
+    return path[: path.rfind("/") + 1]
+
+
 def is_tool_folder(name: str) -> bool:
     return name.startswith(".") or name.lower() == "node_modules"
 
@@ -67,7 +72,7 @@ def pattern_matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
     return lambda path: spec.check_file(path.lower()).include
 
 
-def discover(wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
+def discover(view: View, wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
     listing = Listing()
     chosen = pattern_matcher(exclude) if exclude else None
     followed: set[str] = set()
@@ -75,14 +80,13 @@ def discover(wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
     folders = [(str(wiki), "")]
     while folders:
         location, folder = folders.pop()
-        try:
-            entries = sorted(os.scandir(location), key=lambda entry: entry.name)
-        except OSError:
+        if (entries := view.entries(location)) is None:
             listing.unlisted.append(folder)
             continue
-        for entry in entries:
-            name = portable(entry.name)
-            is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+        inside = os.path.join(location, "")
+        for spelled in sorted(entries):
+            name, kind, file = portable(spelled), entries[spelled], inside + spelled
+            is_folder = kind.endswith("folder")
             path = folder + name + "/" * is_folder
             if not is_folder and not is_page_name(name):
                 listing.others.append(path)
@@ -90,13 +94,13 @@ def discover(wiki: Path, root: Path, exclude: Sequence[str]) -> Listing:
             excluded = chosen(path) if chosen else None
             if excluded is None:
                 excluded = skipped_by_default(folder, name, is_folder)
-            if excluded or (entry.is_symlink() and not _may_follow(entry, wiki, is_folder, followed)):
+            if excluded or (kind.startswith("linked") and not _may_follow(file, wiki, is_folder, followed)):
                 listing.skipped.append(path)
             elif is_folder:
-                folders.append((entry.path, path))
+                folders.append((file, path))
             else:
-                found.append((path, entry.path))
-    for path, file in sorted([*found, *_root_pages(wiki, root, found)], key=_nfc_spelling_first):
+                found.append((path, file))
+    for path, file in sorted([*found, *_root_pages(view, wiki, root, found)], key=_nfc_spelling_first):
         # Twins that differ only in Unicode form are two files, so the second keeps its own spelling.
         while path in listing.pages:
             spelled = path.rpartition("/")[0] + "/" * ("/" in path) + _decoded(os.path.basename(file))
@@ -115,7 +119,7 @@ def skipped_by_default(folder: str, name: str, is_folder: bool) -> bool:
     return is_tool_folder(name) or (not folder and name.lower() in _SKIPPED_AT_TOP)
 
 
-def _may_follow(link: os.DirEntry[str], wiki: Path, is_folder: bool, followed: set[str]) -> bool:
+def _may_follow(link: str, wiki: Path, is_folder: bool, followed: set[str]) -> bool:
     target = os.path.realpath(link)
     if not Path(target).is_relative_to(wiki):
         return False
@@ -127,14 +131,14 @@ def _may_follow(link: os.DirEntry[str], wiki: Path, is_folder: bool, followed: s
     return True
 
 
-def _root_pages(wiki: Path, root: Path, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _root_pages(view: View, wiki: Path, root: Path, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """The project root's index.md and log.md, for a wiki with no page of that name."""
     if root == wiki or not found:
         return []
     own = {name_of(path).lower().lstrip("_") for path, _ in found if "/" not in path}
     up = "../" * len(wiki.relative_to(root).parts)
     return [
-        (up + file.name, str(file))
-        for file in root.glob("*.[mM][dD]")
-        if file.stem.lower() in set(ROOT_PAGES) - own and file.is_file() and not file.is_symlink()
+        (up + name, str(root / name))
+        for name, kind in (view.entries(root) or {}).items()
+        if kind == "file" and name.lower() in {f"{each}.md" for each in set(ROOT_PAGES) - own}
     ]

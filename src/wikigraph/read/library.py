@@ -1,40 +1,54 @@
 """All the pages of a wiki: from the cache where the content is known, else parsed on every core."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Iterable
 
 import msgspec
 
 from wikigraph.base.cache import Cache, digest
 from wikigraph.base.feedback import Feedback
-from wikigraph.read.files import content_key, file_key, read_bytes
-from wikigraph.read.page import Limits, Page
+from wikigraph.read.page import Limits, Page, Source, Syntax, Unreadable
+from wikigraph.read.tree import View, content_key
 
-_FEW_PAGES = 150  # Parsing more than these takes longer than opening the cache.
 _decode_page = msgspec.msgpack.Decoder(Page).decode
 
 
 class Library:
-    def __init__(self, files: dict[str, str], limits: Limits, cache: Cache, feedback: Feedback) -> None:
-        self._files, self._limits, self._cache, self._feedback = files, limits, cache, feedback
+    def __init__(
+        self,
+        files: dict[str, str],
+        view: View,
+        limits: Limits,
+        syntax: Syntax,
+        cache: Cache,
+        feedback: Feedback,
+    ) -> None:
+        self.files, self._view, self._limits, self._syntax = files, view, limits, syntax
+        self._cache, self._feedback = cache, feedback
         self._pages: dict[str, Page] = {}
-        self._keys: dict[str, bytes] = {}
-        # If so, an earlier fingerprint does not describe the pages, and nothing may be cached under it.
+        self._has_opened_cache = False
+        self._origin: Library | None = None
+        # If so, some text that was handed out is not that of its page's key, and may not be cached under it.
         self.changed_while_read = False
 
+    def copy(self, files: dict[str, str], view: View) -> "Library":
+        """For another view of mostly the same files. What it parses never reaches the cache."""
+        twin = Library(files, view, self._limits, self._syntax, self._cache, self._feedback)
+        twin._pages, twin._origin = dict(self._pages), self
+        return twin
+
     def key(self, path: str) -> bytes:
-        if path not in self._keys:
-            self._keys[path] = file_key(self._files[path], self._limits)
-        return self._keys[path]
+        return self._view.key(self.files[path])
 
     def data(self, path: str) -> bytes:
         """The page's bytes as they are now. Raises Unreadable."""
-        data = read_bytes(self._files[path], self._limits)
-        self.changed_while_read |= path in self._keys and self._keys[path] != content_key(data)
+        data = self._view.read(self.files[path])
+        self.changed_while_read |= self.key(path) != content_key(data)
         return data
 
-    def fingerprint(self) -> str:
-        """Changes with any page's path or content."""
-        return digest([(path, self.key(path)) for path in self._files])
+    def forget(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._pages.pop(path, None)
 
     def some(self, paths: Iterable[str]) -> dict[str, Page]:
         """A few pages, without the cost of opening the cache."""
@@ -43,35 +57,39 @@ class Library:
         return {path: self._pages[path] for path in wanted}
 
     def all(self) -> dict[str, Page]:
-        pages = self._pages
-        stored = self._cache.read("pages", digest(self._limits), dict[bytes, msgspec.Raw]) or {}
-        for path in self._files if stored else ():
+        if (origin := self._origin) and not self._has_opened_cache:
+            self._has_opened_cache, known = True, origin.all()
+            same = (path for path in self.files if path in known and origin.key(path) == self.key(path))
+            self._pages = {path: known[path] for path in same} | self._pages
+        if self._has_opened_cache:
+            return self.some(self.files)
+        self._has_opened_cache, pages, version = True, self._pages, digest(self._limits, self._syntax)
+        stored = self._cache.read("pages", version, dict[bytes, msgspec.Raw]) or {}
+        for path in self.files if stored else ():
             if path not in pages and (raw := stored.get(self.key(path))) is not None:
                 pages[path] = _decode_page(raw)
-        self._parse([path for path in self._files if path not in pages])
-        current = {self._keys[path]: page for path, page in pages.items()}
+        found = self.some(self.files)
+        current = {self.key(path): page for path, page in found.items()}
         if current.keys() != stored.keys():
-            entries = {key: stored.get(key) or page for key, page in current.items()}
-            self._cache.write("pages", digest(self._limits), entries)
-        return {path: pages[path] for path in self._files}
+            self._cache.write(
+                "pages", version, {key: stored.get(key) or page for key, page in current.items()}
+            )
+        return found
 
-    def extracts(self, name: str, key: str, extract: Callable[[Page], list[str]]) -> dict[str, list[str]]:
-        """A few words from each page. They are cached by themselves, so that they load without the pages."""
-        if len(self._pages) == len(self._files):
-            return {path: extract(self._pages[path]) for path in self._files}
-        key = digest(key, self._limits)
-        known = self._cache.read(name, key, dict[bytes, list[str]]) or {}
-        if new := [path for path in self._files if not known or self.key(path) not in known]:
-            pages = self.some(new) if len(new) < _FEW_PAGES else self.all()
-            known |= {self._keys[path]: extract(page) for path, page in pages.items()}
-            self._cache.write(name, key, {each: known[each] for each in self._keys.values()})
-        return {path: known[self._keys[path]] for path in self._files}
+    def _source(self, file: str) -> Source:
+        try:
+            return os.fsencode(file), None if self._view.tree.is_on_disk(file) else self._view.read(file)
+        except Unreadable:  # Too large, and so is its stand-in.
+            return os.fsencode(file), bytes(self._limits.page_bytes + 1)
 
     def _parse(self, paths: list[str]) -> None:
         if paths:
             from wikigraph.read.parallel import parse_in_parallel
 
-            parsed = parse_in_parallel([self._files[path] for path in paths], self._limits, self._feedback)
-            for path, (key, page) in zip(paths, parsed, strict=True):
-                self.changed_while_read |= self._keys.get(path, key) != key
-                self._keys[path], self._pages[path] = key, page
+            files = [self.files[path] for path in paths]
+            parsed = parse_in_parallel(
+                list(map(self._source, files)), self._limits, self._syntax, self._feedback
+            )
+            for path, file, (stamp, key, page) in zip(paths, files, parsed, strict=True):
+                self._view.saw(file, stamp, key)
+                self._pages[path] = page

@@ -1,18 +1,23 @@
 """From a link as the scanner found it to a Link: its target, its line and the edge it is typed with."""
 
 import re
+from bisect import bisect_right
 from typing import Literal
 from urllib.parse import unquote
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.read.page import Link
+from wikigraph.read.page import Link, Syntax
 
-FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url"]]  # Start, end, target, form.
+# Start, end, target, form, and the span of a markdown link's target.
+FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url", "html", "reference"], int, int]
+# By label, a definition's target and its span.
+Definitions = dict[str, tuple[str, int, int]]
 
 _URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE | re.ASCII)
 # Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
 _NO_TARGET = lazy_pattern(
-    r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp):|.*?\{[{%]", re.IGNORECASE
+    r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp|x-[\w-]++|cid):|.*?\{[{%]",
+    re.IGNORECASE,
 )
 _MACROS = ("", "_TOC_", "_TOSP_")  # Tables of contents in GitLab and Azure DevOps.
 _URL_END = lazy_pattern(r"[\s。，、；：！？（）「」『』【】《》“”‘’—…]|\]\(|\[\[|\[\^|\*\*")
@@ -24,6 +29,7 @@ _INLINE_FIELD = lazy_pattern(
 _SPACED_FIELD = lazy_pattern(rb"(?m)^[ \t>*-]*([A-Za-z]+(?: [A-Za-z]+){1,3})::[ \t]*\Z")
 _LIST_GAP = lazy_pattern(rb"[ \t]*(?:[,;]|and)?[ \t]*")
 _EDGE_TYPE = lazy_pattern(r"(?:.*/)?edge[ _-]types(?:\.md)?#(.+)", re.IGNORECASE)
+_IMAGE = lazy_pattern(r"(?i)\.(?:png|jpe?g|gif|svg|webp)\s*\Z")
 _PURE_WIKILINK = lazy_pattern(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
 
 
@@ -44,54 +50,91 @@ def trim_url(text: str) -> str:
     return text.rstrip(".,;:!?*_~'\\([")
 
 
-def lone_wikilink(text: str, line: int) -> Link | None:
+def lone_wikilink(text: str, line: int, start: int, syntax: Syntax) -> Link | None:
     """The usual frontmatter link, recognised without the cost of parsing markdown."""
     match = _PURE_WIKILINK.fullmatch(text)
-    return _wikilink(match[1], line, "", {}) if match else None
-
-
-def _wikilink(inner: str, line: int, key: str, definitions: dict[str, str]) -> Link | None:
-    target, _, label = inner.partition("|")
-    target = target.removesuffix("\\").strip()
-    if definitions and (defined := definitions.get(inner.casefold()) or definitions.get(target.casefold())):
-        return _markdown_link(defined, line, key)
-    if target in _MACROS or "{{" in target or "<%" in target:
+    if not match:
         return None
-    return Link(target, line, "url" if is_url(target) else "wiki", key, label.strip())
+    is_embed = text[0] == "!"
+    return _wikilink(
+        match[1], line, "", start + is_embed, start + len(text.encode()), is_embed, False, syntax
+    )
 
 
-def _markdown_link(target: str, line: int, key: str) -> Link | None:
+def _wikilink(
+    inner: str, line: int, key: str, start: int, end: int, is_embed: bool, in_table: bool, syntax: Syntax
+) -> Link | None:
+    """`start` is at the brackets."""
+    target, label, before = inner, "", 0
+    if "|" in inner and syntax.label != "none":
+        target, _, label = inner.partition("|")
+        target = target.removesuffix("\\")
+        if syntax.label == "first" and not _IMAGE.search(target):  # An image's options follow it.
+            target, label, before = label, target, inner.index("|") + 1
+    name = target.strip()
+    if name in _MACROS or "{{" in name or "<%" in name:
+        return None
+    before += target.find(name)
+    first = start + 2 + (before and len(inner[:before].encode()))
+    last = first + (len(name) if name.isascii() else len(name.encode()))
+    form: Literal["url", "wiki"] = "url" if is_url(name) else "wiki"
+    return Link(
+        name, line, form, key, label.strip(), start - is_embed, end, first, last, "", is_embed, in_table
+    )
+
+
+def _markdown_link(found: FoundLink, line: int, key: str, is_embed: bool, in_table: bool) -> Link | None:
+    start, end, target, how, first, last = found
+    form: Literal["url", "markdown"] = "markdown"
     if target.startswith("//"):
         target = "https:" + target
     if is_url(target):
-        return Link(target, line, "url", key)
-    if not target.strip("# ") or ((":" in target or "{" in target) and _NO_TARGET.match(target)):
+        form = "url"
+    elif not target.strip("# ") or ((":" in target or "{" in target) and _NO_TARGET.match(target)):
         return None
-    return Link(unquote(target) if "%" in target else target, line, "markdown", key)
+    elif "%" in target:
+        target = unquote(target)
+    manner = how if how == "html" or how == "reference" else ""
+    return Link(target, line, form, key, "", start, end, first, last, manner, is_embed, in_table)
 
 
-def finish_links(data: bytes, found: list[FoundLink], definitions: dict[str, str]) -> tuple[Link, ...]:
+def finish_links(
+    data: bytes, found: list[FoundLink], definitions: Definitions, tables: list[int], syntax: Syntax
+) -> tuple[Link, ...]:
+    """`tables` are their starts and ends, in turn."""
     found.sort()
     may_be_typed = b"::" in data or b"rel" in data or b"ypes#" in data or b"ypes.md#" in data
     keys = _edge_keys(data, found) if may_be_typed else {}
     links, line, counted = [], 1, 0
-    for start, _, target, form in found:
+    for each in found:
+        start, end, target, form, _, _ = each
         line, counted = line + data.count(b"\n", counted, start), start
         if (key := keys.get(start, "")) is None:
             continue
-        link = (
-            _wikilink(target, line, key, definitions) if form == "wiki" else _markdown_link(target, line, key)
-        )
+        in_table = bool(tables) and bisect_right(tables, start) % 2 == 1
+        if form != "wiki":
+            link = _markdown_link(each, line, key, data.startswith((b"!", b"<img"), start), in_table)
+        elif definitions and (defined := _definition_of(target, definitions)):
+            link = _markdown_link(
+                (start, end, defined[0], "reference", *defined[1:]), line, key, False, in_table
+            )
+        else:
+            link = _wikilink(target, line, key, start, end, data[start - 1 : start] == b"!", in_table, syntax)
         if link:
             links.append(link)
     return tuple(links)
+
+
+def _definition_of(inner: str, definitions: Definitions) -> tuple[str, int, int] | None:
+    target = inner.partition("|")[0].removesuffix("\\").strip()
+    return definitions.get(inner.casefold()) or definitions.get(target.casefold())
 
 
 def _edge_keys(data: bytes, found: list[FoundLink]) -> dict[int, str | None]:
     """By start, the key of each typed link, and None for a link that only names another's type."""
     keys: dict[int, str | None] = {}
     previous_start, previous_end, field = -1, 0, ""
-    for start, end, target, _ in found:
+    for start, end, target, _, _, _ in found:
         gap = data[max(previous_end, start - 80) : start]
         if b"::" in gap:
             lead = data[max(0, start - 80) : start]

@@ -9,18 +9,18 @@ offsets, and every blanking keeps them.
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import pyromark
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.headings import plain_heading, section_name
-from wikigraph.read.links import FoundLink, finish_links, is_url, trim_url
-from wikigraph.read.page import Heading, Link, Mark
+from wikigraph.read.links import Definitions, FoundLink, finish_links, is_url, trim_url
+from wikigraph.read.page import Heading, Link, Mark, MarkKind, Syntax
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: code fills a section.
-_ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
+ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
 _INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
 # What the parser should see as a plain word: its pipe would split a table cell. `[[1]](url)` is a citation.
 _PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:])")
@@ -28,9 +28,12 @@ _PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\([^\s)]{0,2000}?[./#:
 _INLINE = lazy_pattern(
     rb"""\[(?:\[(?P<wiki>%s)\]\]
            |!(?i:contradiction)\](?P<callout>)
+           |\^(?P<footnote>[\w\x80-\xff-]++)\]
            |(?P<label>[^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+
             (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
-    |\]\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
+    |\](?:\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
+        |\[(?P<reference>[^\[\]\n^\x01]{0,200}+)\](?![(\[\]]))
+    |\{[:\s]{0,3}\#(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\}
     |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
          |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
     |\#(?<![^\s(*_,]\#)(?P<tag>[\w\x80-\xff][\w/\x80-\xff-]*+)
@@ -44,37 +47,68 @@ _INLINE = lazy_pattern(
 )
 _URL_REST = lazy_pattern(rb"[^\s<>\"`\x01|]*+")
 _SCHEME = lazy_pattern(rb"(?<![a-zA-Z])[a-zA-Z][a-zA-Z0-9+]{0,30}(?:-[a-z]{1,20})?\Z")
-_ATTRIBUTE = lazy_pattern(rb"""(?i)\s(href|id|name)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_ATTRIBUTE = lazy_pattern(rb"""(?i)\s(href|src|id|name)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _CODE_ELEMENTS = (b"code", b"pre", b"script", b"style")
+_EMBEDDING_ELEMENTS = (b"img", b"video", b"audio", b"source")
+_HTML_HEADING = lazy_pattern(rb"([^<>]{1,200}+)</[hH]\d>")
+# MkDocs indents the body of these blocks. As a list item of the same width, the parser reads it as text.
+_BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
+_INCLUSION = lazy_pattern(rb"(?m)^[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
+_ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
+_CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
 _HEX_COLOUR = lazy_pattern(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
-_TAG = lazy_pattern(r"(?:[\w/-]|[\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\U0001f300-\U0001faff])+")
+_EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f1e6-\U0001faff"
+_TAG = lazy_pattern(rf"[\w/\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\u200d{_EMOJI}-]+")
+_LETTER_OR_EMOJI = lazy_pattern(rf"[^\W\d_]|[{_EMOJI}]")
 _LINK_TITLE = lazy_pattern(r"""(?<=\s)(?:"[^"]*"|'[^']*')\Z""")
-_CUSTOM_ID = lazy_pattern(r"\{#([\w-]+)\}\Z")
+_HEADING_ATTRIBUTES = lazy_pattern(r"\{[:\s]*[#.][^{}]*\}\Z")
+_MOST_RESCANS = 20
+_USUAL = Syntax()
+
+Scanned = tuple[tuple[Link, ...], tuple[Heading, ...], tuple[Mark, ...]]
 
 
-def scan_markdown(text: str) -> tuple[tuple[Link, ...], tuple[Heading, ...], tuple[Mark, ...]]:
-    scan = _Scan(text.encode())
-    scan.structure()
-    scan.inline()
+def scan_markdown(text: str, syntax: Syntax = _USUAL) -> Scanned:
+    return scan_body(text.encode(), syntax)[0]
+
+
+def scan_body(data: bytes, syntax: Syntax) -> tuple[Scanned, Callable[[int], bool]]:
+    """Also gives the test of whether a position is in prose, and not in code, math or a comment."""
+    for _ in range(_MOST_RESCANS):
+        scan = _Scan(data, syntax)
+        scan.structure()
+        scan.inline()
+        if scan.comment_with_open_fence is None:
+            break
+        start, end = scan.comment_with_open_fence
+        data = data[:start] + data[start:end].translate(ERASE) + data[end:]
     shown = [link for link in scan.links if not scan.is_hidden(link[0])] if scan.hidden else scan.links
-    return finish_links(scan.data, shown, scan.definitions), scan.finish_headings(), scan.finish_marks()
+    links = finish_links(scan.data, shown, scan.definitions, scan.tables, syntax)
+    return (links, scan.finish_headings(), scan.finish_marks(links)), scan.is_prose
 
 
 class _Scan:
-    def __init__(self, data: bytes) -> None:
-        self.data = data
+    def __init__(self, data: bytes, syntax: Syntax) -> None:
+        self.data, self._syntax = data, syntax
         self.masked = bytearray(data)
         self.links: list[FoundLink] = []
         self.headings: list[tuple[int, int, int]] = []  # Start, end, level.
-        self.marks: list[tuple[int, Literal["tag", "todo", "contradiction", "anchor"], str]] = []
-        self.definitions: dict[str, str] = {}
+        self.marks: list[tuple[int, MarkKind, str]] = []
+        self.definitions: Definitions = {}
+        self.tables: list[int] = []  # Starts and ends, in turn.
+        self.comment_with_open_fence: tuple[int, int] | None = None
+        self._fences: list[int] = []  # Starts and ends, in turn.
+        self._footnotes: set[bytes] = set()
+        self._by_reference: list[tuple[int, int, str, str]] = []  # Start, end, target, label.
         self.hidden: list[int] = []  # Starts and ends, in turn, of comments and math.
         self._next_closers: dict[tuple[bytes, bool], int] = {}
 
     def structure(self) -> None:
         data, masked = self.data, self.masked
         source = _PLAIN_WIKILINK.sub(lambda match: b"x" * len(match[0]), data)
+        if b"!!! " in data or b"???" in data or b' "' in data or b"\n:   " in data:
+            source = _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
         events: Any = _PARSER.events_with_range(source.decode())
         blanked_to = 0
         for event, span in events:
@@ -90,7 +124,11 @@ class _Scan:
                     if not self._standard_link(link, start, end, source):
                         continue
                 elif "CodeBlock" not in tag:
+                    if "Table" in tag:
+                        self.tables += start, end
                     continue
+                elif tag["CodeBlock"] != "Indented":
+                    self._fences += start, end
             elif "Code" in event:
                 start, end = span["start"], span["end"]
             else:
@@ -104,17 +142,19 @@ class _Scan:
         target = link["dest_url"]
         if source[end - 3 : end] == b"xx)" and self.data[end - 3 : end] == b"]])":  # [text]([[Page]])
             return False
-        if link["link_type"] == "Email":
-            target = "mailto:" + target
-        elif link["link_type"] == "Autolink" and not is_url(target):  # <wg:Page> is no address.
-            return True
-        elif (
-            link["link_type"] != "Inline"
-            and self.data[start - 1 : start] == b"["
-            and self.data[end : end + 1] == b"]"
-        ):
+        if link["link_type"] == "Inline":
+            address = _ADDRESS.match(self.data, self.data.rfind(b"](", start, end) + 2, end - 1)
+            first, last = address.span(address.lastindex or 0) if address else (0, 0)
+            self.links.append((start, end, target, "markdown", first, last))
+        elif link["link_type"] == "Email":
+            self.links.append((start, end, "mailto:" + target, "markdown", start + 1, end - 1))
+        elif link["link_type"] == "Autolink":
+            if is_url(target):  # <wg:Page> is no address.
+                self.links.append((start, end, target, "markdown", start + 1, end - 1))
+        elif self.data[start - 1 : start] == b"[" and self.data[end : end + 1] == b"]":
             return False
-        self.links.append((start, end, target, "markdown"))
+        else:
+            self._by_reference.append((start, end, target, link["id"]))
         return True
 
     def inline(self) -> None:
@@ -124,9 +164,12 @@ class _Scan:
             start, position = match.span()
             kind = match.lastgroup
             if kind == "wiki":
-                self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki"))
+                self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki", 0, 0))
             elif kind is not None:
                 position = _HANDLERS[kind](self, match) or position
+        for start, end, target, label in self._by_reference:
+            _, first, last = self.definitions.get(" ".join(label.casefold().split()), ("", 0, 0))
+            self.links.append((start, end, target, "reference", first, last))
 
     def _line_before(self, position: int) -> bytes:
         """What stands before a position on its line, if that is short."""
@@ -146,8 +189,11 @@ class _Scan:
             return match.end("label")
         if match["definition"].startswith(b"[["):
             return match.end("label")
-        target = self.data[match.start("definition") : match.end("definition")].decode().strip("<>")
-        self.definitions.setdefault(match["label"].decode().casefold(), target)
+        first, last = match.span("definition")
+        if self.data[first:last].startswith(b"<"):
+            first, last = first + 1, last - self.data[first:last].endswith(b">")
+        label = " ".join(self.data[match.start("label") : match.end("label")].decode().casefold().split())
+        self.definitions.setdefault(label, (self.data[first:last].decode(), first, last))
         self._erase(*match.span())
         return None
 
@@ -160,8 +206,32 @@ class _Scan:
         prose = "\x01" in target or ", " in target or (is_url(target) and " " in target)
         if opener < 0 or b"]" in before[opener:] or glued.isalnum() or glued == b"\\" or prose:
             return match.start() + 2
-        self.links.append((match.start() - len(before) + opener, match.end(), target, "markdown"))
+        start = match.start() - len(before) + opener - (glued == b"!")
+        first = self.data.find(target.encode(), match.start())
+        self.links.append((start, match.end(), target, "markdown", first, first + len(target.encode())))
         return None
+
+    def _reference(self, match: re.Match[bytes]) -> int:
+        """`[text][label]` that the parser took for no link."""
+        before = self.masked[max(0, match.start() - 200) : match.start()].rpartition(b"\n")[2]
+        opener = before.rfind(b"[")
+        text, glued = before[opener + 1 :], before[max(0, opener - 1) : opener]
+        label = (match["reference"] or bytes(text)).decode(errors="ignore").strip()
+        # Not `grid[x][y]`, nor citations such as `[1][2]`, nor a row of tags or keys.
+        is_link = opener >= 0 and b"]" not in text and glued in b' \t(*_>"!' and re.search(b"[a-z]{2}", text)
+        if is_link and label.isprintable():
+            self.marks.append((match.start(), "reference", label))
+        return match.start() + 1
+
+    def _footnote(self, match: re.Match[bytes]) -> None:
+        name = match["footnote"]
+        if self.data.startswith(b":", match.end()) and not self._line_before(match.start()).strip(b" >\t-*"):
+            self._footnotes.add(name.lower())
+        elif not _CHARACTER_CLASS.fullmatch(name):
+            self.marks.append((match.start(), "reference", "^" + name.decode()))
+
+    def _identifier(self, match: re.Match[bytes]) -> None:
+        self.marks.append((match.start(), "anchor", match["identifier"].decode()))
 
     def _url(self, match: re.Match[bytes]) -> int | None:
         colon = match.start()
@@ -174,7 +244,7 @@ class _Scan:
         if url.endswith((":", "://")) or len(url) <= len(scheme[0]):
             return rest.end()
         end = scheme.start() + len(url.encode())
-        self.links.append((scheme.start(), end, url, "url"))
+        self.links.append((scheme.start(), end, url, "url", scheme.start(), end))
         # Going back over a long cut-off tail would make the scan quadratic.
         return end if rest.end() - end < 2000 else rest.end()
 
@@ -187,7 +257,11 @@ class _Scan:
     def _tag(self, match: re.Match[bytes]) -> None:
         tag = _TAG.match(match["tag"].decode())
         name = tag[0].rstrip("/-_") if tag else ""
-        if any(map(str.isalpha, name)) and not _HEX_COLOUR.fullmatch(name):
+        if self._syntax.any_tags:
+            is_tag = bool(name) and not name.isdecimal()
+        else:
+            is_tag = bool(_LETTER_OR_EMOJI.search(name)) and not _HEX_COLOUR.fullmatch(name)
+        if is_tag:
             self.marks.append((match.start(), "tag", name))
 
     def _block(self, match: re.Match[bytes]) -> None:
@@ -219,6 +293,8 @@ class _Scan:
         if end:
             self.hidden += (match.start(), end)
             self._erase(match.start(), end)
+            if bisect_right(self._fences, end - 1) % 2 and not self.comment_with_open_fence:
+                self.comment_with_open_fence = match.start(), end
         return end
 
     def _attributes(self, match: re.Match[bytes]) -> int | None:
@@ -229,12 +305,15 @@ class _Scan:
             return end
         from html import unescape
 
-        for attribute in _ATTRIBUTE.finditer(match["attributes"]):
-            value = unescape((attribute[2] or attribute[3] or attribute[4] or b"").decode())
-            if attribute[1].lower() != b"href":
+        for attribute in _ATTRIBUTE.finditer(match.string, *match.span("attributes")):
+            name, group = attribute[1].lower(), attribute.lastindex or 0
+            value = unescape(attribute[group].decode())
+            if name in (b"id", b"name"):
                 self.marks.append((match.start(), "anchor", value))
-            elif element == b"a":
-                self.links.append((match.start(), match.end(), value, "markdown"))
+            elif (element == b"a") if name == b"href" else (element in _EMBEDDING_ELEMENTS):
+                self.links.append((*match.span(), value, "html", *attribute.span(group)))
+        if element[:1] == b"h" and (heading := _HTML_HEADING.match(match.string, match.end())):
+            self.marks.append((match.start(), "anchor", heading[1].decode()))
         # Without an `=` this is prose between a less-than and a greater-than sign.
         return None if b"=" in match["attributes"] else match.end("element")
 
@@ -253,10 +332,13 @@ class _Scan:
         return found + len(closer) if found >= 0 else None
 
     def _erase(self, start: int, end: int) -> None:
-        self.masked[start:end] = self.data[start:end].translate(_ERASE)
+        self.masked[start:end] = self.data[start:end].translate(ERASE)
 
     def is_hidden(self, position: int) -> bool:
         return bisect_right(self.hidden, position) % 2 == 1
+
+    def is_prose(self, position: int) -> bool:
+        return self.masked[position] == self.data[position] and not self.is_hidden(position)
 
     def finish_headings(self) -> tuple[Heading, ...]:
         data = self.data
@@ -274,16 +356,23 @@ class _Scan:
             line, counted = line + data.count(b"\n", counted, start), start
             source = data[start:end].decode().strip()
             source = source.rpartition("\n")[0] if "\n" in source else _without_hashes(source)
-            if source.endswith("}") and (custom := _CUSTOM_ID.search(source[-200:])):
-                self.marks.append((start, "anchor", custom[1]))
-                source = source.removesuffix(custom[0])
+            if source.endswith("}") and (attributes := _HEADING_ATTRIBUTES.search(source[-200:])):
+                source = source.removesuffix(attributes[0])
             text = plain_heading(re.sub("%%.*?%%", "", source) if "%%" in source else source)
-            headings.append(Heading(text, section_name(text), level, line, is_filled))
+            headings.append(Heading(text, section_name(text), level, line, is_filled, start, end))
         return tuple(headings)
 
-    def finish_marks(self) -> tuple[Mark, ...]:
+    def finish_marks(self, links: tuple[Link, ...]) -> tuple[Mark, ...]:
+        data = self.data
+        for link in links if self.tables else ():
+            if link.in_table and link.label and b"\\|" not in data[link.start : link.end]:
+                self.marks.append((link.start, "split", link.target))
+        if (b"::: " in data or b"8<-" in data or b"include" in data) and (found := _INCLUSION.search(data)):
+            self.marks.append((found.start(), "included", ""))
         marks, line, counted = [], 1, 0
         for position, kind, text in sorted(self.marks):
+            if kind == "reference" and text[:1] == "^" and text[1:].encode().lower() in self._footnotes:
+                continue
             line, counted = line + self.data.count(b"\n", counted, position), position
             marks.append(Mark(kind, text, line))
         return tuple(marks)
@@ -294,6 +383,9 @@ _HANDLERS: dict[str, Callable[[_Scan, re.Match[bytes]], int | None]] = {
     "callout": _Scan._callout,
     "title": _Scan._title,
     "spaced": _Scan._spaced,
+    "reference": _Scan._reference,
+    "footnote": _Scan._footnote,
+    "identifier": _Scan._identifier,
     "url": _Scan._url,
     "todo": _Scan._todo,
     "tag": _Scan._tag,

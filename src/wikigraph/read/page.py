@@ -1,4 +1,8 @@
-"""What reading one file yields. A Page depends on the file's bytes and the limits alone, so it caches."""
+"""What reading one file yields. A Page depends on its bytes, the limits and the syntax alone, so it caches.
+
+A span is a pair of offsets into the page's text as UTF-8 with `\\n` line ends. (0, 0) means that the file
+does not spell the thing as it was read, as in a YAML string with escapes.
+"""
 
 from typing import Annotated, Literal
 
@@ -16,6 +20,17 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     values: _Positive = 100_000
 
 
+class Syntax(msgspec.Struct, frozen=True):
+    """Where the markdown of one wiki tool differs from that of others."""
+
+    # Which side of a wikilink's pipe the label is on. With `none`, a pipe is part of the name.
+    label: Literal["last", "first", "none"] = "last"
+    # `key:: value` is a key of the page only in the lines at its top, or anywhere.
+    inline_keys: Literal["none", "top", "anywhere"] = "none"
+    # Whether all but a number can be a tag, even `#fff` and `#2024-01`.
+    any_tags: bool = False
+
+
 class Unreadable(Exception):
     """The page is past a limit, or is no text at all."""
 
@@ -29,11 +44,20 @@ class Link(Record, frozen=True):
     line: int
     form: Literal["wiki", "markdown", "url"]
     key: str = ""  # The edge that a body link is typed with.
-    label: str = ""  # What follows a wikilink's pipe.
+    label: str = ""  # A wikilink's.
+    start: int = 0
+    end: int = 0
+    # A reference link's target stands in its definition.
+    target_start: int = 0
+    target_end: int = 0
+    # html: an attribute's value. reference: by a definition.
+    manner: Literal["", "html", "reference"] = ""
+    is_embed: bool = False
+    in_table: bool = False
 
 
 class Value(Record, frozen=True):
-    """One scalar of the frontmatter."""
+    """One scalar of the frontmatter, or of a key in the body."""
 
     key: str  # The top-level key, as written.
     text: str
@@ -44,6 +68,8 @@ class Value(Record, frozen=True):
     subkey: str = ""  # The dotted path within nested maps.
     item: int = 0  # Shared by the values of one map.
     cut_off: str = ""  # In `Issue #42 fix`, what YAML took for a comment.
+    start: int = 0
+    end: int = 0
 
 
 class Heading(Record, frozen=True):
@@ -52,10 +78,17 @@ class Heading(Record, frozen=True):
     level: int
     line: int
     filled: bool
+    start: int = 0
+    end: int = 0
+
+
+# reference: one with no definition. split: a wikilink whose pipe ends a table's cell.
+# included: text that a site generator fills in.
+MarkKind = Literal["tag", "todo", "contradiction", "anchor", "reference", "split", "included"]
 
 
 class Mark(Record, frozen=True):
-    kind: Literal["tag", "todo", "contradiction", "anchor"]
+    kind: MarkKind
     text: str
     line: int
 
@@ -72,14 +105,18 @@ class Page(Record, frozen=True):
     headings: tuple[Heading, ...] = ()
     marks: tuple[Mark, ...] = ()
     problems: tuple[Problem, ...] = ()
+    # The status and the date, where the body gives them as a decision record does.
+    record: tuple[Value, ...] = ()
 
     @property
     def is_unreadable(self) -> bool:
         return any(problem.rule == "unreadable-page" for problem in self.problems)
 
 
-# Each page with the key of the very bytes it was parsed from, which a later edit cannot falsify.
-Parsed = list[tuple[bytes, Page]]
+# A file's name on the disk, and its bytes if they are not to be read from there.
+Source = tuple[bytes, bytes | None]
+# Each page with the stamp and key of the very bytes it was parsed from, which no later edit can falsify.
+Parsed = list[tuple[tuple[int, ...], bytes, Page]]
 
 
 def unreadable(cause: str) -> Page:

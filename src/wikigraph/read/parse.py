@@ -1,21 +1,30 @@
 """One file's bytes as a Page."""
 
 from wikigraph.base.text import FALLBACK_ENCODING, sniff, unix_lines
-from wikigraph.read.blocks import body_of, find_blocks
-from wikigraph.read.markdown import scan_markdown
-from wikigraph.read.page import Limits, Page, Problem, Unreadable, unreadable
+from wikigraph.read.blocks import Block, find_blocks
+from wikigraph.read.body_keys import inline_values, record_values
+from wikigraph.read.markdown import ERASE, scan_body
+from wikigraph.read.page import Limits, Page, Problem, Syntax, Unreadable, unreadable
 from wikigraph.read.values import read_values
 
+_USUAL = Syntax()
 
-def parse_page(data: bytes, limits: Limits) -> Page:
+
+def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
     _, encoding, text = sniff(data)
     if "\0" in text:
         return unreadable("it is a binary file")
     text = unix_lines(text)
     blocks = find_blocks(text)
     try:
-        values, problems = read_values(blocks, limits)
-        links, headings, marks = scan_markdown(body_of(text, blocks))
+        head = text[: blocks[-1].end].encode() if blocks else b""
+        # Frontmatter is not rendered, so a tool's own order of label and target does not hold there.
+        values, problems = read_values(blocks, head, limits, _USUAL)
+        body = _blanked(text, blocks)
+        (links, headings, marks), is_prose = scan_body(body, syntax)
+        if syntax.inline_keys != "none":
+            values += inline_values(body, syntax, is_prose)
+        record = record_values(body, headings, links, is_prose)
     except Unreadable as cause:
         return unreadable(str(cause))
     except BaseException as error:
@@ -26,7 +35,16 @@ def parse_page(data: bytes, limits: Limits) -> Page:
         return unreadable(f"the parser failed on it with {type(error).__name__}")
     if encoding == FALLBACK_ENCODING:
         problems.append(Problem("bad-encoding", _first_bad_line(data), "The file is not UTF-8"))
-    return Page(tuple(values), links, headings, marks, tuple(problems))
+    return Page(tuple(values), links, headings, marks, tuple(problems), record)
+
+
+def _blanked(text: str, blocks: list[Block]) -> bytes:
+    """The page with spaces for its frontmatter, so that every offset and line stays."""
+    parts, done = [], 0
+    for block in blocks:
+        parts += [text[done : block.start].encode(), text[block.start : block.end].encode().translate(ERASE)]
+        done = block.end
+    return b"".join([*parts, text[done:].encode()])
 
 
 def _first_bad_line(data: bytes) -> int:

@@ -5,6 +5,7 @@ import re
 import textwrap
 import tomllib
 from datetime import date, time
+from itertools import accumulate
 
 import msgspec
 import yaml
@@ -14,7 +15,7 @@ from wikigraph.base.text import fold_key, printable, shorten
 from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
 from wikigraph.read.markdown import scan_markdown
-from wikigraph.read.page import Limits, Link, Problem, Style, Unreadable, Value
+from wikigraph.read.page import Limits, Link, Problem, Style, Syntax, Unreadable, Value
 from wikigraph.read.yaml_repair import compose, is_valid_map, repair, split_keys
 
 # YAML counts these as line breaks and editors do not, so they travel through the parser in disguise.
@@ -25,6 +26,7 @@ _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _STRAY_KEY = "unparsed"
+_FARTHEST = 300  # From the end of a key, or of the value before, to the start of a value.
 
 
 class _Number(str):
@@ -36,8 +38,30 @@ def _json_text(value: object) -> str:
     return hex(value) if isinstance(value, int) and value.bit_length() > 4000 else json.dumps(value)
 
 
-def read_values(blocks: list[Block], limits: Limits) -> tuple[list[Value], list[Problem]]:
-    reader = _Reader(limits)
+def links_in(text: str, line: int, start: int, syntax: Syntax) -> tuple[tuple[Link, ...], bool]:
+    """The links of a value whose text is at `start`, and whether it holds nothing else."""
+    if start and (link := lone_wikilink(text, line, start, syntax)):
+        return (link,), True
+    if "[[" not in text and "](" not in text:
+        return (), False
+    lead = len(text.encode()) - len(text.lstrip().encode())
+    links = tuple(
+        _moved(link, line, start and start + lead) for link in scan_markdown(text.strip(), syntax)[0]
+    )
+    return links, bool(links) and not _LINK_SYNTAX.sub("", text)
+
+
+def _moved(link: Link, line: int, by: int) -> Link:
+    spans = (link.start, link.end, link.target_start, link.target_end)
+    start, end, first, last = (by and each + by for each in spans)
+    return msgspec.structs.replace(link, line=line, start=start, end=end, target_start=first, target_end=last)
+
+
+def read_values(
+    blocks: list[Block], head: bytes, limits: Limits, syntax: Syntax
+) -> tuple[list[Value], list[Problem]]:
+    """`head` is the page up to the end of its last block."""
+    reader = _Reader(head, limits, syntax)
     for block in blocks:
         if len(block.text.encode()) > limits.frontmatter_bytes:
             raise Unreadable(f"its frontmatter is over the limit of {limits.frontmatter_bytes:,} bytes")
@@ -51,8 +75,10 @@ def read_values(blocks: list[Block], limits: Limits) -> tuple[list[Value], list[
 
 
 class _Reader:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, head: bytes, limits: Limits, syntax: Syntax) -> None:
+        self.limits, self._syntax, self._head = limits, syntax, head
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in head.split(b"\n"))]
+        self._last_place = 0, 0  # The line of the last value, and its end.
         self.values: list[Value] = []
         self.problems: list[Problem] = []
         self._keys: set[str] = set()
@@ -84,15 +110,25 @@ class _Reader:
         self._spend(0, len(text) + sum(map(len, keys)))
         if not text.isascii():
             text = _SURROGATE.sub("\ufffd", text.translate(_REVEAL))
-        if "[" in text and (link := lone_wikilink(text, line)):
-            self.values.append(Value(keys[0], text, line, style, (link,), True, ".".join(keys[1:]), item))
-            return
-        links: tuple[Link, ...] = ()
-        if "[[" in text or "](" in text:
-            found = scan_markdown(text.strip())[0]
-            links = tuple(msgspec.structs.replace(link, line=line) for link in found)
-        only_links = bool(links) and not _LINK_SYNTAX.sub("", text)
-        self.values.append(Value(keys[0], text, line, style, links, only_links, ".".join(keys[1:]), item))
+        start, end = self._span_of(text, keys[-1], line)
+        links, only_links = links_in(text, line, start, self._syntax) if "[" in text else ((), False)
+        subkey = ".".join(keys[1:])
+        self.values.append(Value(keys[0], text, line, style, links, only_links, subkey, item, "", start, end))
+
+    def _span_of(self, text: str, key: str, line: int) -> tuple[int, int]:
+        """Found by its text, since the parsers' positions are of repaired lines, or there are none."""
+        head, written = self._head, text.encode()
+        if line == self._last_place[0]:
+            after = self._last_place[1]
+        else:
+            after, stop = [*self._line_starts[line - 1 : line + 1], len(head), len(head)][:2]
+            if head[after:stop].lstrip(b" \t-\"'{").startswith(name := key.encode()):
+                after = head.find(name, after) + len(name)
+        start = head.find(written, after, after + len(written) + _FARTHEST)
+        if start < 0 or not written:
+            return 0, 0
+        self._last_place = line, start + len(written)
+        return start, start + len(written)
 
     def yaml_block(self, block: Block) -> None:
         text = block.text if block.text.isascii() else block.text.translate(_DISGUISE)

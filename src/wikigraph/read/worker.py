@@ -8,30 +8,36 @@ from collections.abc import Iterable
 import msgspec
 
 from wikigraph.base.frames import receive, send
-from wikigraph.read.files import content_key, failure_key, read_bytes
-from wikigraph.read.page import Limits, Parsed, Unreadable, unreadable
+from wikigraph.read.page import Limits, Parsed, Source, Syntax, Unreadable, unreadable
 from wikigraph.read.parse import parse_page
+from wikigraph.read.tree import Tree, content_key, failure_key, refuse_if_over
 
 
-def parse_files(files: Iterable[str], limits: Limits) -> Parsed:
-    parsed = []
-    for file in files:
+def parse_files(sources: Iterable[Source], limits: Limits, syntax: Syntax) -> Parsed:
+    parsed: Parsed = []
+    for name, data in sources:
         try:
-            data = read_bytes(file, limits)
+            stamp, data = (
+                ((), data) if data is not None else Tree().read(os.fsdecode(name), limits.page_bytes)
+            )
+            refuse_if_over(len(data), limits.page_bytes)
         except Unreadable as cause:
-            parsed.append((failure_key(cause), unreadable(str(cause))))
+            parsed.append(((), failure_key(cause), unreadable(str(cause))))
         else:
-            parsed.append((content_key(data), parse_page(data, limits)))
+            parsed.append((stamp, content_key(data), parse_page(data, limits, syntax)))
     return parsed
 
 
 def _serve() -> None:
     """Gets every batch, and then the number of each one to parse, until it is stopped."""
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    batches, limits = msgspec.msgpack.decode(receive(requests), type=tuple[list[list[bytes]], Limits])
+    batches, limits, syntax = msgspec.msgpack.decode(
+        receive(requests), type=tuple[list[list[Source]], Limits, Syntax]
+    )
     while True:
-        batch = batches[msgspec.msgpack.decode(receive(requests), type=int)]
-        send(answers, parse_files(map(os.fsdecode, batch), limits))
+        send(
+            answers, parse_files(batches[msgspec.msgpack.decode(receive(requests), type=int)], limits, syntax)
+        )
 
 
 if __name__ == "__main__":

@@ -1,67 +1,117 @@
 """Helper facts about links: how each was written, and how it resolved."""
 
 import re
-from urllib.parse import unquote
+from collections import Counter
+from posixpath import relpath
+from unicodedata import normalize
+from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Pair, Term, is_iri, literal, text_of
 from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import MOST_NAMED, Source, Triples, X
-from wikigraph.read.discover import without_suffix
+from wikigraph.graph.site import Site
+from wikigraph.graph.statements import Note
+from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Page
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
-_BROWSER_ANCHOR = lazy_pattern(r"top|L\d+(?:-L\d+)?|:~:.*|/.*")
+_BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
+_NUMBERED = lazy_pattern(r"(.*)[-_](\d{1,3})")
 
 
 def dead_links(source: Source) -> Triples:
     for note in source.notes("dead"):
-        if note.found and not source.identities[note.page].is_history:
-            near = source.page_names.sentence(note.found.path) if note.property != WG.crossWikiLink else ""
+        if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
+            if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
+                continue
+            near = source.hint(note.found.path, note.page) if note.property != WG.crossWikiLink else ""
+            # A name so near to a page's is a slip, and was not meant for a new page.
+            absence = "dead" if near and note.absence == "placeholder" else note.absence
             terms = (X.target, note.target), (X.property, note.property)
-            yield from source.place(
-                X.DeadLink, note.page, note.line, *terms, key=note.key, written=note.written, suggestion=near
-            )
+            texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
+            yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts)
 
 
 def doubtful_links(source: Source) -> Triples:
     for note in source.notes("unlinked"):
-        near = source.page_names.sentence(without_suffix(note.written))
-        yield from source.place(
-            X.UnlinkedValue, note.page, note.line, key=note.key, written=note.written, suggestion=near
-        )
+        if not source.may_stay_missing(note.written):
+            near = source.hint(note.written, note.page)
+            yield from source.place(
+                X.UnlinkedValue, note.page, note.line, key=note.key, written=note.written, suggestion=near
+            )
+    for note in source.notes("lost-source"):
+        if not source.may_stay_missing(note.written):
+            yield from source.place(X.LostSource, note.page, note.line, key=note.key, written=note.written)
     for note in source.notes("loose"):
-        yield from source.place(
-            X.LooseLink, note.page, note.line, (X.target, note.target), written=note.written
-        )
+        texts = {
+            "written": note.written,
+            "instead": _instead(source.site, note),
+            "tool": source.site.flavor.tool,
+            "case": "alias" if note.found and note.found.loose else "spelling",
+        }
+        yield from source.place(X.LooseLink, note.page, note.line, (X.target, note.target), **texts)
     for note in source.notes("ambiguous"):
         tied = note.found.tied if note.found else ()
         clash = " or ".join(tied[:MOST_NAMED]) + (" or others" if len(tied) > MOST_NAMED else "")
         yield from source.place(X.AmbiguousLink, note.page, note.line, written=note.written, clash=clash)
 
 
-def _anchor(path: str, name: str) -> Term:
-    return X[f"anchor/{path}/{letters(name)}"]
+def _instead(site: Site, note: Note) -> str:
+    assert note.found is not None
+    link, is_page = note.link, note.found.kind == "page"
+    path = note.found.path if is_page else note.found.path.removeprefix(site.files.wiki_prefix)
+    flavor = site.flavor_of_keys if note.key else site.flavor
+    name = site.link_name(path) if is_page else path.rpartition("/")[2]
+    label = "" if link and link.is_embed else (link and link.label) or note.written
+    is_wikilink = (link is None or link.form == "wiki") and flavor.link_form == "wiki"
+    written = flavor.wikilink(name, label) if is_wikilink else None
+    return written or f"[…]({quote(relpath('/' + path, '/' + folder_of(note.page)))})"
 
 
 def anchors(source: Source) -> Triples:
-    targets: dict[str, Page] = {}
+    known: dict[str, Counter[str]] = {}
     for note in source.notes("anchored"):
         assert note.found is not None
         path, anchor = note.found.path, note.found.anchor
         page = source.pages.get(path)
         if page is None or page.is_unreadable or _BROWSER_ANCHOR.fullmatch(anchor):
             continue
-        targets[path] = page
-        # Obsidian nests headings with #, and GitHub numbers a repeated one.
-        readings = {anchor, anchor.rpartition("#")[2], re.sub(r"-\d{1,3}\Z", "", anchor)}
-        terms = [(X.target, note.target), *((X.anchor, _anchor(path, each)) for each in sorted(readings))]
-        yield from source.place(X.AnchoredLink, note.page, note.line, *terms, written=anchor)
-    for path, page in targets.items():
-        names = [each.text for each in page.headings] + [
-            each.text for each in page.marks if each.kind == "anchor"
-        ]
-        yield from ((_anchor(path, name), RDF.type, X.Anchor) for name in names)
+        if path not in known:
+            known[path] = _anchors_of(page)
+        if not _is_among(anchor, known[path]) and not any(each.kind == "included" for each in page.marks):
+            yield from source.place(
+                X.DeadAnchor, note.page, note.line, (X.target, note.target), written=anchor
+            )
+
+
+def _anchors_of(page: Page) -> Counter[str]:
+    """MkDocs drops from a heading what is not ASCII, and GitHub an emoji's name."""
+    names = [each.text for each in page.headings] + [
+        each.text for each in page.marks if each.kind == "anchor"
+    ]
+    spellings = (
+        {name, normalize("NFKD", name).encode("ascii", "ignore").decode(), re.sub(r":[\w+-]+:", "", name)}
+        for name in names
+    )
+    return Counter(name for each in spellings for name in set(map(letters, each)))
+
+
+def _is_among(anchor: str, known: Counter[str]) -> bool:
+    """Obsidian nests headings with #. GitHub and MkDocs number those that repeat."""
+    anchor = anchor.removeprefix("user-content-")
+    if letters(anchor) in known or letters(anchor.rpartition("#")[2]) in known:
+        return True
+    numbered = _NUMBERED.fullmatch(anchor)
+    return numbered is not None and known[letters(numbered[1])] > int(numbered[2]) - (not numbered[1])
+
+
+def reached(source: Source) -> Triples:
+    site = source.site
+    shown = site.navigation.linked(site.resolver)
+    for path, page in source.pages.items():
+        if path in shown or site.navigation.lists(path, page):
+            yield site.iris[path], RDF.type, X.Reached
 
 
 def backlinks(source: Source) -> Triples:

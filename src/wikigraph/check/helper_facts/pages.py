@@ -1,9 +1,11 @@
 """Helper facts that one page's own text gives."""
 
-from wikigraph.base.rdf import RDF, TYPE, literal
+from functools import cache
+
+from wikigraph.base.rdf import RDF, TYPE, WG, literal
 from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
-from wikigraph.check.suggest import Suggester
+from wikigraph.check.suggest import Suggester, is_slip, question
 from wikigraph.graph.identity import TYPE_KEY, is_null
 
 PROBLEMS = {
@@ -11,7 +13,7 @@ PROBLEMS = {
     "bad-encoding": X.BadEncoding,
     "bad-frontmatter": X.BadFrontmatter,
 }
-MARKS = {"todo": X.Todo, "contradiction": X.Contradiction}
+MARKS = {"todo": X.Todo, "contradiction": X.Contradiction, "reference": X.DeadReference, "split": X.SplitLink}
 
 
 def problems(source: Source) -> Triples:
@@ -40,7 +42,9 @@ def bad_dates(source: Source) -> Triples:
 
 def required_keys(source: Source) -> Triples:
     keys = source.project.vocabulary.keys
-    for required in source.project.config.required_keys:
+    config = source.project.config
+    is_typed_at_all = any(each.types for each in source.identities.values() if each.role == WG.ContentPage)
+    for required in config.required_keys if is_typed_at_all or config.names_required_keys else ():
         name, term = fold_key(required), literal(required)
         spellings = {name, *(each for each, key in keys.items() if key == keys.get(name))}
         yield X.config, X.requiredKey, term
@@ -52,17 +56,30 @@ def required_keys(source: Source) -> Triples:
 
 def unknown_types(source: Source) -> Triples:
     vocabulary, ontology = source.project.vocabulary, source.project.ontology
-    known = Suggester(
-        {name: name for kind in vocabulary.types.values() for name in vocabulary.spellings[kind]}
-    )
+    known = Suggester({name for kind in vocabulary.types.values() for name in vocabulary.spellings[kind]})
     for path, identity in source.identities.items():
         for kind, value in identity.types:
             is_declared = kind in source.site.identifier.weak_types or ontology.objects(kind, RDF.type)
             if kind in TYPE and not is_declared:
-                near = known.sentence(vocabulary.spelling(kind))
+                near = question(known.nearest(vocabulary.spelling(kind)))
                 yield from source.place(
                     X.UnknownType, path, value.line, (X.target, kind), written=value.text, suggestion=near
                 )
+
+
+def misspelt_keys(source: Source) -> Triples:
+    vocabulary = source.project.vocabulary
+
+    @cache
+    def meant(key: str) -> str | None:
+        edges = (each.term for name, each in vocabulary.keys.items() if each.is_edge and is_slip(key, name))
+        return None if key in vocabulary.keys else next(map(vocabulary.spelling, edges), None)
+
+    for path, page in source.pages.items():
+        keyed = [(each.key, each.line) for each in page.values if each.links and not each.subkey]
+        for key, line in keyed + [(each.key, each.line) for each in page.links if each.key]:
+            if edge := meant(fold_key(key)):
+                yield from source.place(X.MisspeltKey, path, line, written=key, meant=edge)
 
 
 def empty_sections(source: Source) -> Triples:

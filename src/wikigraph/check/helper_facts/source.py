@@ -1,15 +1,16 @@
 """What every group of helper facts is made from."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from functools import cached_property
 
 from wikigraph.base.rdf import PRIVATE, RDF, XSD, Term, Triple, literal
-from wikigraph.check.suggest import Suggester
+from wikigraph.check.suggest import Suggester, question
+from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.statements import Note, Oddity
-from wikigraph.read.discover import name_of
+from wikigraph.read.discover import folder_of, is_page_name, name_of, pattern_matcher, without_suffix
 
 X = PRIVATE
 Triples = Iterator[Triple]
@@ -45,5 +46,23 @@ class Source:
         return (note for note in self.compilation.statements.notes if note.oddity == oddity)
 
     @cached_property
-    def page_names(self) -> Suggester:
-        return Suggester({name_of(path): self.site.link_name(path) for path in self.site.listing.pages})
+    def suggester(self) -> Suggester:
+        return Suggester(self.site.listing.pages)
+
+    def hint(self, written: str, page: str) -> str:
+        """What a link in a page may have meant, as a question."""
+        if has_extension(written) and not is_page_name(written):  # An attachment that has moved.
+            files = self.site.files
+            found = files.named(written.rpartition("/")[2], files.wiki_prefix + folder_of(page))
+            return question(found.path.removeprefix(files.wiki_prefix) if found and not found.tied else None)
+        path = self.suggester.nearest(written, page)
+        is_moved = path and name_of(path) == name_of(written)
+        return question(path and (without_suffix(path) if is_moved else self.site.link_name(path)))
+
+    @cached_property
+    def may_stay_missing(self) -> Callable[[str], object]:
+        try:
+            patterns = self.project.config.ignore_links
+            return pattern_matcher(patterns) if patterns else lambda _: False
+        except ValueError as error:
+            raise self.project.error("ignore_links", f"'ignore_links' has a bad pattern: {error}") from error

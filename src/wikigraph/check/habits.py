@@ -1,0 +1,108 @@
+"""What a wiki does so often that it must be meant. Until it has a config, that is no fault."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from wikigraph.base.rdf import text_of
+from wikigraph.base.text import counted
+from wikigraph.check.finding import Hit, in_order
+from wikigraph.check.rules import Rule
+from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.layers import is_built_in
+from wikigraph.policy.shapes import active_shapes, rule_name, target_classes
+
+_FEWEST_FOR_A_HABIT = 5
+_FEWEST_FOR_A_LAYOUT, _SHARE_FOR_A_LAYOUT = 3, 0.6
+
+
+class Habit(msgspec.Struct, frozen=True):
+    rule: Rule
+    case: str  # Empty if it is the whole rule's.
+    count: int
+    among: int
+    first: Hit
+    noun: str = "page"
+
+    def covers(self, hit: Hit) -> bool:
+        if self.rule.kind == "shape":
+            return hit.is_lack
+        return not self.case or text_of(hit.row.get("case", '""')) == self.case
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether one finding stands for all. Otherwise each stays, as info."""
+        return self.rule.kind == "shape" or self.rule.severity == "info"
+
+    def finding(self) -> Hit:
+        name, share = self.rule.name, f"{self.count:,} of {counted(self.among, self.noun)}"
+        if self.rule.query:
+            message = self.rule.query.header["message.habit"].replace("{share}", share)
+            remedy = f"`wikigraph check --select {name}` lists them."
+        else:
+            message = f"{share} keep a layout of their own, so they were not held to ours."
+            remedy = "`wikigraph validate` lists what they lack. `wikigraph init` picks a profile that fits."
+        return Hit(
+            name,
+            "info",
+            self.first.path,
+            1,
+            message,
+            remedy,
+            "habit",
+            wiki_wide=True,
+            is_always_shown=not self.rule.query,
+        )
+
+
+def habits_of(
+    compilation: Compilation, rules: Iterable[Rule], found: Mapping[str, Iterable[Hit]], content_pages: int
+) -> list[Habit]:
+    """`found` has each rule's findings in the whole wiki."""
+    habits = []
+    for rule in (each for each in rules if is_built_in(each.file) and each.name in found):
+        if rule.kind == "shape":
+            habits += _layout(compilation, rule, [hit for hit in found[rule.name] if hit.section])
+            continue
+        for case, share in habit_shares(rule).items():
+            hits = [hit for hit in found[rule.name] if not case or text_of(hit.row.get("case", '""')) == case]
+            # By target, so that the many links to one deleted page are no habit.
+            count = len({hit.subject or hit.path if case else hit.path for hit in hits})
+            if count >= max(_FEWEST_FOR_A_HABIT, share * content_pages):
+                habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
+    return habits
+
+
+def habit_shares(rule: Rule) -> dict[str, float]:
+    """By case, the share of the content pages from which on the rule's findings are a habit."""
+    header = rule.query.header if rule.query and is_built_in(rule.file) else {}
+    return {key.partition(".")[2]: float(value) for key, value in header.items() if key.startswith("habit")}
+
+
+def _layout(compilation: Compilation, rule: Rule, lacking: list[Hit]) -> list[Habit]:
+    shapes, pages = compilation.project.shapes, {hit.path for hit in lacking}
+    if len(pages) < _FEWEST_FOR_A_LAYOUT:
+        return []
+    shape = next(each for each in active_shapes(shapes) if rule_name(shapes, each) == rule.name)
+    kind = target_classes(shapes, shape)[0]
+    among = len(compilation.facts.instances(kind))
+    noun = f"{compilation.project.vocabulary.spelling(kind)} page"
+    is_habit = len(pages) >= _SHARE_FOR_A_LAYOUT * among
+    return [Habit(rule, "", len(pages), among, min(lacking, key=in_order), noun)] if is_habit else []
+
+
+def tolerated(hits: Iterable[Hit], habits: list[Habit], pages: set[str] | None) -> list[Hit]:
+    by_rule: dict[str, list[Habit]] = defaultdict(list)
+    for habit in habits:
+        by_rule[habit.rule.name].append(habit)
+    kept = [
+        each.finding() for each in habits if each.is_folded and (pages is None or each.first.path in pages)
+    ]
+    for hit in hits:
+        covering = next((each for each in by_rule.get(hit.rule, ()) if each.covers(hit)), None)
+        if covering is None:
+            kept.append(hit)
+        elif not covering.is_folded:
+            kept.append(msgspec.structs.replace(hit, severity="info"))
+    return kept

@@ -1,0 +1,59 @@
+"""A GitHub wiki, which is a repository of its own that Gollum renders."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import unquote
+
+from wikigraph.base.text import fold_name
+from wikigraph.flavors.flavor import Absence, Flavor, Place
+from wikigraph.read.page import Link, Page, Syntax
+
+_ON_GITHUB = re.compile(
+    r"(?:(?:\.\./)*\.\.|/[\w.-]+/[\w.-]+)?/"
+    r"(?:wiki(?:/(?P<page>.*)|\Z)|(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|discussions)\b)"
+)
+_WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
+
+
+class GitHubWiki(Flavor):
+    name = "github-wiki"
+    tool = "GitHub"
+    syntax = Syntax(label="first")
+    link_form = "markdown"  # All editors read it alike, which cannot be said of [[a|b]].
+    writes_extension = False
+    separator = "-"
+
+    def __init__(self, place: Place, home: Path) -> None:
+        super().__init__(place, home)
+        self.page_folder = ""
+        self._has_sidebar = any(place.view.kind(home / name) for name in ("_Sidebar.md", "_sidebar.md"))
+
+    @classmethod
+    def is_marked(cls, place: Place, folder: Path) -> bool:
+        return folder == place.wiki and folder.suffix == ".wiki"
+
+    def spellings(self, link: Link, path: str) -> list[str]:
+        if link.form == "url":
+            return []
+        if address := _ON_GITHUB.match(link.target):
+            return [link.target, address["page"] or "Home"] if "/wiki" in address[0] else [link.target]
+        # A page's name has no folder, and a hyphen for each slash of its title.
+        name = link.target.removeprefix("wiki/").removeprefix("./")
+        return list(dict.fromkeys([link.target, name, name.replace("/", "-")]))
+
+    def absence(self, link: Link, path: str) -> Absence:
+        address = _ON_GITHUB.match(link.target)
+        is_elsewhere = not address["page"] if address else link.target.startswith(("/", "include:", "_"))
+        return "elsewhere" if is_elsewhere else "dead"
+
+    def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:
+        """People paste the full address of a page of the same wiki."""
+        for link in page.links:
+            address = link.form == "url" and _WIKI_ADDRESS.match(link.target)
+            if address and fold_name(address[1]) == fold_name(self.home.stem):
+                yield [Link(unquote(address[2]), link.line, "markdown")]
+
+    def reaches(self, path: str, page: Page) -> bool:
+        """GitHub lists every page beside each, and folds that list away for a sidebar."""
+        return not self._has_sidebar

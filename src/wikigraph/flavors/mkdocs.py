@@ -1,0 +1,159 @@
+"""An MkDocs site."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from wikigraph.base.text import nfc
+from wikigraph.flavors.flavor import (
+    Absence,
+    Flavor,
+    Place,
+    as_site_address,
+    has_extension,
+    joined,
+    setting,
+    texts,
+    without_anchor,
+)
+from wikigraph.read.data import plain_yaml
+from wikigraph.read.discover import is_page_name, pattern_matcher, relative_path, without_suffix
+from wikigraph.read.page import Link, Page
+
+_FILES = ("mkdocs.yml", "mkdocs.yaml")
+_MOST_INHERITED = 5
+# By plugin, what it does that the files do not show.
+_LIST_PAGES = {"awesome-pages", "awesome-nav", "literate-nav", "include_dir_to_nav"}
+_FIND_BY_NAME = {"roamlinks", "ezlinks", "autolinks", "wikilinks", "obsidian-bridge", "pub-obsidian", "i18n"}
+_MAKE_PAGES = {"gen-files", "monorepo", "multirepo", "api-autonav", "mkapi"}
+_DEFINE_REFERENCES = {"autorefs", "mkdocstrings", "pymdownx.snippets"}
+
+
+class MkDocs(Flavor):
+    name = "mkdocs"
+    tool = "MkDocs"
+    serves_addresses = True
+    keeps_index = False
+    link_form = "markdown"
+    insists_on_form = True
+
+    def __init__(self, place: Place, home: Path) -> None:
+        super().__init__(place, home)
+        settings = _settings(place, home)
+        docs = _docs_folder(home, settings)
+        self._prefix = place.prefix_of(docs) or ""
+        self.page_folder = self._prefix or None
+        # From the site's root to the wiki's, if the wiki is only a part of it.
+        self._lead = relative_path(place.wiki, docs) + "/" if docs in place.wiki.parents else ""
+        self._plugins = {
+            name.rpartition("/")[2]
+            for key in ("plugins", "markdown_extensions")
+            for name in _names(settings.get(key))
+        }
+        if self._plugins & _DEFINE_REFERENCES:
+            self.idle_rules = self.idle_rules | {"dead-reference"}
+        nav = settings.get("nav") or settings.get("pages")
+        self._nav = {nfc(unquote(each)).removeprefix("./") for each in _leaves(nav)} if nav else None
+        self._folders = tuple(each for each in self._nav or () if each.endswith("/"))
+        self._is_unlisted = _matcher(place, settings, "not_in_nav")
+        self._is_left_out = _matcher(place, settings, "exclude_docs", "draft_docs")
+
+    @classmethod
+    def is_marked(cls, place: Place, folder: Path) -> bool:
+        if not any(place.view.kind(folder / name) for name in _FILES):
+            return False
+        return place.prefix_of(_docs_folder(folder, _settings(place, folder))) is not None
+
+    def _in_site(self, path: str) -> str | None:
+        return self._lead + path[len(self._prefix) :] if path.startswith(self._prefix) else None
+
+    def is_muted(self, path: str) -> bool:
+        return (inside := self._in_site(path)) is not None and bool(self._is_left_out(inside))
+
+    def spellings(self, link: Link, path: str) -> list[str]:
+        if link.form != "markdown" or self._in_site(path) is None:
+            return super().spellings(link, path)
+        if link.target.startswith("/"):
+            return ["/" + self._prefix + link.target[1:].removeprefix(self._lead)]
+        return list(dict.fromkeys([*as_site_address(link, path), link.target]))
+
+    def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
+        """It takes a path from the page's own folder, spelled exactly, and finds nothing by name."""
+        if by_alias or self._in_site(path) is None or self._plugins & _FIND_BY_NAME or name.startswith("/"):
+            return not by_alias
+        if link.form == "wiki":
+            return False
+        if is_page_name(name) or not is_page_name(found):
+            return joined(path, name) == found
+        # Any other address is left as it is, for the browser to resolve from the page's own.
+        meant = {joined(path, without_anchor(each)) for each in as_site_address(link, path)[:1]}
+        is_sibling = not link.target.startswith("../") and not _is_folder_page(path)
+        served_at = found.rpartition("/")[0] or "." if _is_folder_page(found) else without_suffix(found)
+        return served_at in meant and (not is_sibling or ".html" in link.target)
+
+    def absence(self, link: Link, path: str) -> Absence:
+        if self._in_site(path) is None:
+            return super().absence(link, path)
+        if link.form == "wiki":  # Without a plugin it is only text.
+            return super().absence(link, path) if self._plugins & _FIND_BY_NAME else "doubtful"
+        is_file = has_extension(link.target) and ".html" not in link.target and link.target[0] != "/"
+        return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
+
+    def reaches(self, path: str, page: Page) -> bool:
+        inside = self._in_site(path)
+        if inside is None or self._nav is None or self._plugins & _LIST_PAGES:
+            return True
+        is_post = "blog" in self._plugins and "/posts/" in "/" + inside
+        stem, _, language = without_suffix(inside).rpartition(".")
+        originals = (f"{stem}.md", inside.partition("/")[2]) if "i18n" in self._plugins and language else ()
+        is_listed = not self._nav.isdisjoint((inside, *originals)) or inside.startswith(self._folders)
+        return is_listed or is_post or bool(self._is_unlisted(inside))
+
+    def wikilink(self, name: str, label: str = "", *, in_table: bool = False) -> str | None:
+        return super().wikilink(name, label, in_table=in_table) if self._plugins & _FIND_BY_NAME else None
+
+
+def _is_folder_page(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in ("index.md", "readme.md")
+
+
+def _settings(place: Place, home: Path) -> dict[str, object]:
+    file = next((home / name for name in _FILES if place.view.kind(home / name)), None)
+    merged: dict[str, object] = {}
+    for _ in range(_MOST_INHERITED):
+        found = place.settings(file, plain_yaml) if file else None
+        if file is None or not isinstance(found, dict):
+            break
+        merged = found | merged
+        file = next((file.parent / each for each in texts(found.get("INHERIT"))), None)
+    return merged
+
+
+def _docs_folder(home: Path, settings: dict[str, object]) -> Path:
+    return (home / next(iter(texts(setting(settings, "docs_dir"))), "docs").replace("\0", "")).resolve()
+
+
+def _names(listed: object) -> list[str]:
+    """Of plugins, given as a map, or as a list of names and maps."""
+    items = listed if isinstance(listed, list) else [listed]
+    return [name for item in items for name in (list(item) if isinstance(item, dict) else texts(item))]
+
+
+def _leaves(value: object) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        if isinstance(value := pending.pop(), str):
+            yield value
+        elif isinstance(value, list | dict):
+            pending += value.values() if isinstance(value, dict) else value
+
+
+def _matcher(place: Place, settings: dict[str, object], *keys: str) -> Callable[[str], bool | None]:
+    try:
+        return pattern_matcher(
+            [line.strip() for key in keys for text in texts(settings.get(key)) for line in text.split("\n")]
+        )
+    except (ValueError, re.error) as error:
+        place.notice(f"`{keys[0]}` in mkdocs.yml has a bad pattern, so it is left out: {error}")
+        return pattern_matcher(())

@@ -1,0 +1,78 @@
+"""An Obsidian vault."""
+
+import json
+import re
+from pathlib import Path
+
+from wikigraph.base.text import nfc
+from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, setting, texts
+from wikigraph.read.dates import parse_date
+from wikigraph.read.discover import relative_path, without_suffix
+from wikigraph.read.page import Link, Page, Syntax
+
+_PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
+_PERIOD_NAME = re.compile(r"\d{4}(?:-(?:[WQ]?\d\d?))?")
+
+
+class Obsidian(Flavor):
+    name = "obsidian"
+    tool = "Obsidian"
+    syntax = Syntax(inline_keys="anywhere", any_tags=True)
+    idle_rules = frozenset()
+    reads_keys = True
+
+    def __init__(self, place: Place, home: Path) -> None:
+        super().__init__(place, home)
+
+        def read(name: str) -> object:
+            return place.settings(home / ".obsidian" / name, json.loads)
+
+        # From the vault's root to the wiki's.
+        self._lead = "" if home == place.wiki else relative_path(place.wiki, home) + "/"
+        self.file_folders = [home] if self._lead else []
+        templates = [
+            setting(read("templates.json"), "folder"),
+            setting(read("plugins/templater-obsidian/data.json"), "templates_folder"),
+        ]
+        self.excluded = [folder_pattern(each) + "/" for each in self._prefixes(templates)]
+        periodic = read("plugins/periodic-notes/data.json")
+        journals = [read("daily-notes.json"), *(setting(periodic, each) for each in _PERIODS)]
+        self._journals = tuple(self._prefixes([setting(each, "folder") for each in journals]))
+        self._muted = tuple(map(_ignored_start, texts(setting(read("app.json"), "userIgnoreFilters"))))
+
+    @classmethod
+    def is_marked(cls, place: Place, folder: Path) -> bool:
+        return place.view.kind(folder / ".obsidian") == "folder"
+
+    def _prefixes(self, folders: list[object]) -> list[str]:
+        """The vault's own root, which is what an empty setting means, is no special folder."""
+        found = (self.place.prefix_of(self.home / nfc(each).strip("/")) for each in texts(folders))
+        return [each for each in found if each]
+
+    def is_muted(self, path: str) -> bool:
+        return bool(self._muted) and (self._lead + path).casefold().startswith(self._muted)
+
+    def spellings(self, link: Link, path: str) -> list[str]:
+        if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
+            return [link.target, link.target.lstrip("/")[len(self._lead) - 1 :]]
+        return super().spellings(link, path)
+
+    def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
+        """It ignores case, but a space is no hyphen, and a folder no page."""
+        tail = "/".join(part for part in without_suffix(name).split("/") if part.strip("."))
+        wholes = (f"/{self._lead}{each}".casefold() for each in (without_suffix(found), found))
+        return not by_alias and any(whole.endswith("/" + tail.casefold()) for whole in wholes)
+
+    def absence(self, link: Link, path: str) -> Absence:
+        name = link.target.partition("#")[0].rpartition("/")[2]
+        is_day_note = link.form == "wiki" and (parse_date(name) or _PERIOD_NAME.fullmatch(name))
+        return "optional" if is_day_note else super().absence(link, path)
+
+    def reaches(self, path: str, page: Page) -> bool:
+        return path.startswith(self._journals)
+
+
+def _ignored_start(written: str) -> str:
+    """A filter is the start of a path. Of a `/regular expression/` we take a plain one, and run no other."""
+    plain = re.fullmatch(r"/\^?((?:[\w -]|\\[./])+)(?:\.\*)?/", written)
+    return nfc(plain[1].replace("\\", "") if plain else written).casefold()
