@@ -304,3 +304,25 @@ def test_twenty_processes_lose_no_entry_and_share_no_number(wiki, tmp_path):
 def test_ending_a_session_loads_nothing_heavy(wiki):
     done = wiki.run("record", "session_shutdown", "--page", "Owl", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "wikigraph.edit.hot" in done.stderr and not re.search("pyshacl|owlrl|rdflib|networkx", done.stderr)
+
+
+def test_a_log_that_began_newest_first_and_now_grows_at_the_end(wiki):
+    days = [*range(20, 0, -1), 21, 22]
+    wiki.write({"log.md": "".join(f"## [2026-01-{day:02}] ingest | Day {day}\n\n" for day in days)})
+    record(wiki, "ingest", title="Paper")
+    assert log_entries(text(wiki, "log.md"))[-1].subject == "Paper"
+    record(wiki, "session_shutdown")
+    listed = [line.rpartition(": ")[2] for line in text(wiki, "hot.md").split("\n") if " ingest: " in line]
+    assert listed[:4] == ["Paper", "Day 22", "Day 21", "Day 20"]
+
+
+def test_an_entry_after_a_damaged_one_is_written_whole(wiki):
+    record(wiki.write({"log.md": "    13|## [2026-01-01] ingest | One\n"}), "ingest", title="Paper")
+    assert text(wiki, "log.md") == f"    13|## [2026-01-01] ingest | One\n\n## [{TODAY}] ingest | Paper\n"
+
+
+@pytest.mark.parametrize("forged", ["13|## [2020-01-01] ingest | x", "a## [2020-01-01] ingest | x"])
+@pytest.mark.parametrize("part", ["title", "body"])
+def test_text_that_looks_like_a_damaged_entry_forges_none(wiki, forged, part):
+    record(wiki, "ingest", **{part: forged})
+    assert [entry.day for entry in log_entries(text(wiki, "log.md"))] == [TODAY]

@@ -1,15 +1,28 @@
 """Which pages an ingest touched. Every expected figure is counted in the test's own comments."""
 
+import random
+from datetime import date, timedelta
+
 import pytest
 import rdflib
 from conftest import EXAMPLE, TODAY, Folder
 
 from wikigraph import Wiki
+from wikigraph.graph import commits, log_commits
+from wikigraph.insight.compounding import compounding_sentence
 
 TOUCHED = """SELECT ?subject ?evidence ?page WHERE {
   ?ingest a wg:Ingest ; rdfs:label ?subject .
   OPTIONAL { ?ingest wg:evidence ?evidence } OPTIONAL { ?ingest wg:touched ?page }
 } ORDER BY ?page"""
+NOTHING_TO_ADD = {
+    "recent": None,
+    "outliers": [],
+    "routine_pages": [],
+    "git_check": None,
+    "uncounted": {},
+    "damaged": [],
+}
 
 
 def ingests(folder):
@@ -70,6 +83,7 @@ Read raw/lost.md and [[lost.pdf]].
     }
     assert folder.json("metrics")["compounding"] == {
         "ratio": 2.3333,  # (2 + 4 + 1) / 3
+        "median": 2,
         "ingests": 3,
         "evidence": {"log": 3, "git": 0, "none": 1},
         "verdict": "mixed",
@@ -78,8 +92,10 @@ Read raw/lost.md and [[lost.pdf]].
             {"week": "2026-W11", "start": "2026-03-09", "ingests": 1, "ratio": 1},
         ],
         "falling": True,
+        **NOTHING_TO_ADD,
+        "uncounted": {"query": 1},
     }
-    assert "2.33 pages per ingest over 3 ingests (mixed). 1 more" in folder.run("lint").stderr
+    assert "2.33 pages per ingest over 3 ingests, median 2 (mixed). 1 more" in folder.run("lint").stderr
 
 
 def test_a_log_that_is_committed_apart(started):
@@ -102,11 +118,13 @@ def test_a_log_that_is_committed_apart(started):
 def test_neither_a_log_nor_git(folder):
     assert compounding(folder.write(pages("ab"))) == {
         "ratio": None,
+        "median": None,
         "ingests": 0,
         "evidence": {"log": 0, "git": 0, "none": 0},
         "verdict": "unknown",
         "weekly": [],
         "falling": False,
+        **NOTHING_TO_ADD,
     }
     assert "unknown, as no ingest is logged" in folder.run("metrics").stdout
 
@@ -253,3 +271,183 @@ SELECT ?page { ?page a wg:ContentPage MINUS { ?ingest wg:touched ?page } }"""
     folder.write(pages("ab") | {"log.md": "## [2026-03-02] ingest | One\n[[a]]\n"})
     folder.write({"../.wiki/queries/lint/untouched.rq": rule})
     assert folder.findings("untouched") == ["untouched b.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("operation", "counts"),
+    [
+        *(
+            (each, True)
+            for each in ("ingest-pt2", "Batch-Ingest", "batch ingest", "re-ingest", "reingest", "web_ingest")
+        ),
+        ("clip-2", True),
+        *((each, False) for each in ("fix ingest", "ingest-failed", "post-ingest", "digest", "ingestion")),
+    ],
+)
+def test_the_ways_to_say_ingest(folder, operation, counts):
+    folder.configure('ingest_operations = ["clip"]')
+    figures = compounding(folder.write(pages("a") | {"log.md": f"## [2026-03-02] {operation} | One\n[[a]]"}))
+    assert (figures["ingests"], figures["uncounted"]) == ((1, {}) if counts else (0, {operation: 1}))
+
+
+def test_what_was_not_counted_is_named_with_the_setting(folder):
+    text = "".join(f"## [2026-03-02] {each} | x\n[[a]]\n" for each in ("save", "lint", "save", "ingest"))
+    folder.write(pages("a") | {"log.md": text})
+    assert "Not counted as ingests: save (2). The setting `ingest_operations`" in compounding_sentence(
+        compounding(folder)
+    )
+    assert folder.run("metrics").stdout.count("save (2), lint (1). The setting `ingest_operations`") == 1
+
+
+def test_entries_with_pasted_line_numbers_are_counted_apart_and_reported(folder):
+    text = """## [2026-03-02] ingest | One
+- [[a]]
+
+    13|## [2026-03-03] ingest | Two
+    14|- [[b]], c.md
+## [2026-03-04] ingest | Three
+    16|- Updated: d
+"""
+    folder.write(pages("abcd") | {"log.md": text})
+    assert ingests(folder) == {"One": ["log", "a"], "Two": ["log", "b", "c"], "Three": ["log", "d"]}
+    assert compounding(folder)["damaged"] == [{"path": "log.md", "lines": [[4, 5], [7, 7]]}]
+    shown = folder.run("metrics").stdout
+    assert "3 damaged lines, from log.md:4" in shown and "Damaged: log.md:4-5, 7." in shown
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            "- Pages touched: owl (new, long), bat; index. Then moth, gone and others were read.",
+            ["bat", "owl"],
+        ),
+        ("- **Updated:** `owl`, Barn Owl and bat", ["barn-owl", "bat", "owl"]),
+        ("Updated owl (a note), bat", ["bat", "owl"]),
+        ("### Pages created\n\n- owl\n- bat: a stub\n\n### Remarks\n- moth", ["bat", "owl"]),
+        ("**New pages:**\n- owl\n\nmoth", ["owl"]),
+        ("x | gone (new), lost (new), owl (updated)", ["owl"]),
+        ("- 更新：owl、bat", ["bat", "owl"]),
+        ("新建 3 页（owl / bat / gone）", ["bat", "owl"]),
+        ("- Tags: owl, bat\n- Sources: moth, owl\n- Not updated: bat", []),
+        ("It compares: Owl, Bat, Moth", []),
+        ("It is about night, hunting, owl\n- owl", []),
+    ],
+)
+def test_bare_names_in_a_list(folder, text, named):
+    folder.write(pages(["owl", "bat", "moth", "barn-owl", "index"]))
+    assert ingests(folder.write({"log.md": f"## [2026-03-02] ingest | One\n{text}\n"}))["One"][1:] == named
+
+
+@pytest.mark.parametrize(
+    "name", ["[[old/a]]", "[a](old/a.md)", "wiki/old/a.md", "`old/a.md`", "Updated: old/a"]
+)
+@pytest.mark.parametrize("with_git", [False, True])
+def test_a_named_page_is_followed_to_another_folder(folder, name, with_git):
+    folder.write(pages(["old/a"]) | {"log.md": f"## [2026-01-01] ingest | One\n{name}\n"})
+    if with_git:
+        folder.commit()
+    (folder.wiki / "old").rename(folder.wiki / "new")
+    assert ingests(folder.commit() if with_git else folder) == {"One": ["log", "a"]}
+
+
+def test_git_tells_a_renamed_page_from_a_deleted_one_with_a_namesake(folder):
+    text = "## [2026-01-01] ingest | One\n[[a]], [[old/b]]\n"
+    text += "Read raw/c.md, https://example.org/c.md, in ~/code/c.md\n"
+    folder.commit(pages(["a", "old/b", "other/b", "c"]) | {"log.md": text})
+    folder.git("mv", "wiki/a.md", "wiki/renamed.md")
+    folder.git("rm", "wiki/old/b.md")
+    assert ingests(folder.commit()) == {"One": ["log", "renamed"]}
+
+
+def test_git_says_when_the_named_pages_did_not_change(folder):
+    folder.commit(pages("wxyz") | {"log.md": "## [2026-01-01] init\n"})
+    log(folder.write(pages("a")), "[2026-01-01] ingest | One\n[[a]] [[w]] [[x]] [[y]]")
+    log(folder, "[2026-01-01] ingest | Two\n[[b]] [[x]] [[y]] [[z]]")
+    folder.commit(pages("b"))  # After its entry, and before the next.
+    log(folder.write(pages("c")), "[2026-01-01] ingest | Three\n[[c]] [[w]] [[x]] [[z]]")
+    figures = compounding(folder)
+    assert figures["verdict"] == "compounding"
+    assert figures["git_check"] == {
+        "ingests": 3,
+        "named": 12,
+        "unchanged": 9,
+        "median": 1,
+        "verdict": "file-mirror",
+    }
+    assert "git shows no change to 9 of the 12 pages named" in compounding_sentence(figures)
+
+
+def test_a_verdict_on_few_of_the_entries_says_so(folder):
+    text = "## [2026-03-02] ingest | x\n[[a]]\n" * 3 + "## [2026-03-02] ingest | y\n" * 4
+    figures = compounding(folder.write(pages("a") | {"log.md": text}))
+    assert "It rests on only 3 of 7" in compounding_sentence(figures)
+
+
+def test_an_entry_that_was_lost_and_put_back_keeps_its_commit(started):
+    log(started.write(pages("a")), "[2026-01-01] ingest | One")
+    whole = (started.wiki / "log.md").read_text()
+    started.commit({"log.md": "# Log\n"}).commit(pages("z") | {"log.md": whole})
+    assert ingests(started) == {"One": ["git", "a"]}
+
+
+@pytest.fixture
+def patches_asked(monkeypatch):
+    """The commits whose patches git was asked for."""
+    asked, real = [], log_commits._patches_by_git
+
+    def watched(repository, names, files):
+        asked.extend(names)
+        return real(repository, names, files)
+
+    monkeypatch.setattr(log_commits, "_patches_by_git", watched)
+    return asked
+
+
+@pytest.mark.parametrize("growth", ["end", "top", "anyhow"])
+def test_each_entry_of_a_long_log_finds_its_commit(folder, growth, patches_asked):
+    chance, entries, expected = random.Random(growth), [], {}
+    for number in range(40):
+        day = date(2026, 1, 1) + timedelta(number)
+        place = {"end": number, "top": 0}.get(growth, chance.choice([number] * 9 + [0, number // 2]))
+        entries.insert(place, f"## [{day}] ingest | E{number}\n\n{'Très long. ' * chance.randrange(9)}\n")
+        text = f"---\nupdated: {day}\n---\n# Log\n\n" + "\n".join(entries)
+        folder.commit(pages([f"p{number}"]) | {"log.md": text}, day=str(day))
+        expected[f"E{number}"] = ["git", f"p{number}"]
+    assert ingests(folder) == expected
+    assert growth == "anyhow" or len(patches_asked) == 1  # Only the one that made the file.
+    patches_asked.clear()
+    log(folder.write(pages("z")), "[2026-03-01] ingest | Last")
+    assert ingests(folder) == expected | {"Last": ["git", "z"]}
+    assert len(patches_asked) == 1
+
+
+def test_what_is_kept_of_git_follows_amends_resets_and_merges(started):
+    def agrees_with_no_cache():
+        commits._first_seen.cache_clear()
+        assert compounding(started) == Wiki(started.wiki, cache=False).metrics(today=TODAY)["compounding"]
+        return ingests(started)
+
+    log(started.write(pages("a")), "[2026-01-01] ingest | One")
+    assert agrees_with_no_cache() == {"One": ["git", "a"]}
+    started.write(pages("b")).git("add", "-A")
+    started.git("commit", "--amend", "--no-edit")
+    assert agrees_with_no_cache() == {"One": ["git", "a", "b"]}
+    started.git("checkout", "-b", "side")
+    log(started.write(pages("c")), "[2026-01-02] ingest | Two")
+    started.git("checkout", "-")
+    started.commit({"index.md": "[[a]]"})
+    assert list(agrees_with_no_cache()) == ["One"]
+    started.git("merge", "--no-edit", "side")
+    assert agrees_with_no_cache()["Two"] == ["git", "c"]
+    started.git("reset", "--hard", "HEAD~")
+    assert list(agrees_with_no_cache()) == ["One"]
+
+
+@pytest.mark.parametrize(("names", "is_told"), [("", True), ("[[a]]", False)])
+def test_a_partial_clone_says_so_if_an_ingest_needs_git(started, tmp_path, names, is_told):
+    log(started.write(pages("a")), f"[2026-01-01] ingest | One\n{names}")
+    started.git("config", "uploadpack.allowFilter", "true")
+    started.git("clone", "-q", "--filter=blob:none", started.root.as_uri(), tmp_path / "clone")
+    done = started.run("metrics", tmp_path / "clone" / "wiki")
+    assert ("could not read old versions of log.md" in done.stderr) is is_told

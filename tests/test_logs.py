@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from wikigraph.read.logs import is_newest_first, log_entries, oldest_first, unlinked_names
+from wikigraph.read.log_names import names_in, unlinked_names
+from wikigraph.read.logs import is_newest_first, log_entries, oldest_first, read_log
 
 DAY = date(2026, 4, 21)
 
@@ -164,9 +165,58 @@ def test_order():
 
 
 @pytest.mark.parametrize(
+    ("days", "at_top", "order"),
+    [
+        ("6 5 5 4 3 2 1 7 7", False, "gfedcbahi"),  # It began at the top, and now grows at the end.
+        ("9 9 1 2 3 3 4 5", True, "cdefghba"),  # And the other way round.
+        ("4 5 6 7 1", False, "eabcd"),  # One backdated entry does not turn it round.
+        ("1 7 6 5 4", True, "aedcb"),
+        ("", False, ""),
+    ],
+)
+def test_a_log_grows_where_its_latest_entries_are(days, at_top, order):
+    entries = log_entries(
+        "".join(f"- 2026-04-0{day} {name}\n" for day, name in zip(days.split(), "abcdefghi", strict=False))
+    )
+    assert is_newest_first(entries) is at_top
+    assert "".join(each.operation for each in oldest_first(entries)) == order
+
+
+def test_the_introduction_orders_a_log_of_one_day():
+    text = "Newest first.\n\n- 2026-04-22 b\n- 2026-04-22 a\n"
+    assert [each.operation for each in oldest_first(log_entries(text), text)] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "damage", ["13|", "    13|", "13:    13|     9|", "    13→", "    13\t", "|", "- a.md (done)"]
+)
+def test_a_damaged_heading_still_starts_an_entry(damage):
+    text = f"## [2026-04-20] ingest | One\n\n{damage}## [2026-04-21] ingest | Two\n- [[b]]\n"
+    log = read_log(text, frozenset())
+    assert [(each.subject, each.line, each.last_line) for each in log.entries] == [
+        ("One", 1, 1),
+        ("Two", 3, 4),
+    ]
+    assert log.mended == {3: "## [2026-04-21] ingest | Two"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|# | Day |\n|- |- |\n| 1| 2026-04-21 |",
+        "```\n13|## [2026-04-21] ingest | Shown\n```",
+        "Mended `13|## [2026-04-21] ingest`, and wrote ## 2026-04-21 anew.",
+        "> 13|## [2026-04-21] ingest | Quoted",
+        "2026-04-21|lint|Clean",
+    ],
+)
+def test_what_only_looks_damaged(text):
+    assert read_log(text, frozenset()).mended == {}
+
+
+@pytest.mark.parametrize(
     ("line", "name"),
     [
-        ("Created `[[Tree Canopy|trees]]`", "Tree Canopy"),
         ("Created `concepts/trees`", "concepts/trees"),
         ("Created: concepts/trees, entities/oak", "concepts/trees"),
         ("Updated wiki/concepts/Tree Canopy.md.", "wiki/concepts/Tree Canopy.md"),
@@ -180,6 +230,10 @@ def test_order():
 )
 def test_names_without_a_link(line, name):
     assert any(name in readings for readings in unlinked_names(line))
+
+
+def test_a_link_in_backticks():
+    assert names_in("Created `[[Tree Canopy|trees]]`").links == ("Tree Canopy",)
 
 
 def test_a_path_keeps_its_folders():
@@ -217,6 +271,7 @@ def test_any_text_gives_entries_in_order_that_do_not_overlap():
             "Tue",
         ),
         *("ingest", "Operation", "摄入", "[[A]]", "`", "a/b.md", "(", ")", "**", "\t", "\u2028"),
+        *("\n 13|", ", ", "(new)"),
     ]
     chance, found = random.Random(4), 0
     for _ in range(1500):
@@ -224,7 +279,8 @@ def test_any_text_gives_entries_in_order_that_do_not_overlap():
         lines, previous = text.split("\n"), 0
         for entry in log_entries(text):
             assert previous < entry.line <= entry.last_line <= len(lines), text
-            assert entry.first_text == lines[entry.line - 1].strip(), text
+            assert lines[entry.line - 1].rstrip().endswith(entry.first_text), text
             previous, found = entry.last_line, found + 1
         assert all(readings for line in lines for readings in unlinked_names(line)), text
+        assert all(each.names for each in names_in(text).lists), text
     assert found > 300

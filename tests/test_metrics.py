@@ -3,9 +3,10 @@
 from datetime import date, timedelta
 
 import pytest
-from conftest import TODAY
+from conftest import EXAMPLE, REPOSITORY, TODAY
 
 from wikigraph import Wiki
+from wikigraph.insight.compounding import compounding_sentence
 
 
 def page(body="", **keys):
@@ -16,11 +17,12 @@ def measure(folder):
     return Wiki(folder.wiki).metrics(today=TODAY)
 
 
-def weekly_ingests(folder, counts):
-    folder.write({f"p{number}.md": "Text." for number in range(10)})
+def weekly_ingests(folder, counts, also=""):
+    """One a week, each with pages of its own."""
+    folder.write({f"p{week}-{n}.md": "Text." for week, count in enumerate(counts) for n in range(count)})
     entries = [
-        f"## [{date(2026, 3, 2) + timedelta(weeks=week)}] ingest | Paper\n"
-        + " ".join(f"[[p{number}]]" for number in range(count))
+        f"## [{date(2026, 3, 2) + timedelta(weeks=week)}] ingest | Paper\n{also} "
+        + " ".join(f"[[p{week}-{number}]]" for number in range(count))
         for week, count in enumerate(counts)
     ]
     return measure(folder.write({"log.md": "\n".join(entries)}))["compounding"]
@@ -33,7 +35,8 @@ def weekly_ingests(folder, counts):
         ([1, 1, 2], 1.3333, "file-mirror"),
         ([1, 1, 2, 2], 1.5, "mixed"),
         ([3, 3, 3], 3, "mixed"),
-        ([3, 3, 4], 3.3333, "compounding"),
+        ([3, 4, 4], 3.6667, "compounding"),
+        ([2, 2, 104], 36, "mixed"),
     ],
 )
 def test_verdict(folder, counts, ratio, verdict):
@@ -56,6 +59,52 @@ def test_a_falling_ratio_warns(folder, counts, falling):
     text = folder.run("metrics").stdout
     assert "2026-W10" in text
     assert ("falling" in text) is falling
+
+
+def test_one_huge_entry_is_shown_and_moves_neither_verdict_nor_trend(folder):
+    figures = weekly_ingests(folder, [2, 104, 2, 2, 2, 2])
+    assert (figures["ratio"], figures["median"], figures["verdict"]) == (19, 2, "mixed")
+    assert not figures["falling"]
+    assert figures["outliers"] == [
+        {"pages": 104, "date": "2026-03-09", "subject": "Paper", "path": "log.md", "line": 3}
+    ]
+    assert "Outlier: 104 pages at log.md:3" in folder.run("metrics").stdout
+
+
+def test_a_wiki_that_stopped_compounding_weeks_ago_is_warned(folder):
+    figures = weekly_ingests(folder, [12] * 6 + [1] * 8)
+    assert (figures["verdict"], figures["outliers"]) == ("file-mirror", [])
+    assert figures["recent"] == {
+        "since": "2026-05-18",
+        "ratio": 1,
+        "median": 1,
+        "ingests": 3,
+        "verdict": "file-mirror",
+        "earlier_median": 12,
+        "worse": True,
+    }
+    assert "Warning: since 2026-05-18 the median is 1 (file-mirror), down from 12." in compounding_sentence(
+        figures
+    )
+
+
+@pytest.mark.parametrize(("weeks", "ratio", "routine"), [(4, 2, []), (5, 1, ["checklist.md"])])
+def test_a_page_that_every_ingest_touches_is_not_credited(folder, weeks, ratio, routine):
+    figures = weekly_ingests(folder.write({"checklist.md": "Text."}), [1] * weeks, "[[checklist]]")
+    assert (figures["ratio"], figures["routine_pages"]) == (ratio, routine)
+
+
+def test_a_small_wiki_that_is_reworked_each_time_has_no_routine_page(folder):
+    figures = weekly_ingests(
+        folder.write({f"{name}.md": "Text." for name in "abcd"}), [0] * 6, "[[a]] [[b]] [[c]] [[d]]"
+    )
+    assert (figures["ratio"], figures["routine_pages"]) == (4, [])
+
+
+def test_the_ingests_query_gives_the_counts_behind_the_ratio():
+    wiki = Wiki(EXAMPLE)
+    counts = [row["pages"] for row in wiki.query(str(REPOSITORY / "queries/metrics/ingests.rq"))]
+    assert sum(counts) / len(counts) == wiki.metrics(today=TODAY)["compounding"]["ratio"]
 
 
 def test_health(folder):

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from wikigraph.base.text import counted
+from wikigraph.base.text import counted, printable
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
 from wikigraph.graph.compilation import Compilation
-from wikigraph.insight.compounding import compounding_sentence
+from wikigraph.insight.compounding import compounding_sentence, compounding_warning, uncounted_sentence
 from wikigraph.insight.metrics import metrics as measure
 from wikigraph.query.tables import aligned
 
-_WEEKS_SHOWN, _LONGEST_BAR, _NAMES_SHOWN = 12, 30, 5
+_WEEKS_SHOWN, _LONGEST_BAR, _NAMES_SHOWN, _OPERATIONS_SHOWN = 12, 30, 5, 8
 
 
 @click.command()
@@ -27,12 +27,13 @@ def metrics(location: Location, output_format: str, today: date) -> None:
         click.echo("\n".join([*_compounding(figures), "", *aligned(list(_health(figures)))]))
         return
     print_json(figures)
-    if figures["compounding"]["falling"]:
-        say("Warning: the compounding ratio is falling.")
+    if warning := compounding_warning(figures["compounding"]):
+        say(warning)
 
 
 def _compounding(figures: dict[str, Any]) -> Iterator[str]:
-    yield compounding_sentence(figures["compounding"])
+    # The operations that were not counted get a line of their own below.
+    yield compounding_sentence(figures["compounding"] | {"uncounted": {}})
     if (sessions := figures["sessions"])["count"]:
         over = counted(sessions["count"], "agent session")
         yield f"Pages per session: {sessions['pages_per_session']:.2f} over {over}."
@@ -48,6 +49,36 @@ def _compounding(figures: dict[str, Any]) -> Iterator[str]:
         for week in weeks
     ]
     yield from aligned(rows, "  ")
+    yield from map(printable, _basis(figures["compounding"]))
+
+
+def _basis(figures: dict[str, Any]) -> Iterator[str]:
+    """What went into the ratio, and what did not."""
+    if recent := figures["recent"]:
+        yield (
+            f"Since {recent['since']}: {recent['ratio']:.2f} over {counted(recent['ingests'], 'ingest')}, "
+            f"median {recent['median']:g} ({recent['verdict']})."
+        )
+    for each in figures["outliers"][:_NAMES_SHOWN]:
+        place = f"{each['path']}:{each['line']}" if each["path"] else "a commit"
+        yield f"Outlier: {each['pages']:,} pages at {place}, {each['date']} {each['subject']}".rstrip()
+    if routine := figures["routine_pages"]:
+        yield f"Not credited, as nearly every ingest touches them: {', '.join(routine)}."
+    if (check := figures["git_check"]) and check["unchanged"]:
+        named = f"{counted(check['named'], 'page')} named in {counted(check['ingests'], 'entry', 'entries')}"
+        yield (
+            f"Git shows no change to {check['unchanged']:,} of the {named}. "
+            f"Without them the median is {check['median']:g}."
+        )
+    if figures["uncounted"]:
+        yield uncounted_sentence(figures["uncounted"], _OPERATIONS_SHOWN)
+    for each in figures["damaged"]:
+        runs = [str(first) if first == last else f"{first}-{last}" for first, last in each["lines"]]
+        lines = ", ".join(runs[:_NAMES_SHOWN]) + " and more" * (len(runs) > _NAMES_SHOWN)
+        yield (
+            f"Damaged: {each['path']}:{lines}. "
+            "Take out the pasted line numbers or bars, and start each heading on a line of its own."
+        )
 
 
 def _percent(share: float | None) -> str:

@@ -6,10 +6,10 @@ import zlib
 from wikigraph.base.text import shorten
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
-from wikigraph.edit.log import Happening, find_log, newest_first
+from wikigraph.edit.log import Happening, find_log
 from wikigraph.edit.prose import appended, inline
 from wikigraph.read.headings import plain_heading
-from wikigraph.read.logs import log_entries
+from wikigraph.read.logs import log_entries, oldest_first
 
 NEW_HOT = "---\ntype: meta\n---\n\n# Current state\n\nWhat to know first, in under 500 words.\n"
 WORD_LIMIT = 500
@@ -79,8 +79,7 @@ def _items(draft: Draft, path: str, happening: Happening, room: int) -> list[str
         )
     log = find_log(draft.site)
     text = draft.site.text(log) if log in draft.site.listing.pages else ""
-    entries = log_entries(text)
-    for entry in (entries if newest_first(text, entries) else entries[::-1])[:_MOST_ENTRIES]:
+    for entry in oldest_first(log_entries(text), text)[::-1][:_MOST_ENTRIES]:
         # As plain text: the log may name pages that are gone.
         subject = inline(shorten(plain_heading(entry.subject)))
         items.append(f"- {entry.day} " + ": ".join(filter(None, (entry.operation, subject))))

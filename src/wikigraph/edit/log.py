@@ -16,10 +16,6 @@ from wikigraph.read.discover import name_of
 from wikigraph.read.logs import Entry, is_newest_first, log_entries
 
 NEW_LOG = "---\ntype: log\n---\n\n# Log\n\nOldest first. Add new entries at the end.\n"
-_SAYS_NEWEST_FIRST = re.compile(
-    r"(?i)(?:newest|latest|most recent)(?: \w+){0,2} (?:first|(?:at|on) (?:the )?top)"
-    r"|new entries(?: \w+){0,2} (?:at|on|to) (?:the )?top|reverse[ -]chronological"
-)
 _DAY_FORMATS = (
     "{0:%Y-%m-%d}",
     "{0:%Y/%m/%d}",
@@ -83,14 +79,6 @@ def add_entry(draft: Draft, happening: Happening) -> Draft:
     )
 
 
-def newest_first(text: str, entries: Sequence[Entry]) -> bool:
-    """By its dates, or while they are all one day, by what its introduction says."""
-    if len({entry.day for entry in entries}) > 1:
-        return is_newest_first(entries)
-    introduction = text.split("\n")[: entries[0].line - 1 if entries else None]
-    return _SAYS_NEWEST_FIRST.search("\n".join(introduction)) is not None
-
-
 def _only_addition(before: list[Entry], after: list[Entry], happening: Happening) -> Entry | None:
     """The new entry, if it is read as it was meant and the others are as they were."""
 
@@ -113,7 +101,7 @@ def _attempts(text: str, entries: list[Entry], happening: Happening, links: str)
         for wording in wordings:
             yield appended(text, "\n".join(_section("## " + _standard_lead(happening), wording)) + "\n")
         return
-    at_top = newest_first(text, entries)
+    at_top = is_newest_first(entries, text)
     model = entries[0] if at_top else entries[-1]
     recent = (entries if at_top else entries[::-1])[:_MOST_MODELS]
     alike = (each for each in recent if _is_laid_out_alike(each, model))

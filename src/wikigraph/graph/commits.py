@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -34,9 +34,16 @@ class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
     is_cut_off: bool
 
 
+class _Stored(msgspec.Struct, frozen=True, array_like=True):
+    head: str
+    commits: list[Commit]
+
+
 class Repository:
+    """Some folders of a repository, as of one HEAD. Two are equal if their commits must be."""
+
     def __init__(self, top: Path, scopes: Sequence[Path], cache: Cache) -> None:
-        self.top, self._cache = top, cache
+        self.top, self.cache = top, cache
         self._scopes = sorted({str(scope.relative_to(top)) for scope in scopes})
 
     @classmethod
@@ -44,7 +51,18 @@ class Repository:
         """None if the folder is in no repository, or git cannot read it."""
         top = repository_of(folder)
         repository = top and cls(top, [folder, *(each for each in also if each.is_relative_to(top))], cache)
-        return repository if repository and repository.head and repository.is_readable else None
+        repository = _first_seen(repository) if repository and repository.head else None
+        return repository if repository and repository.is_readable else None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Repository) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @cached_property
+    def _identity(self) -> tuple[object, ...]:
+        return self.top, self.cache.folder, self.head, *self.cut_off, *self._scopes
 
     @cached_property
     def _state(self) -> list[str]:
@@ -59,21 +77,30 @@ class Repository:
         file = self.top / self._state[1]
         return file.read_text(encoding="ascii").split() if file.is_file() else []
 
-    @property
-    def version(self) -> str:
-        return digest(self.head, self.cut_off, list(map(os.fsencode, self._scopes)))
-
     def path_of(self, file: str) -> str:
         """A file on disk, as `Change.path` has it."""
         return portable(file[len(str(self.top).rstrip(os.sep)) + 1 :]).replace(os.sep, "/")
 
     @cached_property
     def _commits(self) -> list[Commit] | None:
-        name = f"commits-{len(self._scopes)}"
-        commits = self._cache.read(name, self.version, list[Commit])
-        if commits is None and (commits := self._read_log()) is not None:
-            self._cache.write(name, self.version, commits)
+        name, key = f"commits-{len(self._scopes)}", digest(self.cut_off, list(map(os.fsencode, self._scopes)))
+        stored = self.cache.read(name, key, _Stored)
+        if stored and stored.head == self.head:
+            return stored.commits
+        if stored and self._follows(stored.head):
+            newer = self._read_log(f"{stored.head}..{self.head}")
+            commits = None if newer is None else newer + stored.commits
+        else:
+            commits = self._read_log(self.head)
+        if commits is not None:
+            self.cache.write(name, key, _Stored(self.head, commits))
         return commits
+
+    def _follows(self, earlier: str) -> bool:
+        """Whether HEAD came from that commit in a straight line. A merge may reorder what came before."""
+        listed = git(self.top, "rev-list", "--parents", f"{earlier}..{self.head}", "--") or b""
+        steps = [line.split() for line in listed.decode().splitlines()]
+        return bool(steps) and all(len(step) == 2 for step in steps) and steps[-1][1] == earlier
 
     @property
     def is_readable(self) -> bool:
@@ -84,12 +111,12 @@ class Repository:
         """Newest first, and never a parent before its child."""
         return self._commits or []
 
-    def log(self, *options: str, scopes: Sequence[str] = ()) -> bytes | None:
+    def log(self, *options: str, scopes: Sequence[str] = (), stdin: bytes = b"") -> bytes | None:
         """None if git failed."""
-        return git(self.top, *_LOG, *options, "--", *(scopes or self._scopes))
+        return git(self.top, *_LOG, *options, "--", *(scopes or self._scopes), stdin=stdin)
 
-    def _read_log(self) -> list[Commit] | None:
-        output = self.log("--raw", "--no-abbrev", "-z", "--format=%H %as %s")
+    def _read_log(self, revisions: str) -> list[Commit] | None:
+        output = self.log("--raw", "--no-abbrev", "-z", "--format=%H %as %s", revisions)
         if output is None:
             return None
         commits: list[Commit] = []
@@ -122,11 +149,19 @@ class Repository:
             if entry[1:2] == b"M" or entry[:1] == b"M"
         }
 
-    def blobs(self, hashes: Sequence[str]) -> dict[str, bytes]:
-        output = (
-            git(self.top, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in hashes).encode())
-            or b""
+    def _cat(self, option: str, hashes: Sequence[str]) -> bytes:
+        wanted = "".join(f"{each}\n" for each in hashes).encode()
+        return git(self.top, "cat-file", "--buffer", option, stdin=wanted) or b""
+
+    def sizes(self, hashes: Sequence[str]) -> dict[str, int]:
+        """Of the blobs that are there. Git need not unpack them for this."""
+        rows = map(
+            str.split, self._cat("--batch-check=%(objectname) %(objectsize)", hashes).decode().splitlines()
         )
+        return {name: int(size) for name, size in rows if size.isdigit()}
+
+    def blobs(self, hashes: Sequence[str]) -> dict[str, bytes]:
+        output = self._cat("--batch", hashes)
         found, position = {}, 0
         while (end := output.find(b"\n", position)) >= 0:
             name, *header = output[position:end].decode().split()
@@ -135,3 +170,9 @@ class Repository:
                 found[name] = output[position : position + int(header[1])]
                 position += int(header[1]) + 1
         return found
+
+
+@lru_cache(maxsize=4)
+def _first_seen(repository: Repository) -> Repository:
+    """The equal one that has read its commits already."""
+    return repository

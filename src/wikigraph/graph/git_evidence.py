@@ -1,36 +1,43 @@
 """Which commits added a log's entries, and which content pages a run of commits changed."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from functools import cached_property, lru_cache
 from pathlib import Path
 from posixpath import basename
+from typing import NamedTuple
 
-from wikigraph.base.cache import digest
-from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
-from wikigraph.base.text import decode
 from wikigraph.graph.commits import Change, Commit, Repository
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.log_commits import KEY_LENGTH, line_additions
+from wikigraph.graph.names import suffixes
 from wikigraph.graph.reciprocal_edits import ReciprocalEdits
-from wikigraph.read.discover import is_page_name
-from wikigraph.read.logs import log_entries
+from wikigraph.read.discover import is_page_name, without_suffix
 from wikigraph.read.page import Page
 
-_KEY_LENGTH = 200  # How much of a line identifies it.
-_FIRST_ENTRY_REACH = timedelta(days=7)
-Additions = dict[str, list[int]]  # For each line, the positions of the commits that added it, oldest first.
+REACH = timedelta(days=7)  # How far apart an entry and its commits may be, where nothing else bounds them.
+
+
+class _Timeline(NamedTuple):
+    """The edits of the wiki's pages. Each page goes by its last path, from the wiki root."""
+
+    edits: list[list[tuple[Change, str]]]  # By position.
+    positions: dict[str, list[int]]  # By page, the commits that edited it.
+    former: dict[str, str]  # By each ending of a path that was moved or deleted, without its extension.
 
 
 class GitEvidence:
-    def __init__(self, compilation: Compilation) -> None:
+    def __init__(self, compilation: Compilation, logs: Sequence[str]) -> None:
         self._compilation, self._site, self._project = compilation, compilation.site, compilation.project
+        self._identities = compilation.statements.identities
+        self._logs = {log: self._site.listing.pages[log] for log in sorted(logs)}
 
     @cached_property
     def _repository(self) -> Repository | None:
-        files = self._site.listing.pages
-        outside = [Path(files[log]) for log in self._compilation.logs if log.startswith("../")]
+        outside = [Path(file) for log, file in self._logs.items() if log.startswith("../")]
         return Repository.around(self._project.wiki, self._project.cache, outside)
 
     @cached_property
@@ -38,157 +45,132 @@ class GitEvidence:
         """Oldest first. A position is an index into this list."""
         return self._repository.commits[::-1] if self._repository else []
 
-    def _tracked(self, role: str) -> dict[str, str]:
-        """The pages with a role, by the path that git knows them by."""
-        repository, files = self._repository, self._site.listing.pages
-        if not repository:
-            return {}
-        top = str(repository.top / "_")[:-1]  # With its separator, also at the root of a drive.
-        return {
-            repository.path_of(files[path]): path
-            for path, identity in self._compilation.statements.identities.items()
-            if identity.role == role and files[path].startswith(top)
-        }
-
     @cached_property
-    def _content(self) -> dict[str, str]:
-        return self._tracked(WG.ContentPage)
+    def _timeline(self) -> _Timeline:
+        if not self._repository:
+            return _Timeline([], {}, {})
+        return _timeline_of(self._repository, self._repository.path_of(str(self._project.wiki / "_"))[:-1])
 
-    def commits_adding(self, lines: Sequence[str]) -> list[int | None]:
+    def _log_files(self, repository: Repository) -> tuple[str, ...]:
+        return tuple(file for file in self._logs.values() if Path(file).is_relative_to(repository.top))
+
+    def commits_adding(self, lines: Sequence[str], *, is_needed: bool) -> list[int | None]:
         """For the first lines of entries, oldest first, the position of the commit that added each."""
-        additions = self._additions()
+        repository = self._repository
+        additions = line_additions(repository, self._log_files(repository)) if repository else {}
+        if additions is None and is_needed:
+            self._project.feedback.notice(
+                f"git could not read old versions of {min(self._logs)}, so ingests lack its evidence."
+            )
+        if not additions:
+            return [None] * len(lines)
         positions: list[int | None] = []
+        seen = Counter[str]()
         for line in reversed(lines):  # Of lines that repeat, the last entry has the last addition.
-            added = additions.get(line[:_KEY_LENGTH])
-            positions.append(added.pop() if added else None)
+            key = line[:KEY_LENGTH]
+            added, later = additions.get(key, ()), seen.get(key, 0)
+            positions.append(added[-1 - later] if later < len(added) else None)
+            seen[key] = later + 1
         return positions[::-1]
 
-    def _additions(self) -> Additions:
-        repository, logs = self._repository, sorted(self._tracked(WG.Log).values())
-        if not repository or not logs:
-            return {}
-        positions = {commit.hash: position for position, commit in enumerate(self.commits)}
+    def last_path(self, name: str) -> str | None:
+        """Of a page that once had this name or path. It may since have been deleted."""
+        return self._timeline.former.get(without_suffix(name).removeprefix(self._site.files.wiki_prefix))
 
-        def read() -> Additions:
-            # All logs at once, so that an entry which moved to an archive keeps its commit.
-            files = [self._site.listing.pages[log] for log in logs]
-            options = ("--reverse", "--patch", "--text", "-U0", "--format=%x00%x01%H")
-            additions: Additions = defaultdict(list)
-            if (patches := repository.log(*options, scopes=files)) is None:
-                raise WikigraphError(
-                    f"git could not read old versions of {logs[0]}, so ingests lack its evidence."
-                )
-            for patch in patches.split(b"\0\1")[1:]:
-                name, *lines = decode(patch).split("\n")
-                if name in positions:
-                    _apply_patch(additions, lines, positions[name])
-            return additions
-
-        try:
-            return self._project.cache.remember(
-                "log-lines", digest(repository.version, logs), Additions, read
-            )
-        except WikigraphError as error:  # A partial clone lacks old versions, and we do not fetch them.
-            self._project.feedback.notice(str(error))
-            return {}
+    def unchanged(self, pages: Iterable[str], span: range) -> set[str]:
+        """Those that git had by then, and that none of these commits edited."""
+        positions, unchanged = self._timeline.positions, set()
+        for page in pages:
+            if (edited := positions.get(page)) and edited[0] < span.stop:
+                index = bisect_left(edited, span.start)
+                if index == len(edited) or edited[index] >= span.stop:
+                    unchanged.add(page)
+        return unchanged
 
     def start_of_first_entry(self, position: int) -> int:
         """No entry bounds the first one, and the pages that the wiki began with are not its work."""
-        earliest = self.commits[position].day - _FIRST_ENTRY_REACH
-        logs = self._tracked(WG.Log)
-        start, found_pages = position, any(map(self._is_content, self.commits[position].changes))
+        assert self._repository is not None
+        earliest = self.commits[position].day - REACH
+        logs = set(map(self._repository.path_of, self._log_files(self._repository)))
+        start, found_pages = position, any(self._content_edits(position))
         while start > 0 and self.commits[start - 1].day >= earliest:
             changes = self.commits[start - 1].changes
             if found_pages and any(change.path in logs and not change.before for change in changes):
                 break
-            found_pages = found_pages or any(map(self._is_content, changes))
             start -= 1
+            found_pages = found_pages or any(self._content_edits(start))
         return start
 
-    def pages_changed(self, spans: Sequence[Sequence[Commit]]) -> list[set[str] | None]:
+    def pages_changed(self, spans: Sequence[range]) -> list[set[str] | None]:
         """For each run of commits, the pages that it really changed and that are still there.
 
         None if git shows no change to any content page.
         """
         if not self._repository or not spans:
             return [None] * len(spans)
-        edits = [self._edits_of(span) for span in spans]
-        changes = [change for each in edits for change, path in each if path]
+        edits, there = [self._edits_of(span) for span in spans], self._identities
+        changes = [change for each in edits for change, path in each if path in there]
         reciprocal = ReciprocalEdits(self._compilation, self._repository, changes)
-        pages: list[set[str] | None] = []
-        for each in edits:
-            kept = {path for change, path in each if path and not reciprocal.includes(change, path)}
-            pages.append(kept if each else None)
-        return pages
+        return [
+            {path for change, path in each if path in there and not reciprocal.includes(change, path)}
+            if each
+            else None
+            for each in edits
+        ]
 
-    def _edits_of(self, span: Sequence[Commit]) -> list[tuple[Change, str | None]]:
-        if any(commit.is_cut_off for commit in span):
+    def _edits_of(self, span: range) -> list[tuple[Change, str]]:
+        if any(self.commits[position].is_cut_off for position in span):
             self._project.feedback.notice(
                 "This is a shallow clone, so git cannot show what every ingest changed. "
                 "Run `git fetch --unshallow`."
             )
             return []
-        return [edit for commit in span for edit in self._edits[commit.hash]]
+        return [edit for position in span for edit in self._content_edits(position)]
 
-    @cached_property
-    def _edits(self) -> dict[str, list[tuple[Change, str | None]]]:
-        """Each commit's changes to content pages, with the page's path today, or None if it is gone."""
-        today = dict(self._content)  # By the path that each page had at the commit in hand.
-        edits: dict[str, list[tuple[Change, str | None]]] = {}
-        for commit in reversed(self.commits):
-            moves = dict(_moves(commit))
-            edits[commit.hash] = []
-            for change in commit.changes:
-                before = moves[change].before if change in moves else change.before
-                is_edit = change.after not in ("", before)
-                if is_edit and (change.path in today or self._is_content(change)):
-                    edits[commit.hash].append(
-                        (Change(change.path, before, change.after), today.get(change.path))
-                    )
-            for added, removed in moves.items():
-                if added.path in today:
-                    today[removed.path] = today[added.path]
-        return edits
+    def _content_edits(self, position: int) -> Iterator[tuple[Change, str]]:
+        return (edit for edit in self._timeline.edits[position] if self._is_content(edit[1]))
 
-    def _is_content(self, change: Change) -> bool:
+    def _is_content(self, path: str) -> bool:
         """A page that is gone is judged by its name, and by whether its folder is read."""
-        if change.path in self._content:
-            return True
-        assert self._repository is not None
-        file = self._repository.top / change.path
-        if not is_page_name(change.path) or not file.is_relative_to(self._project.wiki) or file.exists():
+        if identity := self._identities.get(path):
+            return identity.role == WG.ContentPage
+        if any(path.startswith(each.rstrip("/") + "/") for each in self._site.listing.skipped):
             return False
-        path = file.relative_to(self._project.wiki).as_posix()
-        is_skipped = any(path.startswith(each.rstrip("/") + "/") for each in self._site.listing.skipped)
-        return not is_skipped and self._site.identify(path, Page()).role == WG.ContentPage
+        is_gone = not (self._project.wiki / path).exists()
+        return is_gone and self._site.identify(path, Page()).role == WG.ContentPage
 
 
-def _moves(commit: Commit) -> Iterator[tuple[Change, Change]]:
-    """Each file that the commit added, with a removed one that had the same content or the same name."""
-    removed = [change for change in commit.changes if not change.after]
+@lru_cache(maxsize=4)
+def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
+    """`wiki` is its folder from the repository's root, and is empty or ends in `/`."""
+    timeline = _Timeline([], defaultdict(list), {})
+    last: dict[str, str] = {}  # By the path that a page had at the commit in hand.
+    for commit in repository.commits:
+        changes = [each for each in commit.changes if each.path.startswith(wiki) and is_page_name(each.path)]
+        moves, edits = dict(_moves(changes)), []
+        for change in changes:
+            edit = Change(change.path, moves[change].before, change.after) if change in moves else change
+            if edit.after not in ("", edit.before):
+                edits.append((edit, last.get(change.path) or change.path[len(wiki) :]))
+        timeline.edits.append(edits)
+        for added, removed in moves.items():
+            last[removed.path] = last.get(added.path) or added.path[len(wiki) :]
+        for change in changes:
+            for name in () if change.after else suffixes(without_suffix(change.path[len(wiki) :])):
+                timeline.former.setdefault(name, last.get(change.path) or change.path[len(wiki) :])
+    timeline.edits.reverse()
+    for position, edits in enumerate(timeline.edits):
+        for _, page in edits:
+            timeline.positions[page].append(position)
+    return timeline
+
+
+def _moves(changes: Sequence[Change]) -> Iterator[tuple[Change, Change]]:
+    """Each file that a commit added, with a removed one that had the same content or the same name."""
+    removed = [change for change in changes if not change.after]
     by_content = {change.before: change for change in removed}
     by_name = {basename(change.path): change for change in removed}
-    for change in commit.changes if removed else ():
+    for change in changes if removed else ():
         source = by_content.get(change.after) or by_name.get(basename(change.path))
         if source and not change.before:
             yield change, source
-
-
-def _apply_patch(additions: Additions, patch: list[str], position: int) -> None:
-    """A line that only moved is not added, and an entry that was reworded keeps its commit."""
-    plus = Counter(line[1:].strip()[:_KEY_LENGTH] for line in patch if line.startswith("+"))
-    minus = Counter(line[1:].strip()[:_KEY_LENGTH] for line in patch if line.startswith("-"))
-    vacated: dict[tuple[date, str], list[int]] = defaultdict(list)
-    for line in (minus - plus).elements():
-        if additions.get(line):
-            earlier = additions[line].pop()
-            if stamp := _stamp(line):
-                vacated[stamp].append(earlier)
-    for line in (plus - minus).elements():
-        stamp = _stamp(line) if vacated else None
-        additions[line].append(vacated[stamp].pop(0) if stamp and vacated.get(stamp) else position)
-
-
-def _stamp(line: str) -> tuple[date, str] | None:
-    entries = log_entries(line)
-    return (entries[0].day, entries[0].operation) if entries else None

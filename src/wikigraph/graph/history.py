@@ -4,24 +4,18 @@ from collections import Counter
 
 from wikigraph.base import sparql
 from wikigraph.base.cache import digest
-from wikigraph.base.rdf import DCTERMS, PROV, RDF, RDFS, WG, literal
+from wikigraph.base.rdf import DCTERMS, RDF, RDFS, WG, literal
 from wikigraph.base.text import shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.facts import Facts
+from wikigraph.graph.history_rules import history_rules
 from wikigraph.graph.literals import date_literal
 from wikigraph.graph.reason import apply_rules
 
-# A query that names none of these cannot be about history, and is spared the cost of reading git.
-_HISTORY_TERMS = {
-    *(WG[name] for name in ("Activity", "Ingest", "operation", "date", "touched", "evidence", "recordedIn")),
-    PROV.Activity,
-    PROV.influenced,
-    DCTERMS.references,
-}
-
 
 def is_about_history(query: str) -> bool:
-    return not _HISTORY_TERMS.isdisjoint(sparql.named_iris(query))
+    """If not, the query is spared the cost of reading logs and git."""
+    return not history_rules().terms.isdisjoint(sparql.named_iris(query))
 
 
 def history_for(compilation: Compilation, query: str) -> Facts:
@@ -35,7 +29,7 @@ def history_of(compilation: Compilation) -> Facts:
 
     project, iris = compilation.project, compilation.site.iris
     facts, seen = Facts(), Counter[str]()
-    for each in activities_of(compilation):
+    for each in activities_of(compilation).all:
         seen[each.key] += 1
         node = f"<{project.base}.activity/{each.day}-{digest(each.key, seen[each.key])[:12]}>"
         facts.state(node, RDF.type, WG.Ingest if each.is_ingest else WG.Activity)

@@ -1,6 +1,7 @@
 """The edits in git that only wrote the other direction of an edge, and so added no knowledge."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from wikigraph.base.cache import digest
 from wikigraph.base.rdf import DCTERMS
@@ -30,8 +31,8 @@ class ReciprocalEdits:
         return all(self._is_reciprocal(page, value) for value in added)
 
     def _read(self, edits: list[Change]) -> _Added:
-        cache, key = self._project.cache, digest(self._stamp_keys, self._project.config.limits)
-        known = cache.read("edits", key, _Added) or {}
+        cache, key = self._repository.cache, digest(self._stamp_keys, self._project.config.limits)
+        known = _known_edits(self._repository, key)
         new = [edit for edit in edits if _blob_pair(edit) not in known]
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
@@ -72,6 +73,12 @@ class ReciprocalEdits:
             if target.kind != "page" or (site.iris[target.path], site.iris[page]) not in stated:
                 return False
         return True
+
+
+@lru_cache(maxsize=4)
+def _known_edits(repository: Repository, key: str) -> _Added:
+    """Its callers add to it, which is safe since what a pair of blobs shows never changes."""
+    return repository.cache.read("edits", key, _Added) or {}
 
 
 def _blob_pair(change: Change) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from itertools import pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import Literal
 
 import msgspec
@@ -55,12 +56,18 @@ _NAMES_FIRST = lazy_pattern(r"`?\[|`?[^\s/]{1,100}/|.{1,100}?\.md\b")
 _FENCE = lazy_pattern(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
 _LINK_DEFINITION = lazy_pattern(r"\[(?!\d{4}\D)[^\]]{1,300}\]: ")
 
-_CODE_SPAN = lazy_pattern(r"`([^`\n]{1,300})`")
-_WIKILINK = lazy_pattern(r"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
-_PAGE_SUFFIX = lazy_pattern(r"\.(?:md|markdown)(?![a-z0-9_/\]]|\.[a-z])", re.IGNORECASE)
-_BEFORE_PATH = lazy_pattern(r"[,;:|\[\]`\"*=，、：；→（）]|(?<!\w)'|\((?![\w ]{1,40}\))|\.md\b")
-_BARE_PATH = lazy_pattern(r"(?<![^\s,;(])[\w-]{1,100}+(?:/[\w-]{1,100}+){1,10}+(?=[,;)]|\.?\s*\Z| [(—–-])")
-_MOST_WORDS = 10
+# What a tool that showed the file put before each line: `13|`, `13:   13|   12|`, `13→`, or only the bar.
+_PASTED = lazy_pattern(
+    r"(?:\d{1,6}:)?(?: {0,8}\d{1,6}(?:[|→]|\t(?=#))){1,50}+|\|{1,5}(?=#{1,6} (?!\|)|- [^|]{1,2000}\Z)"
+)
+# A heading that was appended to a file without a final line break.
+_RUN_ON = lazy_pattern(r"(?<=[^\s#`\"'\\>(])#{2,6} \[?\d{4}-\d\d-\d\d")
+_WORD_BREAK = lazy_pattern(r"[ _-]+")
+_SAYS_NEWEST_FIRST = lazy_pattern(
+    r"(?i)(?:newest|latest|most recent)(?: \w+){0,2} (?:first|(?:at|on) (?:the )?top)"
+    r"|new entries(?: \w+){0,2} (?:at|on|to) (?:the )?top|reverse[ -]chronological"
+)
+_END_ENTRIES = 3  # How many entries stand for an end of the log, so that one backdated entry does not.
 
 
 class Entry(msgspec.Struct):
@@ -70,38 +77,68 @@ class Entry(msgspec.Struct):
     operation: str  # In lower case. Empty if the entry names none.
     subject: str
     layout: Layout
-    first_text: str  # Its first line, as written.
+    first_text: str  # Its first line, without any damage.
     # The line of the date's own heading, where entries are grouped under one.
     group_line: int | None = None
     # As for 03/04/2026, in a log where no other date shows whether the day or the month comes first.
     is_day_guessed: bool = False
 
 
+class Log(msgspec.Struct, frozen=True):
+    """Callers share it, so none may change it."""
+
+    entries: list[Entry]  # In the order of the file.
+    mended: dict[int, str]  # The damaged lines by number, each as it was read.
+
+
 def log_entries(text: str, operations: Collection[str] = ()) -> list[Entry]:
-    """In the order of the file. `operations` are the project's own words for one, in lower case."""
+    return read_log(text, frozenset(operations)).entries
+
+
+@lru_cache(maxsize=16)
+def read_log(text: str, operations: frozenset[str]) -> Log:
+    """`operations` are the project's own words for one, in lower case."""
     body = body_of(text, find_blocks(text))
-    reader = _Reader(_USUAL_OPERATIONS.union(operations), _is_month_first(body))
-    for number, line in _prose_lines(body):
+    reader = _Reader(_USUAL_OPERATIONS | operations, _is_month_first(body))
+    damaged = {}
+    for number, line, is_damaged in _prose_lines(body):
         reader.read(number, line)
+        if is_damaged:
+            damaged[number] = line
     groups = {entry.group_line for entry in reader.entries}
-    return [entry for entry in reader.entries if entry.line not in groups]
+    return Log([entry for entry in reader.entries if entry.line not in groups], damaged)
 
 
-def _prose_lines(body: str) -> Iterator[tuple[int, str]]:
-    """The lines with text, less comments and link definitions. Code comes indented, so it starts no entry."""
-    fence, in_comment = "", False
-    for number, line in enumerate(body.split("\n"), 1):
+def mended(line: str) -> str:
+    """Without pasted line numbers. Of a line that a dated heading runs on from, only that heading."""
+    if pasted := _PASTED.match(line):
+        line = line[pasted.end() :]
+    run_on = _RUN_ON.search(line) if "## " in line[1:] and not line.lstrip().startswith(">") else None
+    return line[run_on.start() :] if run_on and not line.count("`", 0, run_on.start()) % 2 else line
+
+
+def _prose_lines(body: str) -> Iterator[tuple[int, str, bool]]:
+    """The lines with text, less comments and link definitions, and whether each had to be mended.
+
+    Code comes indented, so it starts no entry.
+    """
+    fence, is_fence_damaged, in_comment = "", False, False
+    for number, written in enumerate(body.split("\n"), 1):
+        if not written:
+            continue
+        line = written if fence and not is_fence_damaged else mended(written)
+        is_damaged = line != written
         if fence:
             if line.lstrip().startswith(fence):
                 fence = ""
-            yield number, "    " + line
+            yield number, "    " + line, is_damaged
         elif in_comment or line.lstrip().startswith("<!--"):
-            in_comment = "-->" not in line
+            in_comment = "-->" not in written
         elif opening := _FENCE.match(line):
-            fence = opening[1]
-            yield number, "    " + line
-        elif line.strip() and not _LINK_DEFINITION.match(line):
-            yield number, line
+            fence, is_fence_damaged = opening[1], is_damaged
+            yield number, "    " + line, is_damaged
+        elif is_damaged or (line.strip() and not _LINK_DEFINITION.match(line)):
+            yield number, line, is_damaged
 
 
 def _is_month_first(body: str) -> bool | None:
@@ -116,7 +153,7 @@ def _is_month_first(body: str) -> bool | None:
 class _Reader:
     """Takes a log's lines in turn. A line starts an entry, continues the open one, or belongs to none."""
 
-    def __init__(self, operations: Collection[str], month_first: bool | None) -> None:
+    def __init__(self, operations: frozenset[str], month_first: bool | None) -> None:
         self.entries: list[Entry] = []
         self._operations, self._month_first = operations, month_first
         self._open: Entry | None = None
@@ -136,7 +173,8 @@ class _Reader:
             self._start(entry, level)
         elif self._open:
             self._open.last_line = number
-            self._take_labelled_operation(self._open, line)
+            if not self._is_known(self._open.operation):
+                self._take_labelled_operation(self._open, line)
 
     def _close_sections(self, level: int) -> None:
         if level <= self._group_level:
@@ -157,23 +195,22 @@ class _Reader:
         """`Operation: ingest` on a line of its own says what the entry is."""
         text = line.lstrip(" -+*")
         label = _LABEL.match(text)
-        if not label or label["label"].lower() not in _OPERATION_LABELS or self._is_known(entry.operation):
+        if not label or label["label"].lower() not in _OPERATION_LABELS:
             return
         operation, _ = _split_operation(text[label.end() :])
-        if operation in self._operations:
+        if self._is_known(operation):
             entry.operation = operation
             self._open_level = self._open_level or (self._group_level if entry is self._group else 0)
 
     def _is_known(self, operation: str) -> bool:
-        return is_one_of(operation, self._operations)
+        return _is_known(operation, self._operations)
 
     def _entry(self, number: int, line: str, lead: re.Match[str]) -> Entry | None:
         layout, text = _layout(lead), line[lead.end() :].rstrip()
         if self._open_level and layout != "heading":
             return None
-        if (dated := self._dated(text, layout)) and (day := self._day(dated)):
-            operation, subject = _around_day(dated)
-            guessed = self._month_first is None and parse_date(dated["day"]) is None
+        if dated := _dated_start(text, layout, self._operations, self._month_first):
+            day, operation, subject, guessed = dated
             return Entry(number, number, day, operation, subject, layout, line, is_day_guessed=guessed)
         operation, subject = _split_operation(text)
         if self._group and self._starts_under_date(text, operation, layout):
@@ -181,33 +218,47 @@ class _Reader:
             return Entry(number, number, day, operation, subject, layout, line, group_line)
         return None
 
-    def _dated(self, text: str, layout: Layout) -> re.Match[str] | None:
-        if dated := _DATE_FIRST.match(text):
-            return dated
-        dated = _WORD_FIRST.match(text)
-        if dated and (self._is_known(dated["word"].lower()) or (layout == "heading" and dated["mark"])):
-            return dated
-        if layout == "heading" and self._is_known(_split_operation(text)[0]):
-            return _DATE_LAST.search(text, max(0, len(text) - 60))
-        return None
-
-    def _day(self, dated: re.Match[str]) -> date | None:
-        day = parse_date(dated["day"])
-        if day or not dated["first"]:
-            return day
-        first, second = dated["first"], dated["second"]
-        month, day_of_month = (first, second) if self._month_first else (second, first)
-        return parse_date(f"{dated['year']}-{month}-{day_of_month}")
-
     def _starts_under_date(self, text: str, operation: str, layout: Layout) -> bool:
         """`ingest: ...` under a date starts an entry. `Pages updated: ...` goes on the one above it."""
         if self._open_level and self._open is not self._group:
             return False
-        if self._is_known(operation):
+        if operation in self._operations or operation.partition(" ")[0] in self._operations:
             return True
         if self._open_level or layout not in ("heading", "bullet"):
-            return False
-        return layout == "heading" or not _is_detail(text)
+            # In the text of a titled entry, `post-ingest` or `lint-free` is only a word.
+            return self._is_known(operation) and (layout == "heading" or not self._open_level)
+        return layout == "heading" or self._is_known(operation) or not _is_detail(text)
+
+
+@lru_cache(maxsize=1024)
+def _is_known(operation: str, operations: frozenset[str]) -> bool:
+    return operation in operations or not operations.isdisjoint(words_of(operation))
+
+
+@lru_cache(maxsize=2**14)  # So that a log which gained an entry is quick to read again.
+def _dated_start(
+    text: str, layout: Layout, operations: frozenset[str], month_first: bool | None
+) -> tuple[date, str, str, bool] | None:
+    """The day, the operation, the subject, and whether the day is a guess."""
+    if not (dated := _dated(text, layout, operations)):
+        return None
+    day = certain = parse_date(dated["day"])
+    if not day and dated["first"]:
+        first, second = dated["first"], dated["second"]
+        month, day_of_month = (first, second) if month_first else (second, first)
+        day = parse_date(f"{dated['year']}-{month}-{day_of_month}")
+    return (day, *_around_day(dated), month_first is None and not certain) if day else None
+
+
+def _dated(text: str, layout: Layout, operations: frozenset[str]) -> re.Match[str] | None:
+    if dated := _DATE_FIRST.match(text):
+        return dated
+    dated = _WORD_FIRST.match(text)
+    if dated and (_is_known(dated["word"].lower(), operations) or (layout == "heading" and dated["mark"])):
+        return dated
+    if layout == "heading" and _is_known(_split_operation(text)[0], operations):
+        return _DATE_LAST.search(text, max(0, len(text) - 60))
+    return None
 
 
 def _layout(lead: re.Match[str]) -> Layout:
@@ -247,38 +298,36 @@ def _is_detail(text: str) -> bool:
     return _NAMES_FIRST.match(text, label.end()) is not None
 
 
-def is_one_of(operation: str, operations: Collection[str]) -> bool:
-    """`ingest paper` is an `ingest`, and `fix ingest` is not."""
-    return operation in operations or operation.partition(" ")[0] in operations
+def words_of(operation: str) -> list[str]:
+    return _WORD_BREAK.split(operation)
 
 
-def is_newest_first(entries: Sequence[Entry]) -> bool:
-    """By the majority of steps between neighbours. A log that shows no order is taken to grow downward."""
-    steps = [(a.day > b.day) - (a.day < b.day) for a, b in pairwise(entries)]
-    return sum(steps) > 0
+def is_newest_first(entries: Sequence[Entry], text: str = "") -> bool:
+    """Whether the log now grows at its top, whatever it did before.
+
+    The end with the later day decides, else most steps between neighbours, else the introduction in `text`.
+    """
+    days = [entry.day for entry in entries]
+    few = min(_END_ENTRIES, (len(days) + 1) // 2)
+    if days and (top := max(days[:few])) != (bottom := max(days[-few:])):
+        return top > bottom
+    if len(set(days)) > 1:
+        return _descent(days) > 0
+    introduction = text.split("\n")[: entries[0].line - 1 if entries else None]
+    return _SAYS_NEWEST_FIRST.search("\n".join(introduction)) is not None
 
 
-def oldest_first(entries: Sequence[Entry]) -> list[Entry]:
-    return sorted(reversed(entries) if is_newest_first(entries) else entries, key=lambda entry: entry.day)
+def oldest_first(entries: Sequence[Entry], text: str = "") -> list[Entry]:
+    """By day. The entries of one day run the way that the days around them do."""
+    grows_upward = is_newest_first(entries, text)
+    runs = [list(run) for _, run in groupby(entries, key=lambda entry: entry.day)]
+    days = [run[0].day for run in runs]
+    for index, run in enumerate(runs):
+        if len(run) > 1 and (_descent(days[max(0, index - 1) : index + 2]) or grows_upward) > 0:
+            run.reverse()
+    runs = sorted(runs[::-1] if grows_upward else runs, key=lambda run: run[0].day)
+    return [entry for run in runs for entry in run]
 
 
-def backticked_links(line: str) -> list[str]:
-    return [name for span in _CODE_SPAN.findall(line) for name in _WIKILINK.findall(span)]
-
-
-def unlinked_names(line: str) -> Iterator[list[str]]:
-    """The pages that a line names without a live link. Each comes as its readings, the longest first."""
-    for name in backticked_links(line):
-        yield [name]
-    for span in _CODE_SPAN.findall(line):
-        if "[[" not in span and ("/" in span or _PAGE_SUFFIX.search(span)):
-            yield [span.strip()]
-    for path in _BARE_PATH.findall(line) if "/" in line else ():
-        yield [path]
-    for suffix in _PAGE_SUFFIX.finditer(line):
-        before = _BEFORE_PATH.split(line[max(0, suffix.start() - 200) : suffix.start()])[-1]
-        words = before.split(" ")[-_MOST_WORDS:]
-        # In `raw/Field Notes.md`, `Notes.md` is no reading: a path does not shed its folders.
-        last = max((index for index, word in enumerate(words) if "/" in word), default=len(words) - 1)
-        if words[-1]:
-            yield [" ".join(words[start:]).strip() + suffix[0] for start in range(last + 1)]
+def _descent(days: Sequence[date]) -> int:
+    return sum((one > other) - (one < other) for one, other in pairwise(days))
