@@ -24,11 +24,8 @@ class LintAge(msgspec.Struct, frozen=True):
 
 def logged_entries(site: Site) -> list[tuple[str, Entry]]:
     """The entries of every log, oldest first, each with its log's path."""
-    entries = [
-        (path, entry)
-        for path in _with_role(site, WG.Log)
-        for entry in oldest_first(log_entries(site.text(path)))
-    ]
+    texts = {path: site.text(path) for path in _with_role(site, WG.Log)}
+    entries = [(path, each) for path, text in texts.items() for each in oldest_first(log_entries(text), text)]
     return sorted(entries, key=lambda each: each[1].day)
 
 
