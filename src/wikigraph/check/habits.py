@@ -99,6 +99,7 @@ def tolerated(hits: Iterable[Hit], habits: list[Habit], pages: set[str] | None) 
     kept = [
         each.finding() for each in habits if each.is_folded and (pages is None or each.first.path in pages)
     ]
+    kept = list({hit.rule: hit for hit in reversed(kept)}.values())
     for hit in hits:
         covering = next((each for each in by_rule.get(hit.rule, ()) if each.covers(hit)), None)
         if covering is None:

@@ -53,15 +53,19 @@ def rules_in_force(project: Project) -> dict[str, Rule]:
         name, file = rule_name(shapes, shape), file_of(shapes, shape)
         if name in rules and rules[name].kind == "lint":
             raise error_in(file, None, f"the shape '{name}' has the name of a lint rule. Rename one of them.")
-        severity = SHACL_SEVERITIES.get(shapes.value(shape, SH.severity), "error")
+        severity: Severity = SHACL_SEVERITIES.get(shapes.value(shape, SH.severity), "error")
         label = (
             first_text(shapes, shape, RDFS.label)
             or first_text(shapes, shape, SH.name)
             or f"A page does not fit the shape in {file.name}."
         )
         rules[name] = Rule(name, "shape", file, severity, label, first_text(shapes, shape, RDFS.comment))
-    for name in project.flavor.idle_rules & rules.keys() - project.config.rules.keys():
-        rules[name] = msgspec.structs.replace(rules[name], enabled=not layers.is_built_in(rules[name].file))
+    for name, rule in rules.items():
+        if layers.is_built_in(rule.file) and name not in project.config.rules:
+            severity = "info" if name in project.flavor.mild_rules else rule.severity
+            rules[name] = msgspec.structs.replace(
+                rule, severity=severity, enabled=name not in project.flavor.idle_rules
+            )
     for name, setting in project.config.rules.items():
         if name not in rules:
             raise project.error(f"rules.{name}", f"there is no rule '{name}'.{did_you_mean(name, rules)}")

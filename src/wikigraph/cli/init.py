@@ -22,24 +22,31 @@ from wikigraph.policy.layers import known_profiles
 @click.option(
     "--agent", type=click.Choice(["claude", "generic"]), help="Also set the project up for this agent."
 )
+@click.option("--ci", is_flag=True, help="Also write a GitHub workflow, and a baseline of today's findings.")
 @click.option("--uninstall", is_flag=True, help="Only remove what --agent added.")
 @today_option
 @reads_wiki(argument=True)
 def init(
-    location: Location, profiles: tuple[str, ...], agent: str | None, uninstall: bool, today: date
+    location: Location, profiles: tuple[str, ...], agent: str | None, ci: bool, uninstall: bool, today: date
 ) -> None:
     """Adopt a wiki, or start one. It changes no page, and nothing that you edited."""
     if uninstall:
         from wikigraph.agent.install import uninstall_agent
 
-        if profiles:
-            raise WikigraphError("--uninstall sets nothing up. Leave out --profile.")
+        if profiles or ci:
+            raise WikigraphError("--uninstall sets nothing up. Leave out --profile and --ci.")
         lines = uninstall_agent(location.open())
     else:
         project, outcome = init_project(
             location.wiki, profiles, today, cache=location.cache, feedback=Terminal()
         )
-        for line in [*(f"Wrote {shown_path(project, file)}." for file in outcome.files), *outcome.notes]:
+        files, notes = outcome.files, outcome.notes
+        if ci:
+            from wikigraph.edit.ci import set_up_ci
+
+            more = set_up_ci(project, today)
+            files, notes = list(dict.fromkeys(files + more.files)), notes + more.notes
+        for line in [*(f"Wrote {shown_path(project, file)}." for file in files), *notes]:
             say(line)
         lines = [f"The wiki is {project.wiki}. Next: `wikigraph check`, in {project.root}."]
         if agent:

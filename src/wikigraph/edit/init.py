@@ -8,6 +8,7 @@ from pathlib import Path
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
 from wikigraph.edit import generated
+from wikigraph.edit.adoption import Fit, fit_of
 from wikigraph.edit.draft import Outcome
 from wikigraph.edit.files import Change, make_executable, read_file, save, shown_path
 from wikigraph.edit.hot import NEW_HOT
@@ -45,7 +46,10 @@ def init_project(
     project = Project(wiki, cache=cache, feedback=feedback)
     with locked(project):
         notes = _profile_notes(project, profiles)
-        written = save(project, _unless_there(project, {project.config_file: _config(project, profiles)}))
+        is_adopted = not project.config_file.exists() and _has_pages(project)
+        fit = fit_of(project, profiles, today) if is_adopted else Fit(list(profiles))
+        notes += fit.notes
+        written = save(project, _unless_there(project, {project.config_file: _config(project, fit)}))
         project = Project(wiki, cache=cache, feedback=feedback)  # With the profiles in force.
         git_files = {project.policy_folder / name: text for name, text in _GIT_FILES.items()}
         changes = _unless_there(project, git_files | _first_pages(project, today))
@@ -110,30 +114,38 @@ def _profile_setting(profiles: Sequence[str]) -> str:
     return f"profile = {names}" if len(profiles) == 1 else f"profile = [{names}]"
 
 
-def _config(project: Project, profiles: Sequence[str]) -> str:
+def _config(project: Project, fit: Fit) -> str:
     lines = [
         f"version = {VERSION}",
         f"wiki = {quoted(shown_path(project, project.wiki))}",
-        *([_profile_setting(profiles)] if profiles else []),
+        *([_profile_setting(fit.profiles)] if fit.profiles else []),
         "",
         "# Pages keep their IRIs while these stay, wherever the project is cloned.",
         f"name = {quoted(project.name)}",
         f"base = {quoted(project.base)}",
         "",
+        *(
+            ["[rules]", *(f'{name} = "{level}"' for name, level in fit.severities.items()), ""]
+            * bool(fit.severities)
+        ),
         "# What `wikigraph record` writes by default. An event without a page goes to the log.",
         *(f"# {line}".rstrip() for line in DEFAULTS_FILE.read_text(encoding="utf-8").splitlines()),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _first_pages(project: Project, today: date) -> dict[Path, str]:
-    """Nothing for a wiki that has a page."""
+def _has_pages(project: Project) -> bool:
     try:
         Site(project)
     except WikigraphError:
         if discover(View(project.tree), project.wiki, project.root, ()).pages:  # The fault is in `exclude`.
             raise
-    else:
+        return False
+    return True
+
+
+def _first_pages(project: Project, today: date) -> dict[Path, str]:
+    if _has_pages(project):
         return {}
     texts = {
         "index": f"---\ntype: index\n---\n\n# {inline(project.name)}\n\n"

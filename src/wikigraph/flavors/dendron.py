@@ -9,7 +9,7 @@ from wikigraph.read.data import plain_yaml
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Link, Page, Syntax
 
-_VAULT = re.compile(r"dendron://[^/]*/")
+_VAULT = re.compile(r"dendron://([^/]*)/")
 # The end of a range, an offset in lines, and the anchors that every note has.
 _AFTER_ANCHOR = re.compile(r"(?:,\d+)?:#.*|,\d+\Z|#(?:\^begin|\^end|\*).*")
 
@@ -27,11 +27,19 @@ class Dendron(Flavor):
         super().__init__(place, home)
         settings = place.settings(home / "dendron.yml", plain_yaml)
         listed = setting(settings, "workspace", "vaults") or setting(settings, "vaults")
+        vaults_listed = listed if isinstance(listed, list) else []
         vaults = [
             home / path / ("notes" if setting(vault, "selfContained") == "true" else "")
-            for vault in (listed if isinstance(listed, list) else ())
+            for vault in vaults_listed
             for path in texts(setting(vault, "fsPath"))
         ]
+        self._names = {
+            name
+            for vault in vaults_listed
+            for key in ("name", "seed", "fsPath")
+            for each in texts(setting(vault, key))
+            for name in (each, (home / each).name)
+        }
         self._lacks_vaults = any(place.view.kind(each) != "folder" for each in vaults)
         self._prefixes = prefixes = [each for each in map(place.prefix_of, vaults) if each is not None] or [
             ""
@@ -51,17 +59,19 @@ class Dendron(Flavor):
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "markdown":  # An asset's path starts at the vault, with a slash or without.
             return list(dict.fromkeys([link.target, link.target.lstrip("/") or "/"]))
-        if link.form == "url" and not _VAULT.match(link.target):
+        vault = _VAULT.match(link.target)
+        if link.form == "url" and not (vault and (vault[1] in self._names or not self._names)):
             return []
-        name, mark, anchor = _VAULT.sub("", link.target, count=1).partition("#")
-        return [name.replace("/", ".") + _AFTER_ANCHOR.sub("", mark + anchor)]
+        name, mark, anchor = link.target[vault.end() if vault else 0 :].partition("#")
+        names = dict.fromkeys([name, name.replace("/", ".")])  # It may be a file's path too.
+        return [each + _AFTER_ANCHOR.sub("", mark + anchor) for each in names]
 
     def absence(self, link: Link, path: str) -> Absence:
         if link.form == "markdown":
             return "dead" if has_extension(link.target) and ".html" not in link.target else "doubtful"
         if "*" in link.target:
             return "elsewhere"
-        if self._lacks_vaults:
+        if self._lacks_vaults or link.target.startswith("../"):
             return "doubtful"
         return "dead" if link.is_embed else "placeholder"
 

@@ -74,6 +74,8 @@ class Flavor:
     syntax: ClassVar[Syntax] = Syntax()
     # Rules that ask for what the tool does not. The config can still turn them on.
     idle_rules: frozenset[str] = frozenset({"split-link"})
+    # Rules whose findings are only info, unless the config says otherwise.
+    mild_rules: frozenset[str] = frozenset()
     # Whether a page named `index` lists the pages, and is not just the home page of a site.
     keeps_index: ClassVar[bool] = True
     # How to write a link where the wiki shows no habit, or with `insists_on_form` in any case.
@@ -98,6 +100,8 @@ class Flavor:
         self.excluded: list[str] = []  # As gitignore patterns, the files that are no pages.
         self.file_folders: list[Path] = []  # Outside the wiki, those whose files links may name.
         self.page_folder: str | None = None  # Where a new page must go.
+        self.has_navigation = False  # Whether its owner keeps a menu of the pages.
+        self.lists_every_page = False  # Which will do for a wiki with no index.
 
     @classmethod
     def is_marked(cls, place: Place, folder: Path) -> bool:

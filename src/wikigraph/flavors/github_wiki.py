@@ -27,7 +27,8 @@ class GitHubWiki(Flavor):
     def __init__(self, place: Place, home: Path) -> None:
         super().__init__(place, home)
         self.page_folder = ""
-        self._has_sidebar = any(place.view.kind(home / name) for name in ("_Sidebar.md", "_sidebar.md"))
+        self.has_navigation = any(place.view.kind(home / name) for name in ("_Sidebar.md", "_sidebar.md"))
+        self.lists_every_page = not self.has_navigation  # It folds that list away for a sidebar.
 
     @classmethod
     def is_marked(cls, place: Place, folder: Path) -> bool:
@@ -53,7 +54,3 @@ class GitHubWiki(Flavor):
             address = link.form == "url" and _WIKI_ADDRESS.match(link.target)
             if address and fold_name(address[1]) == fold_name(self.home.stem):
                 yield [Link(unquote(address[2]), link.line, "markdown")]
-
-    def reaches(self, path: str, page: Page) -> bool:
-        """GitHub lists every page beside each, and folds that list away for a sidebar."""
-        return not self._has_sidebar

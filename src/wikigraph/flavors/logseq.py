@@ -19,6 +19,7 @@ class Logseq(Flavor):
     tool = "Logseq"
     syntax = Syntax(label="none", inline_keys="top", any_tags=True)
     idle_rules = Flavor.idle_rules | {"unknown-type", "empty-section", "dead-anchor"}
+    mild_rules = frozenset({"orphan"})  # Pages are found by search, and made by being named.
     names_pages = True
     reads_keys = True
     keeps_index = False

@@ -23,6 +23,7 @@ from wikigraph.read.page import Link, Page
 
 _FILES = ("mkdocs.yml", "mkdocs.yaml")
 _MOST_INHERITED = 5
+_FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
 # By plugin, what it does that the files do not show.
 _LIST_PAGES = {"awesome-pages", "awesome-nav", "literate-nav", "include_dir_to_nav"}
 _FIND_BY_NAME = {"roamlinks", "ezlinks", "autolinks", "wikilinks", "obsidian-bridge", "pub-obsidian", "i18n"}
@@ -55,6 +56,7 @@ class MkDocs(Flavor):
             self.idle_rules = self.idle_rules | {"dead-reference"}
         nav = settings.get("nav") or settings.get("pages")
         self._nav = {nfc(unquote(each)).removeprefix("./") for each in _leaves(nav)} if nav else None
+        self.has_navigation = self._nav is not None
         self._folders = tuple(each for each in self._nav or () if each.endswith("/"))
         self._is_unlisted = _matcher(place, settings, "not_in_nav")
         self._is_left_out = _matcher(place, settings, "exclude_docs", "draft_docs")
@@ -84,7 +86,7 @@ class MkDocs(Flavor):
             return not by_alias
         if link.form == "wiki":
             return False
-        if is_page_name(name) or not is_page_name(found):
+        if is_page_name(name.rstrip("/")) or not is_page_name(found):
             return joined(path, name) == found
         # Any other address is left as it is, for the browser to resolve from the page's own.
         meant = {joined(path, without_anchor(each)) for each in as_site_address(link, path)[:1]}
@@ -97,7 +99,8 @@ class MkDocs(Flavor):
             return super().absence(link, path)
         if link.form == "wiki":  # Without a plugin it is only text.
             return super().absence(link, path) if self._plugins & _FIND_BY_NAME else "doubtful"
-        is_file = has_extension(link.target) and ".html" not in link.target and link.target[0] != "/"
+        is_built = link.target[0] == "/" or without_anchor(link.target).endswith(_FROM_THE_THEME)
+        is_file = has_extension(link.target) and not is_built
         return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
 
     def reaches(self, path: str, page: Page) -> bool:

@@ -90,7 +90,9 @@ def _markdown_link(found: FoundLink, line: int, key: str, is_embed: bool, in_tab
         target = "https:" + target
     if is_url(target):
         form = "url"
-    elif not target.strip("# ") or ((":" in target or "{" in target) and _NO_TARGET.match(target)):
+    elif target.strip("# ")[:1] in ("", "?") or (
+        (":" in target or "{" in target) and _NO_TARGET.match(target)
+    ):
         return None
     elif "%" in target:
         target = unquote(target)

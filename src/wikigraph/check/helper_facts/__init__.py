@@ -24,7 +24,7 @@ _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
     pages.empty_sections: (X.EmptySection,),
     links.dead_links: (X.DeadLink,),
     links.doubtful_links: (X.UnlinkedValue, X.LooseLink, X.AmbiguousLink, X.LostSource),
-    links.reached: (X.Reached,),
+    links.reached: (X.Reached, X.Navigation),
     pages.misspelt_keys: (X.MisspeltKey,),
     links.anchors: (X.DeadAnchor,),
     links.backlinks: (X.linkedFromRole, X.listedIn, X.Catalog),

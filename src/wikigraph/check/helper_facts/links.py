@@ -109,8 +109,11 @@ def _is_among(anchor: str, known: Counter[str]) -> bool:
 def reached(source: Source) -> Triples:
     site = source.site
     shown = site.navigation.linked(site.resolver)
+    is_all_listed = site.flavor.lists_every_page and not source.compilation.catalogs
+    if source.compilation.catalogs or site.flavor.has_navigation:
+        yield X.config, RDF.type, X.Navigation
     for path, page in source.pages.items():
-        if path in shown or site.navigation.lists(path, page):
+        if is_all_listed or path in shown or site.navigation.lists(path, page):
             yield site.iris[path], RDF.type, X.Reached
 
 

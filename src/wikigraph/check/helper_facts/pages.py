@@ -31,7 +31,9 @@ def histories(source: Source) -> Triples:
 def marks(source: Source) -> Triples:
     for path, page in source.pages.items():
         for mark in page.marks:
-            if mark.kind in MARKS:
+            # In OKF, a source's id defines the footnote of that label.
+            is_cited = mark.kind == "reference" and any(f"^{each.text}" == mark.text for each in page.values)
+            if mark.kind in MARKS and not is_cited:
                 yield from source.place(MARKS[mark.kind], path, mark.line, written=shorten(mark.text))
 
 

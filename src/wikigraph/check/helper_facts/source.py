@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from wikigraph.base.rdf import PRIVATE, RDF, XSD, Term, Triple, literal
+from wikigraph.base.text import letters
 from wikigraph.check.suggest import Suggester, question
 from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.compilation import Compilation
@@ -56,8 +57,11 @@ class Source:
             found = files.named(written.rpartition("/")[2], files.wiki_prefix + folder_of(page))
             return question(found.path.removeprefix(files.wiki_prefix) if found and not found.tied else None)
         path = self.suggester.nearest(written, page)
-        is_moved = path and name_of(path) == name_of(written)
-        return question(path and (without_suffix(path) if is_moved else self.site.link_name(path)))
+        needs_folder = path and (
+            name_of(path) == name_of(written)
+            or letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
+        )
+        return question(path and (without_suffix(path) if needs_folder else self.site.link_name(path)))
 
     @cached_property
     def may_stay_missing(self) -> Callable[[str], object]:
