@@ -9,6 +9,7 @@ import threading
 import time
 from urllib.parse import unquote_plus
 
+import generated_queries
 import pytest
 import servers
 from conftest import EXAMPLE, TODAY, Folder
@@ -439,3 +440,17 @@ def test_a_link_to_a_wiki_that_is_not_on_disk_goes_by_its_base(folder):
         "a.md wg:crossWikiLink https://example.org/x/Y",
     }
     assert folder.findings("dead-edge") == []
+
+
+def test_a_parameter_filters_on_a_store_too(store, folder, graph):
+    compilation = folder.write(generated_queries.PAGES).compile()
+    folder.run("push", store.url)
+    with client.StoreClient(Collected(), 60) as http:
+        remote = RemoteWikis(compilation.project, http, store.query_url, [])
+        for query in generated_queries.USUAL:
+            free = run_query(compilation, query, {}, TODAY).rows
+            for name in generated_queries.NAMES:
+                wanted = generated_queries.bag(row for row in free if row["page"] == f"<{graph}{name}>")
+                assert generated_queries.bag(remote.run(query, {"page": name}, TODAY).rows) == wanted, (query, name)
+        remote.run("SELECT ?x { ?x field:ratng ?y }", {}, TODAY)
+    assert compilation.project.feedback.notices == ["No page has field:ratng."]

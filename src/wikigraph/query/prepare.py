@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, did_you_mean
+from wikigraph.base.rdf import Term, is_literal, text_of
 from wikigraph.graph.literals import date_literal
 from wikigraph.graph.site import Site
 from wikigraph.policy import layers
@@ -49,4 +50,20 @@ def bind_query(
         bindings[name] = parameter_term(name, value, project, site)
     if "today" in variables and not sparql.sets_itself(query.text, "today"):
         bindings.setdefault("today", date_literal(today))
-    return sparql.with_prefixes(sparql.bind(query.text, bindings), project.prefixes)
+    for name in given:
+        if is_literal(bindings[name]):
+            _vet_literal(project, query, name, bindings[name])
+    text = sparql.with_terms_joined(sparql.bind(query.text, bindings))
+    return sparql.with_prefixes(text, project.prefixes)
+
+
+def _vet_literal(project: Project, query: QueryFile, name: str, term: Term) -> None:
+    """The query was valid, so a fault after binding is a literal in the place of a property or a graph."""
+    bound = sparql.bind(query.text, {name: term})
+    try:
+        sparql.vet(bound, str(query.file), allow_service=True, prefixes=project.prefixes)
+    except WikigraphError as error:
+        raise WikigraphError(
+            f"The query needs an IRI for ?{name}, and '{text_of(term)}' is a plain value. "
+            "Write the whole IRI between < and >."
+        ) from error

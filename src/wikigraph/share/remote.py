@@ -13,6 +13,7 @@ from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Answer, Row
 from wikigraph.query.prepare import bind_query, find_query, vet_query
+from wikigraph.query.typos import notice_typos
 from wikigraph.read.links import is_url
 from wikigraph.share.client import CutShort, StoreClient
 from wikigraph.share.directory import Directory, Stored
@@ -48,6 +49,8 @@ class RemoteWikis:
         keywords = sparql.keywords(text)
         if "FROM" in keywords and not self._given:  # The query chooses its own graphs.
             return self._client.query(self._url, text)
+        if "GRAPH" not in keywords:
+            notice_typos(project, text, lambda asked: self._client.query(self._url, asked, self._graphs))
         named = (self._given or self._wikis) if "GRAPH" in keywords else []
         return self._client.query(self._url, text, self._graphs, named)
 

@@ -1,6 +1,6 @@
 """SPARQL as text."""
 
-from wikigraph.base.sparql.binding import bind, sets_itself
+from wikigraph.base.sparql.binding import bind, sets_itself, with_terms_joined
 from wikigraph.base.sparql.tokens import (
     declared_prefixes,
     form_of,
@@ -27,4 +27,5 @@ __all__ = [
     "variables",
     "vet",
     "with_prefixes",
+    "with_terms_joined",
 ]
