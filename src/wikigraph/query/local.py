@@ -27,8 +27,7 @@ def run_query(compilation: Compilation, given: str, values: Mapping[str, object]
     # Other queries may read the time or the network. History lies outside the fingerprint.
     is_repeatable = project.cache.enabled and is_built_in(query.file) and not is_about_history(text)
     answer = _remembered(compilation, query.name, text) if is_repeatable else _run(compilation, text)
-    if not (answer.rows if isinstance(answer, Table) else answer):
-        notice_typos(project, text)
+    notice_typos(project, text, lambda asked: _run(compilation, asked))
     return answer
 
 
