@@ -62,7 +62,9 @@ def _group(chance, depth, required):
 def generated_query(seed):
     chance = random.Random(seed)
     pattern = _group(chance, 2, _triple(chance, "?page"))
-    test = chance.choice(["", "", "FILTER (BOUND(?page) && ?x != ?page)", "FILTER NOT EXISTS { ?page wg:up ?x }"])
+    test = chance.choice(
+        ["", "", "FILTER (BOUND(?page) && ?x != ?page)", "FILTER NOT EXISTS { ?page wg:up ?x }"]
+    )
     columns = chance.choice(["*", "?page ?x ?y", "DISTINCT ?x ?page"])
     return f"SELECT {columns} {{ {pattern} {test} }}"
 

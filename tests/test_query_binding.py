@@ -95,11 +95,17 @@ def test_group_concat_joins_links_and_numbers_too(wiki, joined, parts):
     ("pattern", "notices"),
     [
         ("?p field:ratng ?r", ["No page has field:ratng. Did you mean 'rating'?"]),
-        ("?p a wg:Page OPTIONAL { ?p field:Rating ?r }", ["No page has field:Rating. Did you mean 'rating'?"]),
+        (
+            "?p a wg:Page OPTIONAL { ?p field:Rating ?r }",
+            ["No page has field:Rating. Did you mean 'rating'?"],
+        ),
         ("?p field:tags ?r", ["No page has field:tags. Write wg:tag for that key."]),
         ("?p a type:bok", ["No page is a type:bok. Did you mean 'book'?"]),
         ("?p a type:concept", ["No page is a type:concept. Write wg:Concept for it."]),
-        ("?p a wg:Page MINUS { ?p wg:linksto ?r }", ["The ontology has no term wg:linksto. Did you mean 'linksTo'?"]),
+        (
+            "?p a wg:Page MINUS { ?p wg:linksto ?r }",
+            ["The ontology has no term wg:linksto. Did you mean 'linksTo'?"],
+        ),
         ("?p a type:book ; field:rating 9", []),
     ],
 )
