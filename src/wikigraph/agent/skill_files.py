@@ -1,16 +1,14 @@
 """The skills in force, and the seal by which an installed one is known to be ours and unedited."""
 
-import re
 from pathlib import Path
 
-from wikigraph.base.cache import digest
+from wikigraph.base.stamps import is_unedited, stamped
 from wikigraph.base.text import read_text
 from wikigraph.policy.layers import user_folder
 from wikigraph.policy.project import Project
 
 BUILT_IN_SKILLS = Path(__file__).parent / "skills"
 SKILL_FOLDERS = {"claude": ".claude/skills", "generic": ".agents/skills"}
-_SEAL = re.compile(r"\n<!-- wikigraph:skill v1 (\w+)\b.*-->\n*\Z")
 
 
 def skills_in_force(project: Project) -> dict[str, str]:
@@ -21,10 +19,9 @@ def skills_in_force(project: Project) -> dict[str, str]:
 
 
 def sealed(text: str) -> str:
-    text = text.rstrip("\n") + "\n"
-    return f"{text}\n<!-- wikigraph:skill v1 {digest(text)[:12]} (once edited, this file is left alone) -->\n"
+    return stamped(text.rstrip("\n") + "\n\n<!-- ", " (once edited, this file is left alone) -->\n")
 
 
 def is_sealed(text: str) -> bool:
-    seal = _SEAL.search(text)
-    return seal is not None and seal[1] == digest(text[: seal.start()])[:12]
+    """Editors add and drop line ends at the end of a file, which is no edit."""
+    return is_unedited(text.rstrip("\n") + "\n")

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from wikigraph.base.errors import WikigraphError
+
 
 @contextmanager
 def replacing(file: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
@@ -42,6 +44,12 @@ def _copy_attributes(file: Path, draft: Path) -> None:
             for name in os.listxattr(file):
                 os.setxattr(draft, name, os.getxattr(file, name))
     draft.chmod(stat.S_IMODE(status.st_mode))
+
+
+def refuse_if_read_only(file: Path) -> None:
+    """A rename would get past the file's own mode, and so would root, whom `os.access` never refuses."""
+    if file.exists() and not (file.stat().st_mode & stat.S_IWUSR and os.access(file, os.W_OK)):
+        raise WikigraphError(f"{file} is read-only, so it was left alone. Make it writable to change it.")
 
 
 def write_atomically(file: Path, data: bytes) -> None:

@@ -1,12 +1,11 @@
 """A check's findings as a page of the wiki."""
 
-import re
 from datetime import date
 from pathlib import Path
 
-from wikigraph.base.atomic import write_atomically
-from wikigraph.base.cache import digest
+from wikigraph.base.atomic import refuse_if_read_only, write_atomically
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.stamps import is_unedited, stamped
 from wikigraph.base.text import markdown_text, read_text
 from wikigraph.check.reports import Report, as_markdown
 
@@ -17,10 +16,11 @@ def save_report(report: Report, today: date, *, is_partial: bool) -> Path:
     file = wiki / "meta" / f"lint-report-{today}.md"
     if file.is_symlink() or not file.resolve().is_relative_to(wiki):
         raise WikigraphError(f"{file} leads elsewhere by a symbolic link, so the report was not saved.")
-    if file.exists() and not _is_as_saved(read_text(file)):
+    if file.exists() and not is_unedited(read_text(file)):
         raise WikigraphError(
             f"{file} holds text that wikigraph did not write. Rename it, then run this again."
         )
+    refuse_if_read_only(file)
     lines = list(as_markdown(report))
     if is_partial:
         lines += [
@@ -29,10 +29,5 @@ def save_report(report: Report, today: date, *, is_partial: bool) -> Path:
         ]
     head, body = f"---\ntype: lint-report\ncreated: {today}\n", "---\n\n" + "\n".join(lines) + "\n"
     file.parent.mkdir(exist_ok=True)
-    write_atomically(file, f'{head}checksum: "{digest(head + body)}"\n{body}'.encode())
+    write_atomically(file, stamped(f'{head}checksum: "', f'"\n{body}').encode())
     return file
-
-
-def _is_as_saved(text: str) -> bool:
-    line = re.search(r'(?m)^checksum: "(\w+)"\n', text)
-    return line is not None and line[1] == digest(text[: line.start()] + text[line.end() :])

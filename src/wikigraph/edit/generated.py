@@ -1,21 +1,16 @@
 """The files that `init` generates. Each carries a checksum, which tells an old one from an edited one."""
 
-import hashlib
-import re
 from pathlib import Path
 from typing import Literal
 
+from wikigraph.base.stamps import is_unedited, stamped
 from wikigraph.base.text import read_text
 from wikigraph.policy.project import Project
 from wikigraph.policy.prose import prose_schema
 
 State = Literal["missing", "current", "stale", "edited"]
-_SLOT = "{stamp}"
-_STAMP = re.compile(r"wikigraph:generated v1 [0-9a-f]{12}")
-_NOTE = f"`wikigraph init` keeps this file up to date until you edit it. {_SLOT}"
-_PRELUDE = f"""\
-#!/bin/sh
-# {_NOTE}
+_NOTE = "`wikigraph init` keeps this file up to date until you edit it. "
+_PRELUDE = """
 if ! command -v wikigraph >/dev/null 2>&1; then
     echo "$0: wikigraph was not found. Install it, or put its folder on PATH." >&2
     exit 2
@@ -55,7 +50,7 @@ def schema_file(project: Project) -> Path:
 
 
 def schema_text(project: Project) -> str:
-    return _stamped(f"<!-- {_NOTE} -->\n\n{prose_schema(project)}")
+    return stamped(f"<!-- {_NOTE}", f" -->\n\n{prose_schema(project)}")
 
 
 def schema_state(project: Project) -> State:
@@ -66,16 +61,12 @@ def schema_state(project: Project) -> State:
 
 def scripts(project: Project) -> dict[Path, str]:
     folder = project.policy_folder / "scripts"
-    return {folder / name: _stamped(_PRELUDE + text) for name, text in _SCRIPTS.items()}
+    return {
+        folder / name: stamped(f"#!/bin/sh\n# {_NOTE}", _PRELUDE + text) for name, text in _SCRIPTS.items()
+    }
 
 
 def state_of(text: str, wanted: str) -> State:
     if text == wanted:
         return "current"
-    is_as_generated = _STAMP.search(text) and _stamped(_STAMP.sub(_SLOT, text, count=1)) == text
-    return "stale" if is_as_generated else "edited"
-
-
-def _stamped(text: str) -> str:
-    checksum = hashlib.sha256(text.encode()).hexdigest()[:12]
-    return text.replace(_SLOT, f"wikigraph:generated v1 {checksum}", 1)
+    return "stale" if is_unedited(text) else "edited"
