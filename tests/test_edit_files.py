@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import nullcontext
 
 import pytest
 
@@ -45,8 +44,8 @@ def edit(folder, name, old, new):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encoding_and_line_ends_stay(folder, bom, encoding, end):
     folder.write({"a.md": bom + f"café{end}last".encode(encoding)})
-    edit(folder, "a.md", "last", "naïve\nlast")
-    assert contents(folder) == {"wiki/a.md": bom + f"café{end}naïve{end}last".encode(encoding)}
+    edit(folder, "a.md", "last", "new\nlast")
+    assert contents(folder) == {"wiki/a.md": bom + f"café{end}new{end}last".encode(encoding)}
 
 
 def test_each_line_keeps_its_own_end(folder):
@@ -56,10 +55,35 @@ def test_each_line_keeps_its_own_end(folder):
     assert (folder.wiki / "a.md").read_bytes().decode() == "a\r\nB\nc\r\nnew\r\nd\x0c\u2028e\r\n"
 
 
-def test_text_that_the_encoding_cannot_hold_is_refused(folder):
-    folder.write({"a.md": b"caf\xe9"})
+@pytest.mark.parametrize(("old", "new"), [("caf", "梟"), ("end", "naïve"), ("é x", "é"), ("café x\n", "")])
+def test_an_edit_that_rests_on_a_guessed_encoding_is_refused(folder, old, new):
+    folder.write({"a.md": b"caf\xe9 x\nend"})
     with pytest.raises(WikigraphError, match="Save the file as UTF-8"):
-        edit(folder, "a.md", "caf", "梟")
+        edit(folder, "a.md", old, new)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("shift_jis", "表、"), ("big5", "許功"), ("gbk", "乗"), ("cp1251", "Ѓора")]
+)
+def test_fix_keeps_the_text_of_a_page_in_any_encoding(folder, encoding, word):
+    page = f"---\ntitle: A: {word}\nnote: B: c\n---\n{word} and [[Hoot]] {word}\n"
+    folder.write({"a.md": page.encode(encoding), "Owl.md": "---\naliases: [Hoot]\n---\n"})
+    assert "a.md is not UTF-8" in folder.run("fix", "--write").stderr
+    after = (folder.wiki / "a.md").read_bytes().decode(encoding)
+    assert after.replace('"B: c"', "B: c") == page.replace("[[Hoot]]", "[[Owl|Hoot]]")
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_save_between_two_renames_is_kept(folder, monkeypatch, is_removed):
+    project, rename = Project(folder.write(dict.fromkeys(["a.md", "b.md", "c.md"], "old")).wiki), os.replace
+    a, b, c = (read_file(project, folder.wiki / name) for name in ("a.md", "b.md", "c.md"))
+    monkeypatch.setattr(os, "replace", lambda *files: (rename(*files), folder.write({"b.md": "theirs"})))
+    later = [b.removed(), c.removed()] if is_removed else [b.changed_to("ours"), c.changed_to("ours")]
+    with pytest.raises(
+        WikigraphError, match=r"(?s)b\.md changed after.*1 had been written by then: wiki/a\.md"
+    ):
+        save(project, [a.changed_to("ours"), *later])
+    assert contents(folder) == {"wiki/a.md": b"ours", "wiki/b.md": b"theirs", "wiki/c.md": b"old"}
 
 
 @pytest.mark.parametrize("before", ["old", None])
@@ -87,10 +111,9 @@ def test_the_mode_stays_and_a_read_only_file_is_refused(folder):
     edit(folder, "a.md", "old", "new")
     assert file.stat().st_mode & 0o777 == 0o640
     file.chmod(0o444)
-    # Root may write to any file.
-    with pytest.raises(WikigraphError, match="read-only") if os.geteuid() else nullcontext():
+    with pytest.raises(WikigraphError, match="read-only"):  # For root too.
         edit(folder, "a.md", "new", "newer")
-    assert file.stat().st_mode & 0o777 == 0o444
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o444)
 
 
 @posix_only

@@ -1,5 +1,6 @@
 import pytest
 
+from wikigraph.edit.frontmatter import with_quotes
 from wikigraph.read.dates import parse_date
 from wikigraph.read.page import Limits
 from wikigraph.read.parse import parse_page
@@ -185,3 +186,34 @@ def test_a_huge_toml_integer_is_kept():
 @pytest.mark.parametrize(("written", "meant"), [('"[[A]]', "[[A]]"), ('[[A]]"', "[[A]]"), ("'90s", "'90s")])
 def test_a_quote_without_its_partner_is_no_part_of_the_value(written, meant):
     assert [each[1] for each in values(f"---\nkey: {written}\nlast: 1\n---\n")] == [meant, "1"]
+
+
+def fixed(lines):
+    text = with_quotes(f"---\n{lines}\n---\n", 2, Limits())
+    return text and text[4:-5]
+
+
+@pytest.mark.parametrize(
+    ("written", "texts", "mended"),
+    [
+        ("who:\n- @bob # lead\n- @al", ["@bob", "@al"], 'who:\n- "@bob" # lead\n- "@al"'),
+        ("up: [[B]], [[C]] # both old", ["[[B]]", "[[C]]"], 'up: ["[[B]]", "[[C]]"] # both old'),
+        ("who: [@a, @b]  #two", ["@a", "@b"], 'who: ["@a", "@b"]  #two'),
+        ("title: A: it's b\t# it's c", ["A: it's b"], "title: \"A: it's b\"\t# it's c"),
+        ('title: "A "b" c" # d', ['A "b" c'], 'title: "A \\"b\\" c" # d'),
+        ("title: A: b\n  c # d\n# e", ["A: b c"], 'title: "A: b\n  c" # d\n# e'),
+        ("title: A: b\n  # d", ["A: b"], 'title: "A: b"\n  # d'),
+        (
+            "title: Fix: issue #12 in C# too",
+            ["Fix: issue #12 in C# too"],
+            'title: "Fix: issue #12 in C# too"',
+        ),
+        ("title: A: `b # c` [[D # e]]", ["A: `b # c` [[D # e]]"], 'title: "A: `b # c` [[D # e]]"'),
+        # Text or a comment? Reading keeps it, and only the author may settle it.
+        ("who: @bob #lead", ["@bob #lead"], None),
+        ("title: A: b # c\n  d", ["A: b # c d"], None),
+    ],
+)
+def test_a_comment_stays_a_comment_when_a_value_is_quoted(written, texts, mended):
+    assert [text for _, text, _ in values(f"---\n{written}\n---\n")] == texts
+    assert fixed(written) == mended

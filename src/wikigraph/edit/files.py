@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from wikigraph.base.atomic import replacing
+from wikigraph.base.atomic import refuse_if_read_only, replacing
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.text import decode, encode_as, sniff, unix_lines
+from wikigraph.base.text import FALLBACK_ENCODING, counted, decode, encode_as, sniff, unix_lines
 from wikigraph.edit.lock import locked
 from wikigraph.policy.project import Project
 
@@ -48,12 +48,17 @@ class TextFile(msgspec.Struct, frozen=True):
     def changed_to(self, text: str, *, executable: bool = False) -> Change:
         """`text` has `\\n` line ends. It is written with the file's own, and in its own encoding."""
         bom, encoding, old = sniff(self.data or b"")
+        if encoding == FALLBACK_ENCODING and not _changes_only_ascii(unix_lines(old), text):
+            raise WikigraphError(
+                f"{self.file} is not UTF-8, and this edit could damage its text, so it was left alone. "
+                "Save the file as UTF-8."
+            )
         try:
             data = bom + encode_as(_with_line_ends_of(old, text), encoding)
         except UnicodeEncodeError as error:
             raise WikigraphError(
                 f"{self.file} is in {encoding}, which cannot hold {error.object[error.start]!a}. "
-                "Save the file as UTF-8, or leave that character out."
+                "Leave that character out."
             ) from error
         if decode(data) != text:
             raise WikigraphError(
@@ -79,14 +84,24 @@ def save(project: Project, changes: Iterable[Change]) -> list[Path]:
     """Make the changes, in order and under the lock. Returns the files that were written or removed.
 
     Nothing is written if a file is read-only, or no longer what was read. Each file is replaced atomically,
-    and only after the others of its batch are on the disk too.
+    and only after the others of its batch are on the disk too. Editors take no lock, so each file is checked
+    again just before its rename. If that stops the work half-way, the error says which files were written.
     """
     real = [change for change in changes if change.after != change.before]
+    done: list[Path] = []
     with locked(project):
         for change in real:
             refuse_unless_writable(project, change)
-        for start in range(0, len(real), _MOST_OPEN_FILES):
-            _save_batch(project, real[start : start + _MOST_OPEN_FILES])
+        try:
+            for start in range(0, len(real), _MOST_OPEN_FILES):
+                _save_batch(project, real[start : start + _MOST_OPEN_FILES], done)
+        except WikigraphError as error:
+            if not done:
+                raise
+            named = ", ".join(shown_path(project, file) for file in done[:3]) + ", …" * bool(done[3:])
+            raise WikigraphError(
+                f"{error}\nOf {counted(len(real), 'file')}, {len(done):,} had been written by then: {named}"
+            ) from error
     return [change.file for change in real]
 
 
@@ -95,9 +110,7 @@ def refuse_unless_writable(project: Project, change: Change) -> None:
     _stay_inside(project, file)
     if _bytes_of(file) != change.before:
         raise changed_meanwhile(file)
-    # A rename would get past the file's own mode.
-    if change.before is not None and not os.access(file, os.W_OK):
-        raise WikigraphError(f"{file} is read-only, so it was left alone. Make it writable to change it.")
+    refuse_if_read_only(file)
 
 
 def changed_meanwhile(file: Path) -> WikigraphError:
@@ -121,21 +134,28 @@ def lines_with_ends(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def _save_batch(project: Project, changes: list[Change]) -> None:
-    with ExitStack() as renames:
-        for change in reversed(changes):  # The stack unwinds from its end.
-            if change.after is not None:
-                _stage(change.file, change.after, renames)
-        for change in changes:  # Editors take no lock, and the disk may have been slow.
+def _save_batch(project: Project, changes: list[Change], done: list[Path]) -> None:
+    with ExitStack() as drafts:
+        renames = {
+            change.file: drafts.enter_context(_staged(change.file, change.after))
+            for change in reversed(changes)
+            if change.after is not None
+        }
+        for change in changes:  # The disk may have been slow, and it is best to stop before the first.
             refuse_unless_writable(project, change)
-    for change in changes:
-        if change.after is None:
-            change.file.unlink()
-        elif change.executable:
-            make_executable(change.file)
+        for change in sorted(changes, key=lambda each: each.after is None):
+            refuse_unless_writable(project, change)
+            if change.after is None:
+                change.file.unlink()
+            else:
+                renames[change.file].close()
+                if change.executable:
+                    make_executable(change.file)
+            done.append(change.file)
 
 
-def _stage(file: Path, data: bytes, renames: ExitStack) -> None:
+def _staged(file: Path, data: bytes) -> ExitStack:
+    """The data on the disk beside the file. Closing the stack renames it, and an error discards it."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as staging:
@@ -143,7 +163,7 @@ def _stage(file: Path, data: bytes, renames: ExitStack) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-            renames.push(staging.pop_all())
+            return staging.pop_all()
     except OSError as error:
         raise WikigraphError(
             f"{file} could not be written ({error.strerror}), and is as it was. "
@@ -168,6 +188,28 @@ def _bytes_of(file: Path) -> bytes | None:
         return file.read_bytes()
     except OSError as error:
         raise WikigraphError(f"{file} cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+def _changes_only_ascii(old: str, new: str) -> bool:
+    """Whether the edit means the same in Shift-JIS, GBK, Big5 or whichever encoding the file really has.
+
+    In those the byte after one beyond ASCII may be the rest of a character, even if it looks like `\\`.
+    """
+    old_lines, new_lines = ([line for line in text.split("\n") if not line.isascii()] for text in (old, new))
+    if len(old_lines) != len(new_lines):
+        return False
+    for lines in zip(old_lines, new_lines, strict=True):
+        start = _common_start(*lines)
+        end = _common_start(*[line[len(start) :][::-1] for line in lines])
+        changed = "".join(line[len(start) : len(line) - len(end)] for line in lines)
+        if changed and not (start[-1:] + changed).isascii():
+            return False
+    return True
+
+
+def _common_start(one: str, other: str) -> str:
+    differences = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return one[: next(differences, len(other))]
 
 
 def _with_line_ends_of(old: str, text: str) -> str:

@@ -13,7 +13,7 @@ from wikigraph.policy.project import Project
 from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.page import Limits, Page
 from wikigraph.read.parse import parse_page
-from wikigraph.read.yaml_repair import compose, is_valid_map, quoted, repair, split_keys
+from wikigraph.read.yaml_repair import compose, is_valid_map, quoted, repair, split_keys, swallows_comment
 
 _PLAIN = re.compile(r"[a-z][a-z-]{4,}|true|false|\d+|\d{4}-\d\d-\d\d")
 _DATA_KEY = re.compile(r"""(?m)(?:^|(?<=[{,]))[ \t]*"?([\w -]+?)"?[ \t]*[=:][ \t]*(\[|"(?:[^"\\\n]|\\.)*")""")
@@ -51,6 +51,8 @@ def with_quotes(text: str, line: int, limits: Limits) -> str | None:
             # An alias is invalid only when its key is read alone. Quotes would make it text for good.
             is_alias = any(f"&{name}" in block.text for name in re.findall(r"\*([\w-]+)", "\n".join(lines)))
             if first == line and not is_alias and (repaired := repair(lines)):
+                if swallows_comment(lines, repaired):
+                    return None
                 edited = _with_lines(text, block, first, lines, repaired)
                 before, after = _parse(text, limits), _parse(edited, limits)
                 if after.values == before.values and len(after.problems) < len(before.problems):

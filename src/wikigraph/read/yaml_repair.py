@@ -17,6 +17,10 @@ _GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
 _LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
 _ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
 _WIKILINKS = lazy_pattern(r"(?:\[\[[^\[\]]++\]\][\s,]*+)++")
+# A `#` within quotes, a wikilink or code is text. So is one before a digit, as in `issue #12`.
+_HASH = lazy_pattern(
+    r"""(?<!\w)"[^"]*+"|(?<!\w)'[^']*+'(?!\w)|\[\[[^\[\]]*+\]\]|`[^`]*+`|(?<![^ \t])(?P<hash>#)(?!\d)"""
+)
 _UNPRINTABLE = lazy_pattern("[\x7f-\x9f\ufffe\uffff]")
 
 
@@ -62,6 +66,30 @@ def repair(lines: list[str]) -> list[str] | None:
     return None
 
 
+def swallows_comment(lines: list[str], repaired: list[str]) -> bool:
+    """Whether a repair took for text what may be a comment, such as `#lead`. Only the author can tell."""
+    tokens = yaml.scan("\n".join(repaired), _LOADER)
+    texts = [token.value for token in tokens if isinstance(token, yaml.ScalarToken) and token.style == '"']
+    for old, new in zip(lines, repaired, strict=True):
+        for comment in (old[start:].rstrip() for start in _hashes(old)[:1]):
+            if not new.rstrip().endswith(comment) or any(comment in text for text in texts):
+                return True
+    return False
+
+
+def _hashes(line: str) -> list[int]:
+    return [match.start() for match in _HASH.finditer(line) if match["hash"]]
+
+
+def _split_comment(value: str) -> tuple[str, str]:
+    """The comment keeps the space before it. `#word` is one only after a list, and else more likely a tag."""
+    for start in _hashes(value):
+        text = value[:start].rstrip()
+        if value[start + 1 : start + 2] in ("", " ", "\t", "#") or text[:1] + text[-1:] == "[]":
+            return text, value[len(text) :]
+    return value, ""
+
+
 def quoted(text: str) -> str:
     """Any text as a YAML scalar on one line."""
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False))
@@ -73,13 +101,14 @@ def _quote_line(line: str) -> str:
     lead, key, value = parts[1], parts[2] or "", parts[3].strip()
     if not (key or "-" in lead) or not value or is_valid_map(f"key: {value}"):
         return line
+    value, comment = _split_comment(value)
     if _WIKILINKS.fullmatch(value):
         items = re.findall(r"\[\[.*?\]\]", value)
     elif value[0] == "[" and value[-1] == "]" and (value[1] != "[" or value[2] == "["):
         items = [item.strip() for item in _ITEM.findall(value[1:-1]) if item.strip()]
     else:
-        return lead + key + _quote_value(value)
-    return f"{lead}{key}[{', '.join(map(_quote_value, items))}]"
+        return lead + key + _quote_value(value) + comment
+    return f"{lead}{key}[{', '.join(map(_quote_value, items))}]{comment}"
 
 
 def _quote_value(value: str) -> str:
@@ -94,7 +123,12 @@ def _quote_value(value: str) -> str:
 def _quote_as_one(first: str, rest: list[str]) -> list[str] | None:
     """Text that runs on over indented lines."""
     key = KEY_LINE.match(first)
-    if not key or not rest or not all(line.startswith(" ") and line.strip() for line in rest):
+    count = max(
+        (number for number, line in enumerate(rest, 1) if line.strip()[:1] not in ("", "#")), default=0
+    )
+    if not key or not count or not all(line.startswith(" ") and line.strip() for line in rest[:count]):
         return None
-    inner = ["  " + quoted(line.strip())[1:-1] for line in rest]
-    return [f"{key[0]} {quoted(first[key.end() :].strip())[:-1]}", *inner[:-1], inner[-1] + '"']
+    last, comment = _split_comment(rest[count - 1])
+    inner = ["  " + quoted(line.strip())[1:-1] for line in (*rest[: count - 1], last)]
+    opening = f"{key[0]} {quoted(first[key.end() :].strip())[:-1]}"
+    return [opening, *inner[:-1], f'{inner[-1]}"{comment}', *rest[count:]]
