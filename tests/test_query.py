@@ -7,6 +7,8 @@ import pytest
 import rdflib
 from rdflib.query import Result
 
+from wikigraph.query.tables import aligned
+
 TITLES = "SELECT ?page ?title { ?page dcterms:title ?title } ORDER BY ?page"
 EDGES = "CONSTRUCT WHERE { ?from wg:extends ?to }"
 A, B = rdflib.URIRef("urn:wiki:project/notes/First%20Page"), rdflib.URIRef("urn:wiki:project/b")
@@ -164,3 +166,8 @@ def test_bad_input(small, arguments, message):
 def test_the_table_is_also_called_text(folder):
     folder.write({"a.md": "[[b]]", "b.md": ""})
     assert folder.run("query", "hubs", "--format", "text").stdout == folder.run("query", "hubs").stdout != ""
+
+
+def test_columns_line_up_in_any_script():
+    wide = ["二", "e\u0301e", "👍🏽", "👨\u200d👩\u200d👧", "❤\ufe0f", "\u1112\u1161\u11ab"]
+    assert aligned([[each, "x"] for each in ("abc", *wide)])[1:] == [f"{each}   x" for each in wide]

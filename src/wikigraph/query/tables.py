@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from typing import Any
-from unicodedata import category, east_asian_width
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import XSD, Term, datatype_of, is_iri, is_literal, text_of
@@ -24,8 +23,9 @@ def cells(table: Table, name: Namer) -> list[list[str]]:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    spacing = [char for char in text if category(char) not in ("Mn", "Me", "Cf")]
-    return len(spacing) + sum(east_asian_width(char) in "WF" for char in spacing)
+    from wcwidth import wcswidth
+
+    return int(wcswidth(text))
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:

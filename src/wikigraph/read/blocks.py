@@ -1,9 +1,10 @@
 """Where a page's frontmatter is, and in which language."""
 
+import re
 from typing import Literal
 
 import msgspec
-from frontmatter.default_handlers import JSONHandler, YAMLHandler
+from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
 
 from wikigraph.base.patterns import lazy_pattern
 
@@ -16,10 +17,11 @@ _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
-_YAML_OPEN = lazy_pattern(r"-{3,}[ \t]*+\n")
-_YAML_CLOSE = lazy_pattern(r"(?m)^(?:-{3,}+[ \t]*+|\.\.\.[ \t]*+$)")
-_TOML = lazy_pattern(r"(?m)^\+{3,}+[ \t]*+$")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
+_YAML = YAMLHandler()
+# People also close a block with `...`, or start the body on the line of its `---`.
+_ANY_YAML_FENCE = YAMLHandler(re.compile(r"(?m)^(?:-{3,}+[ \t]*+|\.\.\.[ \t]*+$)"))
+_TOML = BaseHandler(re.compile(r"(?m)^\+{3,}+[ \t]*+$"))  # The library's own needs the `toml` package.
 
 
 class Block(msgspec.Struct, frozen=True):
@@ -57,23 +59,37 @@ def body_of(text: str, blocks: list[Block]) -> str:
 
 def _leading_block(text: str, start: int) -> Block | None:
     line = text.count("\n", 0, start) + 1
-    opening = text[start : start + 200].partition("\n")[0]
-    if YAMLHandler().detect(opening) and (opener := _YAML_OPEN.match(text, start)):
-        closer = _YAML_CLOSE.search(text, opener.end())
-        keys = _STRICT_YAML.match(text if text.endswith("\n") else text + "\n", opener.end())
-        if closer and not (keys and _is_prose(text[keys.end() : closer.start()])):
-            inside = text[opener.end() : closer.start()]
+    opening = _line_at(text, start)
+    if _YAML.detect(opening):
+        first = start + len(opening) + 1
+        keys = _STRICT_YAML.match(text if text.endswith("\n") else text + "\n", first)
+        inside, end = _split(_ANY_YAML_FENCE, text, start)
+        if end and not (keys and _is_prose(inside[len(keys[0]) :])):
             is_frontmatter = _ANY_KEY.search(inside) or not inside.strip()
-            return Block("yaml", inside, line + 1, start, closer.end()) if is_frontmatter else None
+            return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
             end = min(keys.end(), len(text))
             return Block("yaml", keys[0], line + 1, start, end, "The frontmatter has no closing ---")
-    elif opener := _TOML.match(text, start):
-        if closer := _TOML.search(text, opener.end()):
-            return Block("toml", text[opener.end() + 1 : closer.start()], line + 1, start, closer.end())
+    elif _TOML.detect(opening):
+        inside, end = _split(_TOML, text, start)
+        return Block("toml", inside, line + 1, start, end) if end else None
     elif opening.rstrip() == "{" or opening.startswith('{"'):
         return _json_block(text, start, line, opening)
     return None
+
+
+def _line_at(text: str, start: int) -> str:
+    end = text.find("\n", start)
+    return text[start : end if end >= 0 else None]
+
+
+def _split(handler: BaseHandler, text: str, start: int) -> tuple[str, int]:
+    """The lines between the fence at `start` and the next, and where that one ends. 0 if there is none."""
+    try:
+        inside, body = handler.split(text[start:])
+    except ValueError:
+        return "", 0
+    return inside.partition("\n")[2], len(text) - len(body)
 
 
 def _is_prose(rest: str) -> bool:
@@ -82,7 +98,7 @@ def _is_prose(rest: str) -> bool:
 
 
 def _json_block(text: str, start: int, line: int, opening: str) -> Block | None:
-    if opening.startswith('{"') and (first := text[start:].partition("\n")[0].rstrip()).endswith("}"):
+    if opening.startswith('{"') and (first := opening.rstrip()).endswith("}"):
         return Block("json", first, line, start, start + len(first))
     try:
         inside, _ = JSONHandler().split(text[start:])
@@ -92,9 +108,9 @@ def _json_block(text: str, start: int, line: int, opening: str) -> Block | None:
 
 
 def _stray_block(text: str, start: int, fault: str) -> Block | None:
-    opener = _YAML_OPEN.match(text, start)
-    keys = opener and _STRICT_YAML.match(text, opener.end())
-    closer = keys and _YAML_CLOSE.match(text, keys.end())
-    if not keys or not closer:
+    if not _YAML.detect(_line_at(text, start)):
         return None
-    return Block("yaml", keys[0], text.count("\n", 0, keys.start()) + 1, start, closer.end(), fault)
+    inside, end = _split(_ANY_YAML_FENCE, text, start)
+    if not _STRICT_YAML.fullmatch(inside):
+        return None
+    return Block("yaml", inside, text.count("\n", 0, start) + 2, start, end, fault)
