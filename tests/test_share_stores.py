@@ -3,6 +3,7 @@
 import base64
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -201,6 +202,29 @@ def test_a_killed_push_leaves_the_old_graph_and_is_cleared_away_later(store, fol
     with client.StoreClient(Collected(), 60) as http:
         Push(http, endpoints_of(store.url), graph, Collected()).clear_abandoned()
     assert store.graphs(graph) == [graph]
+
+
+@pytest.mark.parametrize(
+    ("number", "is_slow"), [(signal.SIGTERM, False), (signal.SIGHUP, False), (signal.SIGTERM, True)]
+)
+def test_a_stopped_push_takes_its_staging_graph_away(oxigraph, folder, graph, number, is_slow):
+    folder.write(PAGES).run("push", oxigraph.url)
+    folder.write({"c.md": "New"})
+
+    def stop(request):
+        if is_chunk(request):
+            process.send_signal(number)
+            if is_slow:
+                return process.wait(120) and "cut"
+            time.sleep(0.3)  # The chunk reaches the store after a drop that did not wait for it.
+        return None
+
+    with proxy(oxigraph.root, stop) as between:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "wikigraph", "push", between.root + "/store"], cwd=folder.root
+        )
+        assert process.wait(120) == 128 + number
+    assert (oxigraph.graphs(graph), oxigraph.paths(graph)) == ([graph], ["a.md", "b.md"])
 
 
 def test_blank_nodes_stay_whole_across_chunks(store, folder, graph):
@@ -451,6 +475,9 @@ def test_a_parameter_filters_on_a_store_too(store, folder, graph):
             free = run_query(compilation, query, {}, TODAY).rows
             for name in generated_queries.NAMES:
                 wanted = generated_queries.bag(row for row in free if row["page"] == f"<{graph}{name}>")
-                assert generated_queries.bag(remote.run(query, {"page": name}, TODAY).rows) == wanted, (query, name)
+                assert generated_queries.bag(remote.run(query, {"page": name}, TODAY).rows) == wanted, (
+                    query,
+                    name,
+                )
         remote.run("SELECT ?x { ?x field:ratng ?y }", {}, TODAY)
     assert compilation.project.feedback.notices == ["No page has field:ratng."]

@@ -3,11 +3,13 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.rdf import PRIVATE, text_of
+from wikigraph.base.stopping import stopping_between_steps
 from wikigraph.share.client import StoreClient, StoreError
 from wikigraph.share.endpoints import Endpoints
 from wikigraph.share.upload import Upload
@@ -34,23 +36,30 @@ class Push:
 
     def replace_with(self, upload: Upload) -> int:
         """How many triples the graph now holds."""
-        try:
-            count = self._stage(upload)
-        except BaseException as error:
-            with suppress(StoreError):
-                self._drop(self._staging)
-            if isinstance(error, StoreError):
-                raise WikigraphError(f"{error}\nThe graph <{self._graph}> is unchanged.") from error
-            raise
-        self._feedback.notice("Uploaded and counted. Swapping the new graph in.")
-        self._swap(count)
+        # A chunk that is cut off on its way could arrive after the drop, and make the staging graph anew.
+        with stopping_between_steps() as stop_if_asked:
+            try:
+                count = self._stage(upload, stop_if_asked)
+                stop_if_asked()
+                self._feedback.notice("Uploaded and counted. Swapping the new graph in.")
+            except BaseException as error:
+                with suppress(StoreError):
+                    self._drop(self._staging)
+                unchanged = f"The graph <{self._graph}> is unchanged."
+                if isinstance(error, StoreError):
+                    raise WikigraphError(f"{error}\n{unchanged}") from error
+                if isinstance(error, SystemExit):
+                    self._feedback.notice(f"Stopped. {unchanged}")
+                raise
+            self._swap(count)
         return count
 
-    def _stage(self, upload: Upload) -> int:
+    def _stage(self, upload: Upload, stop_if_asked: Callable[[], None]) -> int:
         url = self._endpoints.graph_store
         # Each request is safe to repeat: a PUT replaces, and only blank nodes would be added twice.
         self._client.upload("PUT", url, self._staging, f"{self._marker}\n".encode() + upload.with_blank_nodes)
         for chunk in self._feedback.track(upload.chunks, "Uploading"):
+            stop_if_asked()
             self._client.upload("POST", url, self._staging, chunk)
         count = self._count(self._staging) - 1
         if not upload.fewest <= count <= upload.triples:
