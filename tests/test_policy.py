@@ -4,11 +4,15 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+import rdflib
 from conftest import TODAY, TURTLE_PREFIXES
 
 from wikigraph import Wiki, WikigraphError
 from wikigraph.base import sparql
 from wikigraph.base.sparql import bind, vet
+from wikigraph.policy import layers
+from wikigraph.policy.notices import notice_policy
+from wikigraph.policy.project import Project
 
 CONFIG, RULE = "config.toml", "queries/lint/x.rq"
 SHAPE, ONTOLOGY = "shapes/x.ttl", "ontology/x.ttl"
@@ -239,3 +243,76 @@ def test_every_kind_of_value_reaches_a_message_whole(folder):
     rule += f"SELECT * {{ ?page a wg:Page VALUES (?a ?b ?c ?d ?e ?f ?g ?h ?i) {{ {values} }} }}"
     (found,) = Wiki(folder.write({"a.md": "", f"../.wiki/{RULE}": rule}).wiki).check(select="x")
     assert found.message == '-4|1.5|2|true|a\tb\x07"c|fr|2026-01-02|depends_on|'
+
+
+VALUE_IN_MESSAGE = {
+    "sparql": """sh:sparql [ sh:message "In {?value}, {$dir}." ; sh:select
+        "SELECT $this ?value ?dir { $this <https://w3id.org/wikigraph/field#dir> ?value, ?dir }" ] .""",
+    "component": """sh:property [ sh:path field:dir ; ex:banned true ] .
+        ex:Ban a sh:ConstraintComponent ; sh:parameter [ sh:path ex:banned ] ; sh:validator [
+          a sh:SPARQLAskValidator ; sh:message "In {?value}, {$value}." ;
+          sh:ask "ASK { FILTER (isIRI($value)) }" ] .""",
+}
+
+
+@pytest.mark.parametrize("kind", VALUE_IN_MESSAGE)
+@pytest.mark.parametrize("value", [r"C:\Users\me", r"C:\new\1 {?this}"])
+def test_a_shapes_message_shows_a_value_as_it_is(folder, kind, value):
+    shape = f"ex:Dir a sh:NodeShape ; sh:targetSubjectsOf field:dir ; {VALUE_IN_MESSAGE[kind]}"
+    folder.write({"a.md": f"---\ndir: {value}\n---\n", f"../.wiki/{SHAPE}": shape})
+    folder.run("validate", "--report", "report.ttl", exits=(1,))
+    messages = rdflib.Graph().parse(folder.root / "report.ttl").objects(None, rdflib.SH.resultMessage)
+    assert f"In {value}, {value}." in map(str, messages)
+
+
+def notices(folder, files):
+    project = Project(folder.write({f"../.wiki/{name}": text for name, text in files.items()}).wiki)
+    notice_policy(project)
+    return project.feedback.notices
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "dropped"),
+    [
+        ("ontology/edges.ttl", "ex:p a owl:ObjectProperty .", "extends"),
+        ("ontology/types.ttl", "", "Concept"),
+        ("shapes/decision.ttl", "", "DecisionShape"),
+        ("queries/lint/orphan.rq", "SELECT ?page { ?page field:orphan true }", "the rule orphan"),
+    ],
+)
+def test_replacing_a_built_in_file_says_what_it_drops(folder, name, text, dropped):
+    [notice] = notices(folder, {name: text})
+    assert notice.startswith(f".wiki/{name} replaces the built-in") and dropped in notice
+    assert notices(folder, {name: (layers.BUILT_IN / name).read_bytes() + b"\n# Edited.\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("lab.owl", "ontology/NAME.ttl or .wiki/shapes/NAME.ttl"),
+        ("ontology/lab.omn", "ontology/NAME.ttl"),
+        ("ontology/lab.ttl.txt", "ontology/NAME.ttl"),
+        ("shapes/team/x.ttl", "shapes/NAME.ttl"),
+        ("queries/lint/x.sparql", "queries/lint/NAME.rq"),
+        ("queries/x.rq", "queries/lint/NAME.rq or"),
+        ("queries/metrics/x.rq", "queries/lint/NAME.rq or"),
+        ("rules/x.rq", "queries/lint/NAME.rq or"),
+        ("config.yaml", "config.toml"),
+    ],
+)
+def test_a_file_that_is_not_read_gets_a_notice(folder, name, place):
+    [notice] = notices(folder, {name: ""})
+    assert notice.startswith(f".wiki/{name} is not read.") and f".wiki/{place}" in notice
+
+
+def test_files_that_are_read_or_are_no_policy_get_none(folder):
+    quiet = """ontology/x.ttl ontology/README.md ontology/.x.ttl.swp ontology/x.ttl~ shapes/LICENSE
+    queries/lint/orphan.rq queries/explore/hubs.rq dist/graph.ttl scripts/verify-ext.sh baseline.json"""
+    assert notices(folder, dict.fromkeys(quiet.split(), "")) == []
+
+
+def test_commands_and_the_api_give_the_notices(folder, caplog):
+    folder.write({"a.md": "up:: [[Gone]]", "../.wiki/ontology/edges.ttl": ""})
+    assert "edges.ttl replaces" in folder.run("check").stderr
+    Wiki(folder.wiki).check()
+    assert "edges.ttl replaces" in caplog.text

@@ -2,10 +2,14 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pyshacl
 import rdflib
+from pyshacl.constraints.constraint_component import ConstraintComponent
+from pyshacl.helper.sparql_query_helper import SPARQLQueryHelper
 from rdflib.plugins.sparql.parser import parseQuery
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
@@ -18,6 +22,30 @@ from wikigraph.policy.project import Project
 from wikigraph.read.headings import section_name
 
 _SHACL_OF_SHACL = Path(pyshacl.__file__).parent / "assets" / "shacl-shacl.ttl"
+
+
+def _filled(message: str, values: Mapping[str, object]) -> str:
+    return re.sub(r"\{[?$](\w+)\}", lambda slot: str(values.get(slot[1], slot[0])), message)
+
+
+def _fill_result_message(_component: object, message: str, row: Any) -> str:
+    if not isinstance(row, tuple | list):
+        return _filled(message, row or {})
+    given = zip(("this", "path", "value"), row, strict=False)
+    return _filled(message, dict(*row[3:]) | {name: value for name, value in given if value is not None})
+
+
+def _fill_validator_messages(helper: Any, values: Mapping[str, object] | None = None) -> None:
+    values = helper.param_bind_map if values is None else values
+    helper.bound_messages = {
+        rdflib.Literal(_filled(str(each), values), lang=each.language, datatype=each.datatype)
+        for each in helper.unbound_messages
+    }
+
+
+# pySHACL's own two use a value as a regex replacement, so `C:\Users` stops the run and `C:\new` is garbled.
+ConstraintComponent._format_sparql_based_result_message = _fill_result_message  # type: ignore[method-assign]
+SPARQLQueryHelper.bind_messages = _fill_validator_messages  # type: ignore[method-assign]
 
 
 def _validate(data: rdflib.Graph, shapes: rdflib.Graph, *, advanced: bool = False) -> list[Triple]:

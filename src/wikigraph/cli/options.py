@@ -12,8 +12,9 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
-from wikigraph.base.text import printable
+from wikigraph.base.text import inert_json, printable
 from wikigraph.policy.locate import larger_wiki
+from wikigraph.policy.notices import notice_policy
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import relative_path
 
@@ -28,8 +29,7 @@ def say(message: str) -> None:
 
 def print_json(value: object) -> None:
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
-    # JSON allows these raw, but a terminal may act on them.
-    sys.stdout.write(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}) + "\n")
+    sys.stdout.write(inert_json(text) + "\n")
 
 
 def from_here(folder: Path) -> str:
@@ -70,6 +70,7 @@ class Location(msgspec.Struct, frozen=True):
                 f"{project.wiki} is read as a whole wiki, so links to the rest of {larger} lead nowhere. "
                 "To read all of that, pass it as --wiki."
             )
+        notice_policy(project)
         return project
 
 

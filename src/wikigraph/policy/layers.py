@@ -34,6 +34,11 @@ def is_built_in(file: Path) -> bool:
     return any(file.is_relative_to(BUILT_IN / kind) for kind in (ONTOLOGY, SHAPES, "queries"))
 
 
+def built_in_files(kind: str, profiles: Iterable[str]) -> dict[str, Path]:
+    """What is in force for a project that has no files of its own."""
+    return layered_files(kind, profiles, Path(os.devnull))
+
+
 def layered_files(kind: str, profiles: Iterable[str], policy_folder: Path) -> dict[str, Path]:
     """By name, the files of one kind. A later layer's file replaces an earlier one of the same name."""
     folders = [BUILT_IN / kind, *(BUILT_IN / kind / "profiles" / name for name in profiles)]
