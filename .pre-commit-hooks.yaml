@@ -1,8 +1,9 @@
 - id: wikigraph-check
   name: wikigraph check
-  description: Validate and lint the whole wiki when a page or its policy changes.
+  description: Validate and lint the whole wiki.
   entry: wikigraph check
   language: python
-  files: (?i)(\.md|\.markdown)$|(^|/)\.wiki/
+  # pre-commit matches no deleted file, and deleting a page or an attachment breaks the links to it.
+  always_run: true
   # Renaming one page breaks links in others, so the changed files alone would not show it.
   pass_filenames: false

@@ -97,6 +97,7 @@ def test_every_term_has_a_label_and_a_definition(folder):
         term
         for kind in (OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty)
         for term in graph.subjects(RDF.type, kind)
+        if not graph.value(term, RDFS.isDefinedBy)
     }
     assert len(terms) > 60
     assert [
@@ -165,3 +166,21 @@ def test_no_output_reaches_a_page_through_a_link(folder):
     for arguments in (["build"], ["build", "-o", "graph.ttl"], ["validate", "--report", "graph.ttl"]):
         folder.run(*arguments, exits=(2,))
     assert (folder.wiki / "a.md").read_text() == "Mine."
+
+
+def test_json_ld_keeps_an_iri_that_looks_like_a_prefixed_name(folder):
+    own = {"../.wiki/ontology/x.ttl": "ex:a rdfs:seeAlso <type:odd> ."}
+    folder.write({"a.md": "---\ntype: odd\n---\n"} | own).run("build", "-o", "out.jsonld")
+    graph = parsed(folder.root / "out.jsonld")
+    assert rdflib.URIRef("type:odd") in set(graph.objects())
+    assert isomorphic(graph, Wiki(folder.wiki).to_rdflib())
+
+
+def test_a_borrowed_term_is_declared_unless_the_project_does_and_is_no_edge(folder):
+    own = "dcterms:source a owl:AnnotationProperty . ex:p a owl:DatatypeProperty ; rdfs:subPropertyOf ex:q ."
+    wiki = Wiki(folder.write({"a.md": "up:: [[b]]", "b.md": "", "../.wiki/ontology/x.ttl": own}).wiki)
+    graph = wiki.to_rdflib()
+    terms = (rdflib.DCTERMS.isPartOf, rdflib.DCTERMS.source, rdflib.URIRef("https://example.org/ns#q"))
+    kinds = [list(graph.objects(term, RDF.type)) for term in terms]
+    assert kinds == [[OWL.ObjectProperty], [OWL.AnnotationProperty], [OWL.DatatypeProperty]]
+    assert not [row for row in wiki.query("neighborhood", {"page": "a"}) if "dcterms" in row["edge"]]

@@ -14,13 +14,14 @@ import msgspec
 from wikigraph import __version__
 from wikigraph.base.cache import digest
 from wikigraph.base.git import repository_of
-from wikigraph.base.text import counted, markdown_text, printable
+from wikigraph.base.text import counted, markdown_text, printable, shorten
 from wikigraph.check.finding import SEVERITIES, Hit
 from wikigraph.check.rules import Rule
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import portable, relative_path
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_MOST_SARIF_RESULTS, _LONGEST_SARIF_DESCRIPTION = 5000, 1024  # What GitHub keeps.
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
@@ -86,7 +87,10 @@ def as_sarif(report: Report) -> dict[str, Any]:
     rules = [
         {
             "id": rule.name,
-            "shortDescription": {"text": rule.description or rule.name},
+            "shortDescription": _sarif_description(rule.description or rule.name),
+            "fullDescription": _sarif_description(
+                " ".join([rule.description or rule.name, *rule.explanation.partition("\n\n")[0].split()])
+            ),
             "help": {"text": rule.explanation or rule.description or rule.name},
             "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
         }
@@ -94,7 +98,7 @@ def as_sarif(report: Report) -> dict[str, Any]:
     ]
     seen: Counter[tuple[str, str, str]] = Counter()
     results = []
-    for hit in report.hits:
+    for hit in _kept_in_sarif(report):
         seen[hit.identity] += 1
         text = printable(f"{hit.message} {hit.help}")
         place = {
@@ -109,7 +113,11 @@ def as_sarif(report: Report) -> dict[str, Any]:
                 # In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder.
                 "message": {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")},
                 "locations": [{"physicalLocation": place}],
-                "partialFingerprints": {"wikigraph/v1": digest(hit.identity, seen[hit.identity])},
+                "partialFingerprints": {
+                    "wikigraph/v1": digest(hit.identity, seen[hit.identity]),
+                    # The only one by which GitHub knows an alert again when its line moves.
+                    "primaryLocationLineHash": f"{digest(hit.identity)[:16]}:{seen[hit.identity]}",
+                },
             }
         )
     driver = {"name": "wikigraph", "version": __version__, "rules": rules}
@@ -118,6 +126,24 @@ def as_sarif(report: Report) -> dict[str, Any]:
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "results": results}],
     }
+
+
+def _sarif_description(text: str) -> dict[str, str]:
+    return {"text": shorten(text, _LONGEST_SARIF_DESCRIPTION)}
+
+
+def _kept_in_sarif(report: Report) -> Sequence[Hit]:
+    if len(report.hits) <= _MOST_SARIF_RESULTS:
+        return report.hits
+    report.site.project.feedback.notice(
+        f"The SARIF has the gravest {_MOST_SARIF_RESULTS:,} of {len(report.hits):,} findings, as GitHub "
+        "keeps no more. --format json has them all."
+    )
+    return _gravest_first(report.hits)[:_MOST_SARIF_RESULTS]
+
+
+def _gravest_first(hits: Sequence[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: SEVERITIES.index(hit.severity))
 
 
 def as_github(report: Report) -> Iterator[str]:
@@ -129,7 +155,7 @@ def as_github(report: Report) -> Iterator[str]:
 
     files = report.files_in_repository()
     # GitHub shows only the first few of a step, so the gravest go first.
-    for hit in sorted(report.hits, key=lambda each: SEVERITIES.index(each.severity)):
+    for hit in _gravest_first(report.hits):
         options = f"file={option(files[hit.path])},line={hit.line},title={option(hit.rule)}"
         yield f"::{_GITHUB_LEVELS[hit.severity]} {options}::{data(hit.message)}%0A{data(hit.help)}"
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from io import BytesIO
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +13,7 @@ from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import Term, Triple, is_literal, literal, ntriples, text_of
 from wikigraph.export.dataset import Dataset
+from wikigraph.export.jsonld import jsonld_lines
 from wikigraph.export.turtle import TurtleWriter, by_predicate, turtle_text
 
 # Each format's name, then its extension and other names that mean it.
@@ -55,26 +56,17 @@ def write_dataset(dataset: Dataset, name: str, stream: BinaryIO) -> None:
         while batch := list(islice(pieces, 2000)):
             stream.write("".join(batch).encode())
     else:
-        write_triples(sorted(dataset.triples()), name, dataset.prefixes, stream)
+        stream.write(_rdfxml(sorted(dataset.triples()), dataset.prefixes))
 
 
-def write_triples(
-    triples: Iterable[Triple], name: str, prefixes: Mapping[str, str], stream: BinaryIO
-) -> None:
-    """JSON-LD or RDF/XML. Oxigraph's parser and serializer keep the order and each literal's spelling."""
-    if name == "rdfxml":
-        names: dict[Term, Term] = {}
-        triples = (
-            (s, names.get(p) or names.setdefault(p, _xml_property(p)), _xml_value(o)) for s, p, o in triples
-        )
-    parsed = ox.parse(ntriples(triples), ox.RdfFormat.N_TRIPLES)
-    if name == "rdfxml":
-        # An XML parser would turn a raw carriage return into a line feed.
-        written = ox.serialize(parsed, format=ox.RdfFormat.RDF_XML, prefixes=dict(prefixes)) or b""
-        stream.write(written.replace(b"\r", b"&#13;"))
-    else:
-        stream.write(ox.serialize(parsed, format=ox.RdfFormat.JSON_LD) or b"")
-    stream.write(b"\n")
+def _rdfxml(triples: Iterable[Triple], prefixes: Mapping[str, str]) -> bytes:
+    """Oxigraph's parser and serializer keep the order and each literal's spelling."""
+    property_named = cache(_xml_property)
+    fit = ((s, property_named(p), _xml_value(o)) for s, p, o in triples)
+    parsed = ox.parse(ntriples(fit), ox.RdfFormat.N_TRIPLES)
+    written = ox.serialize(parsed, format=ox.RdfFormat.RDF_XML, prefixes=dict(prefixes)) or b""
+    # An XML parser would turn a raw carriage return into a line feed.
+    return written.replace(b"\r", b"&#13;") + b"\n"
 
 
 def _xml_property(predicate: Term) -> Term:
@@ -127,6 +119,7 @@ _TEXT_WRITERS: dict[str, Callable[[Dataset], Iterator[str]]] = {
     "trig": _trig,
     "ntriples": _ntriples,
     "nquads": _nquads,
+    "jsonld": lambda dataset: jsonld_lines(sorted(dataset.triples()), dataset.prefixes),
 }
 
 
@@ -138,6 +131,6 @@ def serialize_triples(triples: Iterable[Triple], name: str, prefixes: Mapping[st
         return turtle_text(triples, prefixes).encode()
     if name in ("ntriples", "nquads"):
         return ntriples(sorted(triples)).encode()
-    stream = BytesIO()
-    write_triples(sorted(triples), name, prefixes, stream)
-    return stream.getvalue()
+    if name == "jsonld":
+        return "".join(jsonld_lines(sorted(triples), prefixes)).encode()
+    return _rdfxml(sorted(triples), prefixes)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import DCTERMS, PRIVATE, RDF, RDFS, WG, Pair, Term, Triple, datatype_of, is_iri
 from wikigraph.base.turtle import Document
+from wikigraph.policy.declarations import public_ontology
 
 Relations = Mapping[Term, Iterable[Pair]]
 _LOCAL_NAME = lazy_pattern(r"[A-Za-z_](?:[\w.-]*\w)?", re.ASCII)
@@ -68,6 +69,10 @@ def turtle_text(triples: Iterable[Triple], prefixes: Mapping[str, str]) -> str:
     return writer.header() + "".join(writer.statements(by_predicate(triples)))
 
 
+def ontology_turtle(ontology: Document, prefixes: Mapping[str, str]) -> str:
+    return turtle_text(public_ontology(ontology), prefixes)
+
+
 def public_turtle(document: Document, prefixes: Mapping[str, str]) -> str:
-    """An ontology or shapes, without the terms that only steer wikigraph."""
+    """Shapes, without the terms that only steer wikigraph."""
     return turtle_text((triple for triple in document.triples if triple[1] not in PRIVATE), prefixes)
