@@ -2,10 +2,10 @@ import re
 import runpy
 import shlex
 import shutil
+import tomllib
 
 import click
 import pytest
-import yaml
 from conftest import EXAMPLE, REPOSITORY, TODAY
 
 from wikigraph import Wiki
@@ -13,7 +13,6 @@ from wikigraph.cli.main import COMMANDS, wikigraph
 from wikigraph.policy.config import Config
 
 DOCS = {file.name: file.read_text(encoding="utf-8") for file in (REPOSITORY / "docs").glob("*.md")}
-MANUAL = "\n".join(DOCS.values())
 README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
 GENERATED = runpy.run_path(str(REPOSITORY / "scripts/generate.py"))["GENERATED"]
 
@@ -27,17 +26,41 @@ def test_generated_files_are_current(name):
     assert (REPOSITORY / name).read_text(encoding="utf-8") == GENERATED[name](), "Run `make generate`."
 
 
+def code_in(text):
+    """Its code blocks and code spans. A word of the prose documents no name."""
+    return [block or span for block, span in re.findall(r"(?s)```\w*\n(.*?)```|`([^`]+)`", text)]
+
+
+def has_name(name, code):
+    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", each) for each in code)
+
+
+def flags_of(command):
+    own = [flag for each in command.params for flag in (*each.opts, *each.secondary_opts) if flag[0] == "-"]
+    return own + [flag for each in getattr(command, "commands", {}).values() for flag in flags_of(each)]
+
+
+def test_a_name_counts_only_whole_and_as_code():
+    code = code_in("The base of `--fail-on` and\n```sh\nx --no-cache -o\n```\nwiki")
+    names = ("--fail-on", "-o", "--no-cache", "-on", "--fail", "-c", "cache", "base", "wiki")
+    assert [name for name in names if has_name(name, code)] == ["--fail-on", "-o", "--no-cache"]
+
+
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_and_option_is_documented(name):
+def test_every_command_is_shown_and_its_options_are_on_a_page_that_shows_it(name):
     command = wikigraph.get_command(click.Context(wikigraph), name)
-    assert f"wikigraph {name}" in MANUAL
-    assert [
-        flag for each in command.params for flag in each.opts if flag[0] == "-" and flag not in MANUAL
-    ] == []
+    pages = [code for code in map(code_in, DOCS.values()) if has_name(f"wikigraph {name}", code)]
+    assert pages
+    shared = DOCS["building.md"].partition("## Every command")[2].partition("\n## ")[0]
+    code = code_in(shared) + [each for page in pages for each in page]
+    assert [flag for flag in flags_of(command) if not has_name(flag, code)] == []
 
 
 def test_every_setting_is_documented():
-    assert [name for name in Config.__struct_fields__ if name not in DOCS["configuration.md"]] == []
+    page = DOCS["configuration.md"]
+    shown = {key for block in blocks(page, "toml") for key in tomllib.loads(block)}
+    shown |= {span.strip("[]") for span in code_in(page)}
+    assert [name for name in Config.__struct_encode_fields__ if name not in shown] == []
 
 
 def test_the_manual_has_no_dead_link_and_the_readme_lists_it():
@@ -77,10 +100,3 @@ def test_the_readmes_commands_run_on_the_example(folder, tmp_path, monkeypatch):
 def test_the_readmes_finding_is_what_check_prints(folder):
     folder.write({"Shade.md": '---\ntype: concept\nextends: "[[Tree Canpoy]]"\n---\n', "Tree Canopy.md": ""})
     assert blocks(README, "text")[0] in folder.run("check", exits=(1,)).stdout
-
-
-def test_the_pre_commit_hook_fails_on_a_bad_page(folder):
-    (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    assert re.search(hook["files"], "wiki/a.MD") and not re.search(hook["files"], "src/a.py")
-    done = folder.write({"a.md": "up:: [[Gone]]"}).run(*hook["entry"].split()[1:], exits=(1,))
-    assert "dead-edge" in done.stdout

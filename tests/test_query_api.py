@@ -78,7 +78,7 @@ def test_errors(wiki, tmp_path):
 def test_the_docs_name_the_whole_api_and_their_examples_run(monkeypatch):
     text = (REPOSITORY / "docs" / "python.md").read_text(encoding="utf-8")
     methods = [name for name in vars(Wiki) if not name.startswith("_")]
-    assert [name for name in (*wikigraph.__all__, *methods) if f"`{name}" not in text] == []
+    assert [name for name in (*wikigraph.__all__, *methods) if not re.search(rf"`{name}\b", text)] == []
     monkeypatch.chdir(REPOSITORY)
     names = {}
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
