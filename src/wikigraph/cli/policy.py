@@ -5,7 +5,7 @@ import click
 from wikigraph.check.explain import explain, level_of
 from wikigraph.check.rules import named_rule, rules_in_force
 from wikigraph.cli.options import Location, allow_service_option, format_option, print_json, reads_wiki
-from wikigraph.export.turtle import public_turtle
+from wikigraph.export.turtle import ontology_turtle, public_turtle
 from wikigraph.policy.prose import prose_schema
 
 
@@ -41,6 +41,7 @@ def schema(location: Location, part: str) -> None:
     project = location.open()
     if part == "prose":
         click.echo(prose_schema(project), nl=False)
+    elif part == "ontology":
+        click.echo(ontology_turtle(project.ontology, project.prefixes), nl=False)
     else:
-        document = project.ontology if part == "ontology" else project.shapes
-        click.echo(public_turtle(document, project.prefixes), nl=False)
+        click.echo(public_turtle(project.shapes, project.prefixes), nl=False)

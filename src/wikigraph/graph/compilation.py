@@ -7,13 +7,14 @@ from typing import Literal
 
 from wikigraph.base.cache import digest
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import FIELD, OWL, PRIVATE, RDF, RDFS, TYPE, WG, Triple, literal
+from wikigraph.base.rdf import FIELD, OWL, RDF, RDFS, TYPE, WG, Triple, literal
 from wikigraph.graph.facts import Facts
 from wikigraph.graph.reason import apply_owlrl, apply_rules
 from wikigraph.graph.site import Site
 from wikigraph.graph.state import state_facts
 from wikigraph.graph.statements import Statements
 from wikigraph.policy.axioms import individual_facts, uncovered_axioms
+from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.project import Project
 from wikigraph.read.page import Page
 
@@ -93,7 +94,7 @@ class Compilation:
     @cached_property
     def schema(self) -> list[Triple]:
         """What an export needs to stand alone: the ontology, and the fields and types in use."""
-        declared = {triple for triple in self.project.ontology.triples if triple[1] not in PRIVATE}
+        declared = public_ontology(self.project.ontology)
         used = [(p, OWL.AnnotationProperty) for p in self.facts.predicates() if p in FIELD]
         used += [(kind, OWL.Class) for kind in {o for _, o in self.facts.stated[RDF.type]} if kind in TYPE]
         for term, kind in used:

@@ -9,7 +9,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.check.run import Check
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.formats import write_dataset
-from wikigraph.export.turtle import public_turtle
+from wikigraph.export.turtle import ontology_turtle, public_turtle
 from wikigraph.policy.project import Project
 from wikigraph.share.explorer_data import explorer_data
 from wikigraph.share.explorer_files import explorer_files
@@ -36,7 +36,7 @@ def published_files(check: Check, today: date) -> dict[str, bytes]:
         stream = BytesIO()
         write_dataset(dataset, format_name, stream)
         files[name] = stream.getvalue()
-    files["ontology.ttl"] = public_turtle(project.ontology, project.prefixes).encode()
+    files["ontology.ttl"] = ontology_turtle(project.ontology, project.prefixes).encode()
     files["shapes.ttl"] = public_turtle(project.shapes, project.prefixes).encode()
     return files | explorer_files(explorer_data(check, today))
 
