@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.notices import notice_policy
 from wikigraph.policy.project import Project
 
 if TYPE_CHECKING:
@@ -39,7 +40,9 @@ class Wiki:
         return self._path
 
     def _project(self) -> Project:
-        return Project(self._path, base=self._base, cache=self._cache)
+        project = Project(self._path, base=self._base, cache=self._cache)
+        notice_policy(project)
+        return project
 
     def to_rdflib(self, *, infer: bool = True) -> "rdflib.Graph":
         """The triples that `wikigraph build` writes, the ontology among them."""
