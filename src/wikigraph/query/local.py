@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 
 import pyoxigraph as ox
 
@@ -26,8 +27,9 @@ def run_query(compilation: Compilation, given: str, values: Mapping[str, object]
     sparql.keep_offline(text, str(query.file), allow_service=project.allow_service)
     # Other queries may read the time or the network. History lies outside the fingerprint.
     is_repeatable = project.cache.enabled and is_built_in(query.file) and not is_about_history(text)
-    answer = _remembered(compilation, query.name, text) if is_repeatable else _run(compilation, text)
-    notice_typos(project, text, lambda asked: _run(compilation, asked))
+    loaded = cache(lambda: _loaded(compilation, text))
+    answer = _remembered(compilation, query.name, text) if is_repeatable else _run(loaded(), text)
+    notice_typos(project, text, lambda asked: _run(loaded(), asked))
     return answer
 
 
@@ -36,17 +38,19 @@ def _remembered(compilation: Compilation, name: str, text: str) -> Answer:
     cache, entry, key = compilation.project.cache, f"answer-{name}", digest(compilation.fingerprint, text)
     if known := cache.read(entry, key, Table):
         return known
-    answer = _run(compilation, text)
+    answer = _run(_loaded(compilation, text), text)
     if isinstance(answer, Table) and not compilation.site.library.changed_while_read:
         cache.write(entry, key, answer)
     return answer
 
 
-def _run(compilation: Compilation, text: str) -> Answer:
+def _loaded(compilation: Compilation, text: str) -> ox.Store:
     if compilation.project.cache.enabled:
-        loaded = ox.Store.read_only(str(store_folder(compilation, text)))
-    else:
-        loaded = store.load([*store.graph_text(compilation), *history_for(compilation, text).ntriples()])
+        return ox.Store.read_only(str(store_folder(compilation, text)))
+    return store.load([*store.graph_text(compilation), *history_for(compilation, text).ntriples()])
+
+
+def _run(loaded: ox.Store, text: str) -> Answer:
     try:
         return answer_of(loaded.query(text))
     except (SyntaxError, OSError, RuntimeError, ValueError) as error:
