@@ -69,7 +69,8 @@ def _bindings(project: Project, rule: Rule, today: date) -> Row:
 def _query(project: Project, rule: Rule, bindings: Row) -> str:
     assert rule.query is not None
     try:
-        text = sparql.with_prefixes(sparql.bind(rule.query.text, bindings), project.prefixes)
+        bound = sparql.with_terms_joined(sparql.bind(rule.query.text, bindings))
+        text = sparql.with_prefixes(bound, project.prefixes)
     except WikigraphError as error:
         raise error_in(rule.file, None, str(error)) from error
     sparql.keep_offline(text, str(rule.file), allow_service=project.allow_service)
