@@ -227,7 +227,8 @@ class _Index:
         keys = set(map(fold_key, self._site.project.vocabulary.spellings.get(DCTERMS.description, ())))
         values = (each for each in self._site.pages[path].values if fold_key(each.key) in keys)
         text = next((each.text for each in values if not each.subkey and not each.links), "")
-        return inline(shorten(text.strip(), 200))
+        is_guessed = any(each.rule == "bad-encoding" for each in self._site.pages[path].problems)
+        return "" if is_guessed and not text.isascii() else inline(shorten(text.strip(), 200))
 
 
 def _is_bullet(line: str) -> bool:
