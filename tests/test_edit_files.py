@@ -73,6 +73,12 @@ def test_fix_keeps_the_text_of_a_page_in_any_encoding(folder, encoding, word):
     assert after.replace('"B: c"', "B: c") == page.replace("[[Hoot]]", "[[Owl|Hoot]]")
 
 
+def test_text_of_a_guessed_encoding_is_not_copied_to_the_index(folder):
+    page = "---\ndescription: 日本語\n---\n".encode("shift_jis")
+    folder.write({"a.md": "", "b.md": page, "index.md": "- [[a]]\n"}).run("fix", "--write")
+    assert (folder.wiki / "index.md").read_bytes() == b"- [[a]]\n- [[b]]\n"
+
+
 @pytest.mark.parametrize("is_removed", [False, True])
 def test_a_save_between_two_renames_is_kept(folder, monkeypatch, is_removed):
     project, rename = Project(folder.write(dict.fromkeys(["a.md", "b.md", "c.md"], "old")).wiki), os.replace

@@ -113,3 +113,10 @@ def test_a_term_that_matches_nothing_gets_a_notice(folder, caplog, pattern, noti
     folder.write({"a.md": "---\ntype: book\nrating: 4\ntags: [x]\n---\n"})
     Wiki(folder.wiki).query(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}")
     assert caplog.messages == notices
+
+
+def test_a_projects_rule_can_join_links_too(folder, wiki):
+    rule = """# message: Under {all}.
+    SELECT ?page (GROUP_CONCAT(?to) AS ?all) { ?page wg:up ?to } GROUP BY ?page"""
+    folder.write({"../.wiki/queries/lint/under.rq": rule})
+    assert wiki.check(select="under")[0].message == "Under urn:wiki:project/b."

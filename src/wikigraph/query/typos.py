@@ -19,16 +19,17 @@ def notice_typos(project: Project, query: str, ask: Ask) -> None:
     """
     for term in sorted(sparql.named_iris(query)):
         if term in WG and local_name(term):
-            _notice_term(project, local_name(term))
+            _notice_term(project, local_name(term), ask)
         elif term in TYPE and local_name(term) and not ask(f"ASK {{ ?page a {term} }}"):
             _notice_type(project, local_name(term), ask)
         elif term in FIELD and local_name(term) and not ask(f"ASK {{ ?page {term} ?value }}"):
             _notice_field(project, local_name(term), ask)
 
 
-def _notice_term(project: Project, name: str) -> None:
+def _notice_term(project: Project, name: str, ask: Ask) -> None:
     defined = {local_name(term) for term, _, _ in project.ontology.triples if term in WG}
-    if name not in defined:
+    # A store may hold a wiki that has another profile.
+    if name not in defined and not ask(f"ASK {{ {WG[name]} ?property ?value }}"):
         project.feedback.notice(f"The ontology has no term wg:{name}.{_hint(name, defined)}")
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
+
+import msgspec
 
 from wikigraph.base.sparql.tokens import tokenize
 
@@ -15,8 +16,7 @@ Role = Literal["pattern", "column", "key", "set", "value"]
 _CLAUSES = ("SELECT", "CONSTRUCT", "DESCRIBE", "WHERE", "BY", "VALUES", "FILTER", "BIND")
 
 
-@dataclass
-class Use:
+class Use(msgspec.Struct, frozen=True):
     name: str
     role: Role
     start: int
@@ -25,14 +25,13 @@ class Use:
     is_tested: bool  # By BOUND, which is then within `start` and `end`, with its opening bracket.
 
 
-@dataclass
-class Group:
+class Group(msgspec.Struct):
     """A pair of braces, or the whole query. `start` and `end` are outside the braces."""
 
     keyword: str  # OPTIONAL, MINUS, EXISTS, UNION, CONSTRUCT, VALUES, or whatever else stands before it.
     start: int
     end: int = 0
-    parts: list["Use | Group"] = field(default_factory=list)
+    parts: list["Use | Group"] = []
     is_query: bool = False
     selects_all: bool = False
     is_sliced: bool = False  # By LIMIT or OFFSET.
