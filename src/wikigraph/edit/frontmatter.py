@@ -55,9 +55,14 @@ def with_quotes(text: str, line: int, limits: Limits) -> str | None:
                     return None
                 edited = _with_lines(text, block, first, lines, repaired)
                 before, after = _parse(text, limits), _parse(edited, limits)
-                if after.values == before.values and len(after.problems) < len(before.problems):
+                if _meant(after) == _meant(before) and len(after.problems) < len(before.problems):
                     return edited
     return None
+
+
+def _meant(page: Page) -> list[tuple[str, str, str, int, str]]:
+    """Its values without their spans, which quotes move."""
+    return [(each.key, each.subkey, each.text, each.line, each.style) for each in page.values]
 
 
 def _parse(text: str, limits: Limits) -> Page:
