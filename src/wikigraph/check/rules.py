@@ -108,7 +108,7 @@ def _vet(project: Project, query: QueryFile) -> None:
     selected = sparql.selected_variables(query.text)
     if sparql.form_of(query.text) != "SELECT" or "page" not in selected:
         raise error_in(query.file, None, "a rule must be a SELECT of ?page.")
-    known = {*selected, *query.parameters, "today"}
+    known = {*selected, *query.parameters, "today", "share"}
     for key, template in query.header.items():
         for name in PLACEHOLDER.findall(template) if key.startswith(("message", "help")) else ():
             if name not in known:

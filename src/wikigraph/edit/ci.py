@@ -59,7 +59,7 @@ def set_up_ci(project: Project, today: date) -> Outcome:
         written.append(baseline)
         notes.append(
             f"The baseline accepts today's {counted(len(check.every_hit), 'finding')}. "
-            f'With fail_on = "{project.config.fail_on}", a new one fails. `wikigraph check --no-baseline` shows all.'
+            f'With fail_on = "{project.config.fail_on}" a new one fails. `check --no-baseline` shows all.'
         )
     top = repository_of(project.root) or project.root
     workflow = top / ".github" / "workflows" / "wiki.yml"
