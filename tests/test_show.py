@@ -3,6 +3,7 @@
 import pytest
 
 from wikigraph import Wiki
+from wikigraph.insight.edges import describe_page, page_text
 
 
 @pytest.fixture
@@ -73,3 +74,37 @@ def test_every_backlink_of_a_hub_is_shown(folder, sample_wiki):
     shown = folder.json("show", hub, "--wiki", sample_wiki)["edges"]
     stated = {edge["other"] for edge in shown if edge["direction"] == "in" and not edge["inferred"]}
     assert stated - {hub} == {row["from"] for row in wiki.query("backlinks", {"page": hub})}
+
+
+def routes(folder, name):
+    found = describe_page(folder.compile(), name).edges
+    return {(edge.direction, edge.edge, edge.other): " ".join(edge.via) for edge in found if edge.via}
+
+
+def test_transitivity_is_explained_by_the_pages_in_between(folder):
+    axioms = "wg:extends a owl:TransitiveProperty . wg:extendedBy a owl:TransitiveProperty ."
+    keys = {"a": "extends: b", "b": "extends: c", "c": "", "d": "extended_by: c"}
+    folder.write({f"{name}.md": f"---\n{key}\n---\n" for name, key in keys.items()})
+    assert routes(folder.write({"../.wiki/ontology/more.ttl": axioms}), "a") == {
+        ("out", "extends", "c"): "b",
+        ("out", "extends", "d"): "b c",
+        ("in", "extended_by", "c"): "b",
+        ("in", "extended_by", "d"): "c b",
+    }
+
+
+def test_so_is_a_chain(folder):
+    axioms = "wg:supports owl:propertyChainAxiom ( wg:up wg:extends [ owl:inverseOf wg:defines ] ) ."
+    keys = {"a": "up: [b, x]", "b": "extends: c", "c": "", "d": "defines: c", "x": ""}
+    folder.write({f"{name}.md": f"---\n{key}\n---\n" for name, key in keys.items()})
+    folder.write({"../.wiki/ontology/more.ttl": axioms})
+    assert routes(folder, "d") == {("in", "supports", "a"): "b c", ("out", "supported_by", "a"): "c b"}
+    text = page_text(describe_page(folder.compile(), "a"))
+    assert "inferred: chain of `up` then `extends` then `defines` backwards, through b → c" in text
+
+
+def test_a_long_route_is_cut_short_in_text(folder):
+    folder.write({f"p{n}.md": f"---\nup: p{(n + 1) % 10}\n---\n" for n in range(10)})
+    folder.write({"../.wiki/ontology/more.ttl": "wg:up a owl:TransitiveProperty ."})
+    assert routes(folder, "p0")["out", "up", "p0"] == "p1 p2 p3 p4 p5 p6 p7 p8 p9"
+    assert "through p1 → p2 → p3 → p4 → (3 more) → p8" in page_text(describe_page(folder.compile(), "p0"))

@@ -8,8 +8,12 @@ from wikigraph.base.rdf import RDF, Pair, Term, Triple
 
 
 class Reason(NamedTuple):
-    rule: Literal["inverse", "subproperty", "subclass", "domain", "range", "chain", "owl"]
-    premises: tuple[Term, ...] = ()  # Properties, or for `subclass` the class.
+    rule: Literal[
+        "inverse", "subproperty", "subclass", "domain", "range", "chain", "value", "class", "same", "owl"
+    ]
+    # Properties. For `subclass` the class, for `value` a property and its value, and for `class` the
+    # properties and classes that a class's definition asks for.
+    premises: tuple[Term, ...] = ()
 
 
 class Facts:
@@ -48,19 +52,26 @@ class Facts:
     def counts(self) -> tuple[int, int]:
         return sum(map(len, self.stated.values())), sum(map(len, self.inferred.values()))
 
-    def origin(self, subject: Term, predicate: Term, value: Term) -> Triple | None:
-        """The stated triple that this one is, or that it follows from by inverses and sub-properties."""
+    def root(self, subject: Term, predicate: Term, value: Term) -> Triple:
+        """The triple that this one restates: back through inverses, hierarchies and `owl:hasValue`."""
         while (subject, value) not in self.stated.get(predicate, ()):
             reason = self.inferred.get(predicate, {}).get((subject, value))
-            if reason is None or reason.rule not in ("inverse", "subproperty", "subclass"):
-                return None
+            if reason is None or reason.rule not in ("inverse", "subproperty", "subclass", "value"):
+                break
             if reason.rule == "subclass":
                 value = reason.premises[0]
-                continue
-            predicate = reason.premises[0]
+            elif reason.rule == "value":
+                predicate, value = reason.premises
+            else:
+                predicate = reason.premises[0]
             if reason.rule == "inverse":
                 subject, value = value, subject
         return subject, predicate, value
+
+    def origin(self, subject: Term, predicate: Term, value: Term) -> Triple | None:
+        """The stated triple that this one is or restates."""
+        root = self.root(subject, predicate, value)
+        return root if (root[0], root[2]) in self.stated.get(root[1], ()) else None
 
     def line(self, subject: Term, predicate: Term, value: Term) -> int | None:
         """The line of the subject's own page that gives this fact."""

@@ -1,39 +1,57 @@
 """Inference: the ontology's rules over whole relations, or full owlrl where they would miss something."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from wikigraph.base.rdf import OWL, RDF, WG, Pair, Term, Triple, is_iri, is_literal
 from wikigraph.base.turtle import Document
 from wikigraph.graph.facts import Facts, Reason
-from wikigraph.policy.axioms import TOP_CLASSES, Rules, individual_facts, is_language
-
-_Relations = dict[Term, list[Pair]]
-_Conclusions = Iterator[tuple[Term, Iterable[Pair], Reason]]
+from wikigraph.graph.joins import Conclusions, Joins, Relations
+from wikigraph.policy.axioms import TOP_CLASSES, Rules, is_language
 
 
 def apply_rules(facts: Facts, rules: Rules, premises: Iterable[Triple]) -> None:
-    """Each round applies the rules to what the last round added, until nothing is new."""
-    given: dict[Term, set[Pair]] = defaultdict(set)
-    for subject, predicate, value in premises:
-        given[predicate].add((subject, value))
-    new: _Relations = {
-        p: [*facts.stated.get(p, ()), *given.get(p, ())] for p in sorted({*facts.stated, *given})
-    }
-    joins = _Joins(rules)
-    while new:
-        added: _Relations = defaultdict(list)
-        for predicate, pairs, reason in (*_one_premise(new, rules), *joins.conclusions(new)):
-            stated, inferred, known = facts.stated[predicate], facts.inferred[predicate], given[predicate]
-            for pair in pairs:
-                if pair not in stated and pair not in inferred and pair not in known:
-                    inferred[pair] = reason
-                    added[predicate].append(pair)
-        new = added
+    """Adds all that follows. The cost is that of the facts and the premises, however many rules there are.
+
+    A whole wiki takes `rules.premises`. A single page needs none, unless `rules.joins` the wiki's facts.
+    """
+    saturate(facts, rules, premises)
     _drop_inexpressible(facts)
 
 
-def _one_premise(new: _Relations, rules: Rules) -> _Conclusions:
+def saturate(facts: Facts, rules: Rules, premises: Iterable[Triple]) -> None:
+    """Each round applies the rules to what the last one added. Steps that are no RDF facts stay in."""
+    given: dict[Term, dict[Pair, None]] = defaultdict(dict)
+    for subject, predicate, value in premises:
+        given[predicate][subject, value] = None
+
+    def known() -> Iterator[Triple]:
+        yield from facts.triples()
+        yield from ((s, p, o) for p, pairs in given.items() for s, o in pairs)
+
+    new = {p: [*facts.pairs(p), *given.get(p, ())] for p in sorted({*facts.predicates(), *given})}
+    joins = Joins(rules, known)
+    while new:
+        if OWL.sameAs in new:  # A page cannot be a piece of text.
+            new[OWL.sameAs] = [pair for pair in new[OWL.sameAs] if not any(map(is_literal, pair))]
+        members: dict[Term, list[Term]] = defaultdict(list)
+        for subject, kind in new.get(RDF.type, ()):
+            members[kind].append(subject)
+        added: dict[Term, list[Pair]] = defaultdict(list)
+        for predicate, pairs, reason in (
+            *_from_properties(new, rules),
+            *_from_classes(members, rules),
+            *joins.conclusions(new, members),
+        ):
+            stated, inferred, taken = facts.stated[predicate], facts.inferred[predicate], given[predicate]
+            for pair in pairs:
+                if pair not in stated and pair not in inferred and pair not in taken:
+                    inferred[pair] = reason
+                    added[predicate].append(pair)
+        new = added
+
+
+def _from_properties(new: Relations, rules: Rules) -> Conclusions:
     for predicate, pairs in new.items():
         for inverse in rules.inverses.get(predicate, ()):
             yield inverse, [(o, s) for s, o in pairs], Reason("inverse", (predicate,))
@@ -43,73 +61,67 @@ def _one_premise(new: _Relations, rules: Rules) -> _Conclusions:
             yield RDF.type, [(s, kind) for s, _ in pairs], Reason("domain", (predicate,))
         for kind in rules.ranges.get(predicate, ()):
             yield RDF.type, [(o, kind) for _, o in pairs], Reason("range", (predicate,))
-    members: dict[Term, list[Term]] = defaultdict(list)
-    for subject, kind in new.get(RDF.type, ()):
-        members[kind].append(subject)
+        if by_value := rules.classes_by_value.get(predicate):
+            for subject, value in pairs:
+                if kinds := by_value.get(value):
+                    yield RDF.type, [(subject, kind) for kind in kinds], Reason("value", (predicate, value))
+
+
+def _from_classes(members: Mapping[Term, list[Term]], rules: Rules) -> Conclusions:
     for kind, subjects in members.items():
         for parent in rules.superclasses.get(kind, ()):
             yield RDF.type, [(subject, parent) for subject in subjects], Reason("subclass", (kind,))
+        for predicate, value in rules.values.get(kind, ()):
+            yield predicate, [(subject, value) for subject in subjects], Reason("value", (RDF.type, kind))
 
 
-class _Joins:
-    """Property chains, with an index both ways of each property that is a step in one."""
-
-    def __init__(self, rules: Rules) -> None:
-        self._chains = rules.chains
-        steps = {step for _, chain in rules.chains for step in chain}
-        self._forward: dict[Term, dict[Term, set[Term]]] = {step: defaultdict(set) for step in steps}
-        self._backward: dict[Term, dict[Term, set[Term]]] = {step: defaultdict(set) for step in steps}
-
-    def conclusions(self, new: _Relations) -> _Conclusions:
-        for step in self._forward:
-            for subject, value in new.get(step, ()):
-                self._forward[step][subject].add(value)
-                self._backward[step][value].add(subject)
-        for predicate, chain in self._chains:
-            for index, step in enumerate(chain):
-                pairs = set(new.get(step, ()))
-                for earlier in reversed(chain[:index]):
-                    pairs = {(start, o) for s, o in pairs for start in self._backward[earlier].get(s, ())}
-                for later in chain[index + 1 :]:
-                    pairs = {(s, end) for s, o in pairs for end in self._forward[later].get(o, ())}
-                yield predicate, sorted(pairs), Reason("chain", tuple(chain))
-
-
-def apply_owlrl(facts: Facts, rules: Rules, ontology: Document) -> None:
-    """The rules go first, so that what they can explain keeps its reason."""
+def apply_owlrl(facts: Facts, ontology: Document) -> None:
+    """Call `apply_rules` first, so that what the rules can explain keeps its reason."""
     stated = [(s, p, o) for p, pairs in facts.stated.items() for s, o in pairs]
-    apply_rules(facts, rules, individual_facts(ontology))
     for subject, predicate, value in owlrl_conclusions(stated, ontology):
         facts.inferred[predicate].setdefault((subject, value), Reason("owl"))
     _drop_inexpressible(facts)
 
 
 def owlrl_conclusions(stated: list[Triple], ontology: Document) -> list[Triple]:
-    """What owlrl adds about the things that the facts name, less what it says of everything."""
+    """What owlrl adds about the things that the facts name."""
     from wikigraph.base.owl import owl_closure
 
     given = {*stated, *ontology.triples}
     things = {s for s, _, _ in stated} | {o for _, p, o in stated if p != RDF.type and not is_language(o)}
-    return [
-        (s, p, o)
-        for s, p, o in owl_closure(given)
-        if s in things and (s, p, o) not in given and _is_expressible(s, p, o)
-        if not (p == OWL.sameAs and s == o) and not (p == RDF.type and o in TOP_CLASSES)
-    ]
-
-
-def _is_expressible(subject: Term, predicate: Term, value: Term) -> bool:
-    return (
-        predicate != WG.linksTo
-        and is_iri(subject)
-        and is_iri(predicate)
-        and (is_iri(value) or is_literal(value))
-    )
+    return sorted(triple for triple in owl_closure(given) if triple[0] in things and triple not in given)
 
 
 def _drop_inexpressible(facts: Facts) -> None:
-    """Steps with a literal subject or a blank node may lead to real facts, but are none themselves."""
+    """Steps with a literal subject or a blank node may lead to real facts, but are none themselves.
+
+    What holds of everything goes too.
+    """
+    _bypass_unnamed(facts)
     for predicate, pairs in facts.inferred.items():
-        usual = is_iri(predicate) and predicate != WG.linksTo
-        for pair in [(s, o) for s, o in pairs if not usual or s[0] != "<" or o[0] == "_"]:
-            del pairs[pair]
+        if not is_iri(predicate) or predicate == WG.linksTo:
+            pairs.clear()
+        dropped = [(s, o) for s, o in pairs if s[0] != "<" or o[0] not in '<"']
+        if predicate == RDF.type:
+            dropped += [pair for pair in pairs if pair[1] in TOP_CLASSES]
+        elif predicate == OWL.sameAs:
+            dropped += [(s, o) for s, o in pairs if s == o]
+        for pair in dropped:
+            pairs.pop(pair, None)
+
+
+def _bypass_unnamed(facts: Facts) -> None:
+    """A fact that follows from being in a class with no name takes the reason for being in that class."""
+    types = facts.inferred.get(RDF.type, {})
+    for pairs in facts.inferred.values():
+        unnamed = {
+            reason
+            for reason in set(pairs.values())
+            if reason.rule in ("subclass", "value") and reason.premises[-1][0] == "_"
+        }
+        for pair, reason in pairs.items() if unnamed else ():
+            earlier = types.get((pair[0], reason.premises[-1])) if reason in unnamed else None
+            if earlier and pairs is types:
+                pairs[pair] = earlier
+            elif earlier and earlier.rule == "subclass":
+                pairs[pair] = Reason("value", (RDF.type, *earlier.premises))
