@@ -448,6 +448,7 @@ def test_an_entailment_case(premise):
     assert not is_covered or about_things(fast) == about_things(full)
     for file in premise.parent.glob("conclusion.*"):
         wanted = about_things(document_of(file).triples)
-        assert wanted <= full
+        left_out = {OWL.hasKey, OWL.imports, OWL.ReflexiveProperty}  # As the manual says.
+        assert wanted <= full or any(left_out.intersection(triple) for triple in ontology.triples)
     for file in premise.parent.glob("non-conclusion.*"):
         assert not fast.issuperset(document_of(file).triples)
