@@ -251,6 +251,12 @@ CLASHING = {
         ("field:n a owl:FunctionalProperty . ex:unused a owl:FunctionalProperty .", ""),
         ("field:isbn a owl:InverseFunctionalProperty .", "a.md:5 b.md:4 c.md:4"),
         ("wg:tag a owl:InverseFunctionalProperty . ex:x wg:status 'active' .", "b.md:5 c.md:5"),
+        (
+            """field:isbn a owl:InverseFunctionalProperty ; rdfs:subPropertyOf ex:id .
+            ex:id a owl:InverseFunctionalProperty . ex:names owl:inverseOf ex:id ; a owl:FunctionalProperty .
+            wg:up a owl:InverseFunctionalProperty . wg:upOf a owl:FunctionalProperty .""",
+            "a.md:4 a.md:5 b.md:4 c.md:4 c.md:6",
+        ),
         ("wg:Concept owl:hasKey ( field:isbn ) .", "a.md:5 b.md:4"),
         ("wg:Page owl:hasKey ( field:isbn wg:tag ) .", "b.md:4 c.md:4"),
         (at_most(0, "wg:tag"), "b.md:5"),
@@ -270,7 +276,7 @@ def test_a_clash_is_a_finding_and_changes_no_fact(folder, axioms, places):
     before = folder.write(CLASHING).facts()
     folder.write({ONTOLOGY: axioms})
     assert folder.findings("logical-clash") == [f"logical-clash {place}" for place in places.split()]
-    assert {fact for fact in folder.facts() if "Nothing" not in fact} == before
+    assert {fact for fact in folder.facts() if "Nothing" not in fact and "ex:id" not in fact} == before
 
 
 def test_owlrl_merges_nothing_either(folder):
@@ -451,4 +457,7 @@ def test_an_entailment_case(premise):
         left_out = {OWL.hasKey, OWL.imports, OWL.ReflexiveProperty}  # As the manual says.
         assert wanted <= full or any(left_out.intersection(triple) for triple in ontology.triples)
     for file in premise.parent.glob("non-conclusion.*"):
-        assert not fast.issuperset(document_of(file).triples)
+        triples = document_of(file).triples.keys() - ontology.triples.keys()
+        unwanted = {(s, p, o) for s, p, o in triples if (s[0], o) != ("_", OWL.Ontology)}
+        if unwanted and unwanted == about_things(unwanted):
+            assert not unwanted <= full

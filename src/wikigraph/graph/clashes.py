@@ -24,9 +24,10 @@ class Clash(NamedTuple):
 class Clashes:
     def __init__(self, facts: Facts, rules: Rules) -> None:
         """The facts are reasoned already."""
-        possible = rules.reach([*facts.predicates(), *(kind for _, kind in facts.pairs(RDF.type))])
-        self._limits = [limit for limit in rules.limits if limit.predicate in possible]
-        self._keys = [key for key in rules.keys if possible.issuperset(key.predicates)]
+        kinds = {kind for _, kind in facts.pairs(RDF.type)}
+        possible = rules.reach([OWL.Thing, *facts.predicates(), *kinds, *rules.premise_terms])
+        self._limits = [limit for limit in rules.limits if possible.issuperset((limit.predicate, limit.kind))]
+        self._keys = [key for key in rules.keys if possible.issuperset((*key.predicates, key.kind))]
         terms = [term for each in self._limits for term in (each.predicate, each.kind, each.counted)]
         terms += [term for each in self._keys for term in (*each.predicates, each.kind)]
         self.facts = facts  # With the steps through unnamed classes and properties, if an axiom has any.
@@ -39,10 +40,17 @@ class Clashes:
         self._values: Callable[[Term], dict[Term, list[Term]]] = cache(self._values_under)
 
     def __iter__(self) -> Iterator[Clash]:
-        for limit in self._limits:
-            yield from self._over(limit)
-        for key in self._keys:
-            yield from self._sharing(key)
+        """The same statements can break several axioms, through inverses and super-properties.
+
+        Then the clash that is nearest to what the pages say stands for all.
+        """
+        found = [clash for limit in self._limits for clash in self._over(limit)]
+        found += [clash for key in self._keys for clash in self._sharing(key)]
+        by_roots: dict[frozenset[Triple], list[Clash]] = defaultdict(list)
+        for clash in found:
+            by_roots[frozenset(self.facts.root(*triple) for triple in clash.triples)].append(clash)
+        for roots, alike in by_roots.items():
+            yield max(alike, key=lambda clash: len(roots.intersection(clash.triples)))
 
     def _values_under(self, predicate: Term) -> dict[Term, list[Term]]:
         values = defaultdict(list)

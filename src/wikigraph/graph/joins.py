@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from random import Random
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import OWL, RDF, Pair, Term, Triple
 from wikigraph.graph.facts import Reason
 from wikigraph.policy.axioms import Join, Rules, classes_of
 
-MOST_FACTS = 1_000_000  # From one axiom. A transitive line of 1,415 pages is the first to pass it.
+MOST_FACTS = 1_000_000  # From one axiom. A transitive line of about 1,400 pages gives that many.
 
 Relations = Mapping[Term, list[Pair]]
 Conclusions = Iterator[tuple[Term, Iterable[Pair], Reason]]
@@ -136,7 +137,10 @@ class _TransitiveClosure:
     def add(self, edges: Iterable[Pair]) -> list[Pair]:
         after, before = self._after, self._before
         gains: list[tuple[Term, set[Term]]] = []
-        for start, end in edges:
+        # Along a line, each edge would add one fact to each page. Out of order, they are added in blocks.
+        shuffled = [(start, end) for start, end in edges if end not in after[start]]
+        Random(0).shuffle(shuffled)
+        for start, end in shuffled:
             if end in after[start]:
                 continue
             self._size -= 1  # The edge itself is no conclusion.

@@ -11,6 +11,7 @@ from wikigraph.base.rdf import (
     OWL,
     RDF,
     RDFS,
+    SKOS,
     XSD,
     Pair,
     Term,
@@ -311,7 +312,8 @@ def _with_uncovered(rules: Rules, ontology: Document, joins: list[Join]) -> Rule
         if join.how == OWL.someValuesFrom and (join.body[1] in XSD or join.body[1] in datatypes):
             by_term[join.body[0]] = "owl:someValuesFrom with a datatype"
     # To reach a fact, such a term needs a spelling or a rule, and either mentions it.
-    mentioned = {term for s, p, o in ontology.triples for term in ((s,) if p == RDF.type else (s, o))}
+    naming = {SKOS.notation, RDF.first, *_MAKES_AXIOMS}
+    mentioned = {term for predicate in naming for pair in ontology.pairs(predicate) for term in pair}
     return msgspec.structs.replace(
         rules,
         always_uncovered=sorted({f"an axiom about {local_name(term)}" for term in always}),
