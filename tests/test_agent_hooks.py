@@ -317,13 +317,13 @@ def test_a_rule_that_is_off_stays_off(agent, config):
 
 
 def test_leaving_out_owlrl_is_said_once(agent):
-    agent.folder.write({"../.wiki/ontology/own.ttl": "wg:up a owl:FunctionalProperty ."})
+    agent.folder.write({"../.wiki/ontology/own.ttl": "owl:sameAs rdfs:subPropertyOf ex:same ."})
     event = {"tool_input": {"file_path": str(agent.folder.wiki / "Cool Roofs.md")}}
-    assert "FunctionalProperty was left out" in agent.send("post-tool-use", **event)[1]
+    assert "about sameAs was left out" in agent.send("post-tool-use", **event)[1]
     assert agent.send("post-tool-use", **event) == ("", "")
     for session in ("cold cache", "warm cache"):
         reply = Agent(agent.folder, session).send("user-prompt-submit", prompt="Why do trees cool a street?")
-        assert "FunctionalProperty was left out" in reply[1]
+        assert "about sameAs was left out" in reply[1]
 
 
 def test_a_page_without_a_shape_loads_no_heavy_library(agent):

@@ -16,7 +16,6 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.insight.ranking import rank
 from wikigraph.insight.search_index import SearchIndex
-from wikigraph.policy.axioms import uncovered_axioms
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
@@ -91,7 +90,7 @@ def _about_question(site: Site, prompt: str) -> str:
 
 
 def _bearing_pages(site: Site, subject: str) -> list[str]:
-    needs_owlrl = bool(uncovered_axioms(site.project.ontology))
+    needs_owlrl = site.project.rules.may_need_owlrl
     # Where `auto` means the rules anyway, it shares its cached index with `wikigraph context`.
     compilation = Compilation(site, reasoner="rules" if needs_owlrl else "auto")
     if needs_owlrl:

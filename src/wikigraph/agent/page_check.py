@@ -77,11 +77,15 @@ class PageCheck:
         )
 
     def _edges_can_give(self, classes: set[Term]) -> bool:
-        """Whether a domain or a range lets some other page make this one a member."""
+        """Whether a rule lets some other page make this one a member."""
         rules, is_a = self._site.project.rules, self._site.identifier.is_a
         given = {
             kind for table in (rules.domains, rules.ranges) for kinds in table.values() for kind in kinds
         }
+        given.update(join.head for joins in rules.joined.values() for join in joins)
+        given.update(
+            kind for table in rules.classes_by_value.values() for kinds in table.values() for kind in kinds
+        )
         return any(is_a(kind, wanted) for kind in given for wanted in classes)
 
 

@@ -13,7 +13,6 @@ from wikigraph.graph.reason import apply_owlrl, apply_rules
 from wikigraph.graph.site import Site
 from wikigraph.graph.state import state_facts
 from wikigraph.graph.statements import Statements
-from wikigraph.policy.axioms import individual_facts, uncovered_axioms
 from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.project import Project
 from wikigraph.read.page import Page
@@ -76,7 +75,8 @@ class Compilation:
         if self._reasoner == "none":
             return
         project = self.project
-        uncovered = ", ".join(uncovered_axioms(project.ontology))
+        apply_rules(facts, project.rules, project.rules.premises)
+        uncovered = ", ".join(project.rules.uncovered(facts))
         if uncovered and self._reasoner == "auto":
             project.feedback.notice(
                 f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
@@ -85,11 +85,8 @@ class Compilation:
             project.feedback.notice(
                 f"What follows from {uncovered} was left out. `wikigraph check` includes it."
             )
-        in_full = self._reasoner == "owlrl" or (uncovered and self._reasoner == "auto")
-        if in_full:
-            apply_owlrl(facts, project.rules, project.ontology)
-        else:
-            apply_rules(facts, project.rules, individual_facts(project.ontology))
+        if self._reasoner == "owlrl" or (uncovered and self._reasoner == "auto"):
+            apply_owlrl(facts, project.ontology)
 
     @cached_property
     def schema(self) -> list[Triple]:

@@ -32,6 +32,7 @@ _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
     edges.links_back: (X.linksBackTo,),
     edges.inverses: (X.Edge, X.inverse),
     edges.disjoint_terms: (X.disjointClass, X.disjointProperty),
+    edges.clashes: (X.Clash,),
     edges.cycles: (X.Cycle,),
     outside.checksums: (X.Checksum,),
     outside.page_dates: (X.lastChanged, X.ageInDays),
