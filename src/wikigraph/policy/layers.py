@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from wikigraph.base.turtle import FORMATS
+
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the data inside the package, and a checkout has it at the top.
 BUILT_IN = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent.parent
@@ -48,9 +50,11 @@ def layered_files(kind: str, profiles: Iterable[str], policy_folder: Path) -> di
     if kind != METRICS:
         folders.append(policy_folder / kind)
     suffix = ".rq" if kind.startswith("queries") else ".ttl"
+    others = () if kind.startswith("queries") else FORMATS
     return {
-        file.stem: file
+        # Only Turtle replaces by name, so a downloaded `core.rdf` leaves `core.ttl` in force.
+        file.stem if file.suffix.lower() == suffix else file.name: file
         for folder in folders
         for file in sorted(folder.glob("[!.]*"), key=lambda each: each.name)
-        if file.suffix.lower() == suffix
+        if file.suffix.lower() in (suffix, *others)
     }

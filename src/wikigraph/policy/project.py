@@ -105,7 +105,7 @@ class Project:
     def _document(self, kind: str) -> Document:
         document = Document()
         for file in self.files(kind).values():
-            document.parse(self.view.text(file), file, kind[0])
+            document.parse(self.view.text(file), file, kind[0], self.cache)
         if document.pairs(OWL.imports):
             self.feedback.notice(
                 f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/."
