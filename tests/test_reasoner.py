@@ -458,6 +458,7 @@ def test_an_entailment_case(premise):
         assert wanted <= full or any(left_out.intersection(triple) for triple in ontology.triples)
     for file in premise.parent.glob("non-conclusion.*"):
         triples = document_of(file).triples.keys() - ontology.triples.keys()
-        unwanted = {(s, p, o) for s, p, o in triples if (s[0], o) != ("_", OWL.Ontology)}
+        has_header = ontology.subjects(RDF.type, OWL.Ontology)  # If not, that may be what does not follow.
+        unwanted = {(s, p, o) for s, p, o in triples if not (has_header and (s[0], o) == ("_", OWL.Ontology))}
         if unwanted and unwanted == about_things(unwanted):
             assert not unwanted <= full
