@@ -14,6 +14,7 @@ EXPECTED = {
     "1-sparql-tour": ("Tree Canopy", 0),
     "2-compounding-and-health": ("'ratio': 5.25", 4),
     "3-arguments-and-decisions": ("among them: Fit Aspirated Shields, Plant Kiln Street First", 2),
+    "4-your-own-vocabulary": ("Tide Tables, by Ines Marlow, 1992", 0),
 }
 OTHER_WIKIS = {
     "untyped": {"a.md": "[[b]] [[$c^$]] [[lost]]", "b.md": "[[a]]", "$c^$.md": "[[a]]"},

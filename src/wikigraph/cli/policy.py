@@ -5,8 +5,10 @@ import click
 from wikigraph.check.explain import explain, level_of
 from wikigraph.check.rules import named_rule, rules_in_force
 from wikigraph.cli.options import Location, allow_service_option, format_option, print_json, reads_wiki
-from wikigraph.export.turtle import ontology_turtle, public_turtle
-from wikigraph.policy.prose import prose_schema
+from wikigraph.export.turtle import ontology_turtle, public_turtle, turtle_text
+from wikigraph.graph.site import Site
+from wikigraph.insight.proposal import proposed_config
+from wikigraph.insight.usage import schema_in_use
 
 
 @click.command()
@@ -34,13 +36,25 @@ def rules(location: Location, name: str | None, output_format: str, allow_servic
 
 
 @click.command()
-@click.argument("part", type=click.Choice(["prose", "ontology", "shapes"]), default="prose")
+@click.argument(
+    "part", type=click.Choice(["prose", "ontology", "shapes", "mapping", "infer"]), default="prose"
+)
 @reads_wiki()
 def schema(location: Location, part: str) -> None:
-    """Print the schema in force: in prose, or the ontology or the shapes as Turtle."""
+    """Print the schema in force: in prose, or the ontology or the shapes as Turtle.
+
+    `mapping` is the Turtle that the config's types, keys and sections compile to. `infer` proposes that
+    config from what the pages use.
+    """
     project = location.open()
     if part == "prose":
-        click.echo(prose_schema(project), nl=False)
+        click.echo(schema_in_use(project), nl=False)
+    elif part == "infer":
+        click.echo(proposed_config(Site(project)), nl=False)
+    elif part == "mapping":
+        triples = (project.ontology.triples | project.shapes.triples).items()
+        mapped = (triple for triple, file in triples if file == project.config_file)
+        click.echo(turtle_text(mapped, project.prefixes), nl=False)
     elif part == "ontology":
         click.echo(ontology_turtle(project.ontology, project.prefixes), nl=False)
     else:

@@ -11,6 +11,7 @@ from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.rdf import DCTERMS, FIELD, TYPE, WG, Term, datatype_of, is_literal, text_of
 from wikigraph.base.text import fold_key, snake
 from wikigraph.edit.draft import Draft
+from wikigraph.edit.habits import Habits
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import inline
 from wikigraph.graph.compilation import Compilation
@@ -20,7 +21,7 @@ from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
-from wikigraph.read.discover import pattern_matcher, skipped_by_default
+from wikigraph.read.discover import name_of, pattern_matcher, skipped_by_default
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
 
@@ -69,25 +70,33 @@ def content_type(site: Site, name: str) -> Term:
     if fold_key(name) not in known:
         hint = did_you_mean(name, set(map(project.vocabulary.spelling, known.values())))
         raise WikigraphError(
-            f"There is no type of content page '{name}'.{hint} `wikigraph schema` lists the types."
+            f"There is no type of content page '{name}'.{hint} "
+            "`wikigraph schema` lists the types, and `wikigraph schema infer` proposes the wiki's own."
         )
     return known[fold_key(name)]
 
 
 class PageTemplate:
-    def __init__(self, site: Site, path: str, type_name: str, title: str, today: date) -> None:
+    def __init__(
+        self, site: Site, path: str, type_name: str, title: str, today: date, habits: Habits | None = None
+    ) -> None:
         self._site, self._path, self._title = site, path, title
         self._vocabulary = vocabulary = site.project.vocabulary
+        self._habits = habits = habits or Habits(next(iter(vocabulary.type_keys.values())), type_name)
         kind = vocabulary.types.get(fold_key(type_name)) or TYPE[snake(type_name)]
         self._requirements = requirements(site.project, kind)
-        self._keys: dict[str, list[str]] = {
-            TYPE_KEY: [type_name],
-            vocabulary.spelling(DCTERMS.title): [title],
-        }
-        self._fixed = set(map(self._meaning, self._keys))
-        self._keys[vocabulary.spelling(DCTERMS.created)] = [_Unquoted(today)]
+        self._keys: dict[str, list[str]] = {habits.type_key: [habits.type_value]}
+        self._fixed = {self._meaning(habits.type_key), DCTERMS.title}
+        known: dict[Term, str] = {DCTERMS.title: title, DCTERMS.created: _Unquoted(today)}
+        ours = [DCTERMS.title, DCTERMS.created] if habits.has_our_keys else []
+        if not habits.has_heading and name_of(path) != title:
+            ours.append(DCTERMS.title)
         if site.identifier.is_a(kind, WG.Decision):
-            self._keys[vocabulary.spelling(WG.decidedAt)] = [_Unquoted(today)]
+            ours.append(WG.decidedAt)
+        known |= dict.fromkeys((WG.decidedAt, DCTERMS.modified), _Unquoted(today))
+        for key in (*map(vocabulary.spelling, ours), *habits.keys):
+            if not self._spelling_in(self._keys, key):
+                self._keys[key] = [known[meaning]] if (meaning := self._meaning(key)) in known else []
 
     def set(self, settings: Settings) -> None:
         """A key that is given twice gets a list."""
@@ -109,7 +118,8 @@ class PageTemplate:
                 is_fixed = each.value and is_literal(each.value)
                 self._keys[each.name] = self._values(each.name, text_of(each.value or "")) if is_fixed else []
         for key in self._site.project.config.required_keys:
-            self._keys.setdefault(self._spelling_in(self._keys, key) or key, [])
+            if fold_key(key) != TYPE_KEY:
+                self._keys.setdefault(self._spelling_in(self._keys, key) or key, [])
 
     def empty_sections(self) -> str:
         """A comment says what belongs in each, and does not count as filling it."""
@@ -126,7 +136,7 @@ class PageTemplate:
             for key, values in self._keys.items()
         }
         keys = YAMLHandler().export(metadata, Dumper=_Dumper, sort_keys=False, width=2**30)
-        heading = "" if body.startswith("# ") else f"# {inline(self._title)}"
+        heading = f"# {inline(self._title)}" if self._habits.has_heading and not body.startswith("# ") else ""
         return "\n\n".join(filter(None, (f"---\n{keys}\n---", heading, body))) + "\n"
 
     def _meaning(self, key: str) -> str:
@@ -136,7 +146,7 @@ class PageTemplate:
         return next((each for each in keys if self._meaning(each) == self._meaning(key)), None)
 
     def _is_list(self, key: str) -> bool:
-        return self._meaning(key) == WG.tag
+        return self._meaning(key) == WG.tag or fold_key(key) in self._habits.lists
 
     def _values(self, key: str, text: str) -> list[str]:
         known, value = self._vocabulary.keys.get(fold_key(key)), Value(key, text, 1)
@@ -147,6 +157,10 @@ class PageTemplate:
             return [each for item in items for each in self._values(key, item)]
         if known and known.reads == "tag":
             return tags_in(value)
+        is_lenient = not known or known.is_lenient
+        if is_lenient and fold_key(key) in self._habits.links and not re.search(r"[\[\]|#^]|://", text):
+            link = self._as_link(text, files_first=False)
+            return [f"[[{text}]]" if link == text else link]  # As its peers do, even with no such page yet.
         if known and known.is_edge:
             return [self._as_link(text, files_first=known.reads == "source")]
         is_text = known.reads == "text" if known else FIELD[snake(key)] in self._vocabulary.text_fields
@@ -200,6 +214,7 @@ def lacking(draft: Draft, path: str) -> str:
     facts, iri = Compilation(site, reasoner="rules", only=[path]).facts, site.iris[path]
     kinds = [kind for kind, _ in site.identify(path, page).types] or [WG.ContentPage]
     given = {meaning_of(project, value.key) for value in page.values if not is_null(value)}
+    given |= {TYPE_KEY} if site.identify(path, page).types else set()
     keys = [key for key in project.config.required_keys if meaning_of(project, key) not in given]
     sections: list[str] = []
     for each in (each for kind in kinds for each in requirements(project, kind)):
