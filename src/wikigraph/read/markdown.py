@@ -17,6 +17,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.headings import plain_heading, section_name
 from wikigraph.read.links import Definitions, FoundLink, finish_links, is_url, trim_url
 from wikigraph.read.page import Heading, Link, Mark, MarkKind, Syntax
+from wikigraph.read.table_blocks import table_blocks, without_tables
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: code fills a section.
@@ -75,9 +76,13 @@ def scan_markdown(text: str, syntax: Syntax = _USUAL) -> Scanned:
 
 def scan_body(data: bytes, syntax: Syntax) -> tuple[Scanned, Callable[[int], bool]]:
     """Also gives the test of whether a position is in prose, and not in code, math or a comment."""
+    if rendered := table_blocks(data):
+        data = without_tables(data, rendered)
     for _ in range(_MOST_RESCANS):
         scan = _Scan(data, syntax)
         scan.structure()
+        for table in rendered:  # Like code, it states nothing and fills its section, written yet or not.
+            scan.masked[table.opener : table.end] = data[table.opener : table.end].translate(_BLANK)
         scan.inline()
         if scan.comment_with_open_fence is None:
             break
