@@ -1,19 +1,16 @@
 """`wikigraph fix`."""
 
-import sys
 from collections import Counter
 from datetime import date
 from pathlib import Path
 
 import click
 
-from wikigraph.base.text import counted, printable
+from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, allow_service_option, names_option, reads_wiki, say, today_option
 from wikigraph.cli.targets import open_targets, targets_argument
-from wikigraph.edit.diff import diff_lines
+from wikigraph.cli.written import print_diff
 from wikigraph.edit.fix import plan_fixes
-
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command()
@@ -38,8 +35,7 @@ def fix(
     fixes = plan_fixes(site, today=today, select=select, ignore=ignore, pages=pages)
     if write:  # Before printing, so that a closed pipe cannot stop it.
         fixes.draft.save()
-    for _, change in sorted(fixes.draft.changes.items()):
-        _print(list(diff_lines(site.project, change)))
+    print_diff(site.project, fixes.draft.changes)
     summary = f"{_findings(fixes.fixed)} in {counted(len(fixes.draft.changes), 'file')}"
     if not fixes.draft.changes:
         say("Nothing to fix.")
@@ -52,12 +48,3 @@ def fix(
 def _findings(by_rule: Counter[str]) -> str:
     each = ", ".join(f"{count:,} {rule}" for rule, count in sorted(by_rule.items()))
     return f"{counted(by_rule.total(), 'finding')} ({each})"
-
-
-def _print(lines: list[str]) -> None:
-    """A pipe gets the pages' text as it is. A terminal must not act on it."""
-    if not sys.stdout.isatty():
-        sys.stdout.writelines(lines)
-        return
-    for line in "".join(lines).removesuffix("\n").split("\n"):
-        click.secho(printable(line.removesuffix("\r")), fg=_COLOURS.get(line[:1]))

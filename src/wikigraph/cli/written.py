@@ -1,12 +1,18 @@
-"""What `new` and `record` print."""
+"""What the commands that change pages print."""
 
 import os
+import sys
 
 import click
 
 from wikigraph.base.text import printable
 from wikigraph.cli.options import say
+from wikigraph.edit.diff import diff_lines
 from wikigraph.edit.draft import Outcome
+from wikigraph.edit.files import Change
+from wikigraph.policy.project import Project
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def report(outcome: Outcome) -> None:
@@ -17,3 +23,13 @@ def report(outcome: Outcome) -> None:
     say(f"Wrote {', '.join(names)}." if names else "Nothing was written.")
     for note in outcome.notes:
         say(note)
+
+
+def print_diff(project: Project, changes: dict[str, Change]) -> None:
+    """A pipe gets the pages' text as it is. A terminal must not act on it."""
+    for _, change in sorted(changes.items()):
+        if not sys.stdout.isatty():
+            sys.stdout.writelines(diff_lines(project, change))
+            continue
+        for line in "".join(diff_lines(project, change)).removesuffix("\n").split("\n"):
+            click.secho(printable(line.removesuffix("\r")), fg=_COLOURS.get(line[:1]))

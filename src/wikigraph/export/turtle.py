@@ -29,10 +29,10 @@ class TurtleWriter:
     def header(self) -> str:
         return "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in sorted(self._prefixes.items()))
 
-    def _shorten(self, term: Term) -> str:
+    def shorten(self, term: Term) -> str:
         short = term
         if datatype := datatype_of(term):
-            short = term.removesuffix(datatype) + self._shorten(datatype)
+            short = term.removesuffix(datatype) + self.shorten(datatype)
         elif is_iri(term):
             for prefix, iri in self._prefixes.items():
                 if term.startswith(iri, 1) and _LOCAL_NAME.fullmatch(local := term[len(iri) + 1 : -1]):
@@ -42,7 +42,7 @@ class TurtleWriter:
 
     def statements(self, relations: Relations) -> Iterator[str]:
         """One block a subject."""
-        short, shorten = self._short.get, self._shorten
+        short, shorten = self._short.get, self.shorten
         blocks: dict[Term, list[str]] = defaultdict(list)
         for predicate in sorted(
             relations, key=lambda p: (_FIRST.index(p) if p in _FIRST else len(_FIRST), p)

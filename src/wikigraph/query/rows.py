@@ -34,14 +34,15 @@ def python_value(term: Term | None, name: Namer = text_of) -> Any:
 
 
 class Rows(Sequence[dict[str, Any]]):
-    """The rows of a SELECT, each a dict by column. `Wiki.query` makes these.
+    """The rows of a SELECT, each a dict by column. `Wiki.query` and `Wiki.list` make these.
 
     Numbers, booleans and dates are Python's own, a page is its link name, and an unbound value is None.
     """
 
-    def __init__(self, table: Table, name: Namer) -> None:
+    def __init__(self, table: Table, name: Namer, records: list[dict[str, Any]] | None = None) -> None:
+        """`records` stand in for the values of a table that is only for show."""
         self.columns = list(table.columns)
-        self._rows = [
+        self._rows = records or [
             {column: python_value(row.get(column), name) for column in self.columns} for row in table.rows
         ]
         self._more = f"… and {len(self) - _SHOWN:,} more rows" if len(self) > _SHOWN else ""
@@ -62,7 +63,8 @@ class Rows(Sequence[dict[str, Any]]):
 
     def _repr_html_(self) -> str:
         def line(tag: str, values: Sequence[object]) -> str:
-            texts = (html.escape("" if value is None else str(value)) for value in values)
+            shown = (", ".join(map(str, each)) if isinstance(each, list) else each for each in values)
+            texts = (html.escape("" if value is None else str(value)) for value in shown)
             cells = "".join(f'<{tag} style="text-align:left">{text}</{tag}>' for text in texts)
             return f"<tr>{cells}</tr>"
 

@@ -67,7 +67,7 @@ def as_csv(table: Table, name: Namer) -> str:
     rows = [list(map(_csv_cell, row)) for row in cells(table, name)]
     plain = csv.writer(output, lineterminator="\n")
     quoting = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    plain.writerow(table.columns)
+    plain.writerow(map(_csv_cell, table.columns))
     for row in rows:
         # A spreadsheet that splits at `;` would start a new cell inside a bare one.
         (quoting if any(";" in cell for cell in row) else plain).writerow(row)
@@ -76,8 +76,8 @@ def as_csv(table: Table, name: Namer) -> str:
 
 def as_tsv(table: Table, name: Namer) -> str:
     output = io.StringIO()
-    rows = ([_inert(printable(cell)) for cell in row] for row in cells(table, name))
-    csv.writer(output, delimiter="\t", lineterminator="\n").writerows([table.columns, *rows])
+    rows = ([_inert(printable(cell)) for cell in row] for row in (table.columns, *cells(table, name)))
+    csv.writer(output, delimiter="\t", lineterminator="\n").writerows(rows)
     return output.getvalue()
 
 
