@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -103,6 +103,14 @@ def datatype_of(term: Term) -> Term:
 @lru_cache(maxsize=4096)
 def local_name(term: Term) -> str:
     return re.split("[#/:]", text_of(term))[-1]
+
+
+def prefixed(term: Term, prefixes: Mapping[str, str]) -> str:
+    """For people to read: a prefixed name, else the IRI."""
+    for prefix, iri in prefixes.items():
+        if term.startswith(iri, 1):
+            return f"{prefix}:{term[len(iri) + 1 : -1]}"
+    return text_of(term)
 
 
 def ntriples(triples: Iterable[Triple]) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote
 
-from wikigraph.base.rdf import FIELD, RDFS, TYPE, WG, Term, is_iri, text_of
+from wikigraph.base.rdf import FIELD, RDFS, TYPE, WG, Term, is_iri, prefixed, text_of
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.project import Project
 
@@ -15,10 +15,7 @@ def vocabulary_name(project: Project, term: Term) -> str:
     """A key's or a type's spelling, else a prefixed name, else the IRI."""
     if term in project.vocabulary.spellings or term in WG or term in FIELD or term in TYPE:
         return project.vocabulary.spelling(term)
-    for prefix, iri in project.prefixes.items():
-        if term.startswith(iri, 1):
-            return f"{prefix}:{term[len(iri) + 1 : -1]}"
-    return text_of(term)
+    return prefixed(term, project.prefixes)
 
 
 class Display:
@@ -58,7 +55,7 @@ class Display:
 
     def edge_properties(self) -> list[Term]:
         """The properties in use that authors write between pages, without the standard ones they imply."""
-        edges = self._project.vocabulary.edges
+        edges = {key.term for key in self._project.vocabulary.keys.values() if key.holds_links}
         return [
             p for p in self._compilation.facts.predicates() if p in edges or p == WG.mentions or p in FIELD
         ]

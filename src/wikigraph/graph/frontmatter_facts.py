@@ -11,7 +11,7 @@ from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.iris import url_iri
 from wikigraph.graph.link_facts import LinkFacts
-from wikigraph.graph.literals import date_literal, tags_in, typed_literal
+from wikigraph.graph.literals import date_literal, literal_as, tags_in, typed_literal
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Checksum, Note, Oddity, Statements
@@ -75,15 +75,18 @@ class FrontmatterFacts:
             if key and key.is_edge and (not value.subkey or value.subkey.lower() in _TARGET_SUBKEYS):
                 self._edge_value(value, key)
                 continue
+            is_field = not key or value.subkey or key.reads == "anything"
+            field = key.term if key and is_field and not value.subkey else field_of(value)
             for link in value.links:
-                self._links.link(link, field_of(value), value.key)
-            if (value.subkey or not key) and (also := self._vocabulary.also.get(field_of(value))):
+                self._links.link(link, field, value.key)
+            if is_field and (also := self._vocabulary.also.get(field_of(value))):
                 self._also(value, also)
-            if key and not value.subkey:
+            is_type = name == TYPE_KEY and name in self._vocabulary.type_keys and not (key or value.subkey)
+            if key and not is_field:
                 self._property(value, key)
-            elif not is_null(value) and not value.only_links and (name != TYPE_KEY or value.subkey):
+            elif not is_null(value) and not value.only_links and not is_type:
                 as_text = field_of(value) in self._vocabulary.text_fields
-                self._state(field_of(value), literal(value.text) if as_text else typed_literal(value), value)
+                self._state(field, literal(value.text) if as_text else typed_literal(value), value)
         if self._page.record and self._is_record():
             self._record()
 
@@ -166,6 +169,8 @@ class FrontmatterFacts:
         if key.term == DCTERMS.title:
             if text and text != self._identity.title:  # A page has one title.
                 self._state(field_of(value), literal(text), value)
+        elif key.datatype and key.reads == "value":
+            self._typed_value(value, key)
         elif not self._is_absent(value):
             # Daily-note wikis write a date as a link to that day's page.
             is_linked_day = key.reads == "date" and value.only_links
@@ -180,19 +185,33 @@ class FrontmatterFacts:
             if key.term == WG.status and " " in text:
                 self._successor_in(value)
 
+    def _typed_value(self, value: Value, key: Key) -> None:
+        if is_null(value):
+            return
+        is_linked = value.only_links and value.links[0].form == "wiki"  # As in `year: "[[1992]]"`.
+        text = value.links[0].target.rpartition("/")[2] if is_linked else value.text.strip()
+        term = literal_as(nfc(text), key.datatype)
+        self._state(key.term, term or literal(nfc(value.text.strip())), value)
+        if not term:
+            self._note("bad-value", value, key)
+
     def _is_absent(self, value: Value) -> bool:
         """Tools write `aliases: null` for none. Among other items, `null` is a word."""
         return value.style == "plain" and value.text in _NULLS and self._value_counts[value.key] == 1
 
     def _edge_value(self, value: Value, key: Key) -> None:
-        if not self._edges(value, key):
+        if self._edges(value, key):
+            return
+        if key.is_lenient:
+            self._state(key.term, typed_literal(value), value)
+        else:
             self._state(FIELD[snake(value.key)], literal(value.text.strip()), value)
 
     def _edges(self, value: Value, key: Key) -> bool:
         """State a value's edges. False if it says more than they do."""
         text = value.text.strip()
         if text.lower() in NO_EDGE or value.style == "comment":
-            return True
+            return is_null(value) or not key.is_lenient
         if key.reads == "cross-wiki" and self._cross_wiki(value, key):
             return True
         if value.links:
@@ -221,7 +240,9 @@ class FrontmatterFacts:
             self._result.checksums.append(Checksum(self._path, sha.line, text, sha.text.strip(), file))
         elif not found and is_source and self._is_lost(text):
             self._note("lost-source", value, key)
-        elif not found and not is_source and not _is_sentence(text) and self._links.needs_page(text):
+        elif not (found or is_source or key.is_lenient or _is_sentence(text)) and self._links.needs_page(
+            text
+        ):
             self._note("unlinked", value, key)
         return bool(found)
 

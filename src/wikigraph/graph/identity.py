@@ -89,10 +89,11 @@ class Identifier:
         types, categories = [], []
         for value in page.values:
             key = fold_key(value.key)
-            if key in (TYPE_KEY, _CATEGORY_KEY) and not value.subkey and not is_null(value):
+            is_type_key = key in self._vocabulary.type_keys
+            if (is_type_key or key == _CATEGORY_KEY) and not value.subkey and not is_null(value):
                 linked = [name_of(link.target.partition("#")[0]) for link in value.links]
                 for name in filter(fold_key, linked if value.only_links else [value.text.strip()]):
-                    if key == TYPE_KEY:
+                    if is_type_key:
                         types.append((self._class(name), value))
                     elif kind := self._known_singular(fold_key(name)):
                         categories.append((kind, value))

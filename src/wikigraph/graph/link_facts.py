@@ -47,9 +47,15 @@ class LinkFacts:
         for links in self._flavor.implied_links(self.path, page):
             self.implied(links, self._predicate(links[0].key) if links[0].key else WG.mentions)
 
+    def also(self, link: Link, predicate: Term) -> None:
+        """One more edge for a link in the body, whose faults are noted already."""
+        noted = len(self._result.notes)
+        self._link(link, predicate, "", self._flavor, self._plain[link.form])
+        del self._result.notes[noted:]
+
     def _predicate(self, name: str) -> Term:
         key = self._project.vocabulary.keys.get(fold_key(name))
-        return key.term if key and key.is_edge else FIELD[snake(name)]
+        return key.term if key and key.holds_links else FIELD[snake(name)]
 
     def link(self, link: Link, predicate: Term, key: str) -> None:
         """One that stands in a key's value."""

@@ -9,6 +9,7 @@ from wikigraph.graph.facts import Facts
 from wikigraph.graph.frontmatter_facts import FrontmatterFacts, field_of
 from wikigraph.graph.identity import TYPE_KEY, Identity
 from wikigraph.graph.link_facts import LinkFacts
+from wikigraph.graph.section_edges import section_edges
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Statements
 from wikigraph.policy.vocabulary import ROLES
@@ -29,6 +30,8 @@ def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
         _state_identity(result.facts, links.iri, path, result.identities[path])
         FrontmatterFacts(site, result, links, page).state()
         links.body(page)
+        for link, edge in section_edges(page, site.project.vocabulary):
+            links.also(link, edge)
         _state_outline(result.facts, links.iri, page, sections)
     return result
 

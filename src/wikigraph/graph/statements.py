@@ -12,7 +12,7 @@ from wikigraph.graph.identity import Identity
 from wikigraph.graph.resolve import Resolution
 from wikigraph.read.page import Link
 
-Oddity = Literal["dead", "loose", "ambiguous", "anchored", "unlinked", "bad-date", "lost-source"]
+Oddity = Literal["dead", "loose", "ambiguous", "anchored", "unlinked", "bad-date", "bad-value", "lost-source"]
 
 
 class Note(msgspec.Struct, frozen=True, gc=False):

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
@@ -11,15 +11,19 @@ from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
 from wikigraph.base.text import read_text
 from wikigraph.policy.events import Event
 from wikigraph.policy.hook_settings import HookSettings
+from wikigraph.policy.mapping_settings import KeySetting, SectionSetting, TypeSetting
 from wikigraph.read.page import Limits
 from wikigraph.read.tree import Tree, View
 
+T = TypeVar("T")
 VERSION = 1
 _USUAL_KEYS = ("type",)
 # msgspec does not say which key of such a table is wrong.
 _EXPECTED: dict[str, tuple[tuple[type, ...], str]] = {
     "rules": ((str, dict), '"error", "warning", "info" or "off"'),
     "ignore": ((list,), 'a list of rules, such as ["orphan"]'),
+    "prefixes": ((str,), 'an IRI in quotes, such as "https://schema.org/"'),
+    **dict.fromkeys(("types", "keys", "sections"), ((dict,), "a table of its own, such as [keys.year]")),
 }
 
 
@@ -54,6 +58,11 @@ class Config(Table, frozen=True):
     wikis: dict[str, OtherWiki] = {}
     events: dict[str, Event] = {}
     hooks: HookSettings = HookSettings()
+    type_keys: tuple[str, ...] = ()
+    prefixes: dict[str, str] = {}
+    types: dict[str, TypeSetting] = {}
+    keys: dict[str, KeySetting] = {}
+    sections: dict[str, SectionSetting] = {}
 
     @property
     def names_required_keys(self) -> bool:
@@ -82,11 +91,15 @@ def load_config(file: Path, view: View | None = None) -> Config:
             file, "version", f"version {version} is from a newer wikigraph. Upgrade wikigraph."
         )
     _check_table(file, settings, msgspec.inspect.type_info(Config), "")
+    return _converted(file, settings, Config, "")
+
+
+def _converted(file: Path, table: object, kind: type[T], name: str) -> T:
     try:
-        return msgspec.convert(settings, Config)
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
-        setting = re.sub(r"\[[^\]]*\]|`", "", place)
+        setting = re.sub(r"\[[^\]]*\]|`", "", f"{name}.{place}").strip(".")
         raise setting_error(file, setting, f"'{setting}' has a wrong value. {cause}.") from error
 
 
@@ -103,6 +116,8 @@ def _check_table(file: Path, value: object, kind: msgspec.inspect.Type, name: st
             if name in _EXPECTED and not isinstance(inner, _EXPECTED[name][0]):
                 raise setting_error(file, dotted, f"'{key}' has a wrong value. Write {_EXPECTED[name][1]}.")
             _check_table(file, inner, kind.value_type, dotted)
+            if isinstance(kind.value_type, msgspec.inspect.StructType):
+                _converted(file, inner, kind.value_type.cls, dotted)
         elif isinstance(kind, msgspec.inspect.StructType):
             fields = {field.encode_name: field.type for field in kind.fields}
             if key not in fields:
@@ -115,8 +130,12 @@ def _check_table(file: Path, value: object, kind: msgspec.inspect.Type, name: st
 def setting_error(file: Path, setting: str, message: str) -> WikigraphError:
     """An error at the line of a dotted setting, as near as the text of the file shows it."""
     text = re.sub(r"(?m)^\s*#.*", lambda match: "\n" * match[0].count("\n"), read_text(file))
-    position = None
-    for part in setting.split("."):
+    parts = setting.split(".")
+    # The words of a table's header may also stand in earlier tables.
+    dotted = r"""["']?\s*\.\s*["']?""".join(map(re.escape, parts[:2]))
+    header = re.search(rf"""(?m)^[ \t]*\[\s*{dotted}["']?\s*[.\]]""", text)
+    position = header.start() if header else None
+    for part in parts:
         if found := re.compile(rf"(?<![\w-]){re.escape(part)}[\"']?\s*[=.\]]").search(text, position or 0):
             position = found.start()
     return error_in(file, None if position is None else text.count("\n", 0, position) + 1, message)

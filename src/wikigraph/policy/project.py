@@ -24,6 +24,7 @@ from wikigraph.policy.locate import (
     project_root,
     wiki_by_convention,
 )
+from wikigraph.policy.mapping import add_mapping, add_required
 from wikigraph.policy.query_file import QueryFile, load_query_file
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.tree import Tree, View
@@ -114,11 +115,15 @@ class Project:
 
     @cached_property
     def ontology(self) -> Document:
-        return self._document(layers.ONTOLOGY)
+        ontology = self._document(layers.ONTOLOGY)
+        add_mapping(ontology, self.config, self.config_file)
+        return ontology
 
     @cached_property
     def shapes(self) -> Document:
-        return self._document(layers.SHAPES)
+        shapes = self._document(layers.SHAPES)
+        add_required(shapes, self.vocabulary, self.config, self.config_file)
+        return shapes
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

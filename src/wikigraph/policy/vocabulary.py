@@ -6,6 +6,7 @@ from typing import Literal, cast
 
 import msgspec
 
+from wikigraph.base import xsd
 from wikigraph.base.errors import error_in
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import (
@@ -28,7 +29,8 @@ from wikigraph.base.turtle import Document
 from wikigraph.read.headings import section_name
 
 # edge: links or names. source: an edge that prefers files and may hold prose. value: typed by its look.
-Reads = Literal["edge", "source", "cross-wiki", "text", "tag", "date", "value"]
+# links: an edge that may hold text and that no rule on edges watches. anything: as under an unknown key.
+Reads = Literal["edge", "source", "cross-wiki", "links", "anything", "text", "tag", "date", "value"]
 _EDGE_TYPES = {
     OWL.ObjectProperty,
     OWL.SymmetricProperty,
@@ -40,17 +42,32 @@ _EDGE_TYPES = {
 _VALUE_TYPES = {OWL.DatatypeProperty, OWL.AnnotationProperty, OWL.FunctionalProperty, RDF.Property}
 _CLASS_TYPES = {OWL.Class, RDFS.Class}
 _RANGES: dict[Term | None, Reads] = {XSD.date: "date", XSD.string: "text"}
+_TAKES: dict[Term | None, Reads] = {'"links"': "links", '"anything"': "anything"}
+_DATATYPES = {XSD[name] for name in xsd.EXAMPLES}
 _SUBTITLE = lazy_pattern(r"[:：(（—–]| - ")
 ROLES = (WG.Index, WG.Log, WG.Meta)
+
+
+def without_subtitle(heading: str) -> str:
+    return _SUBTITLE.split(heading, 1)[0].strip()
 
 
 class Key(msgspec.Struct, frozen=True):
     term: Term
     reads: Reads
+    datatype: Term = ""
 
     @property
     def is_edge(self) -> bool:
-        return self.reads in ("edge", "source", "cross-wiki")
+        return self.reads in ("edge", "source", "cross-wiki", "links")
+
+    @property
+    def holds_links(self) -> bool:
+        return self.is_edge or self.is_lenient
+
+    @property
+    def is_lenient(self) -> bool:
+        return self.reads in ("links", "anything")
 
 
 class Vocabulary:
@@ -70,7 +87,12 @@ class Vocabulary:
             unspelled = term in self.spellings and inverse not in self.spellings
             if unspelled and fold_key(local_name(inverse)) not in self.keys:
                 self._learn(inverse, snake(local_name(inverse)))
-        self.edges = {key.term for key in self.keys.values() if key.is_edge}
+        self.edges = {key.term for key in self.keys.values() if key.is_edge and not key.is_lenient}
+        self.type_keys = {fold_key(key): key for key in self.texts(WG.Page, WG.typeKey) or ["type"]}
+        self.section_edges: dict[str, list[Term]] = {}
+        for section, edge in ontology.pairs(WG.edge):
+            for name in self.texts(section, SKOS.prefLabel) if is_iri(edge) else ():
+                self.section_edges.setdefault(section_name(name), []).append(edge)
         self.text_fields = {term for term, how in ontology.pairs(PRIVATE.reads) if how == '"text"'}
         self.draft_status = next(iter(self.texts(WG.status, PRIVATE.unfinished)), "")
         retired = self.texts(WG.status, WG.retiredStatus) + self.texts(WG.status, PRIVATE.retired)
@@ -84,7 +106,7 @@ class Vocabulary:
                 self._section_synonyms.setdefault(synonym, []).extend(canonical)
         # A key that stands in for a property on pages of one type, such as `date` on a decision.
         self.fallbacks = {
-            fold_key(text_of(key)): (Key(term, self._reads(term)), ontology.value(term, PRIVATE.fallbackType))
+            fold_key(text_of(key)): (self.key_of(term), ontology.value(term, PRIVATE.fallbackType))
             for term, key in ontology.pairs(PRIVATE.fallbackKey)
         }
         # A key that keeps its `field:` triple, and gives this property too.
@@ -100,10 +122,10 @@ class Vocabulary:
         kinds = set(ontology.objects(term, RDF.type))
         if not is_iri(term):
             return
-        if kinds & _CLASS_TYPES or ontology.objects(term, RDFS.subClassOf):
+        if self.is_class(term):
             self.types[fold_key(spelling)] = term
-        elif kinds & (_EDGE_TYPES | _VALUE_TYPES) or self._reads(term) == "edge":
-            self.keys[fold_key(spelling)] = Key(term, self._reads(term))
+        elif self.is_property(term):
+            self.keys[fold_key(spelling)] = self.key_of(term)
         elif not kinds:
             file = next(
                 file for triple, file in ontology.triples.items() if triple[:2] == (term, SKOS.notation)
@@ -116,15 +138,34 @@ class Vocabulary:
             return
         self.spellings.setdefault(term, []).append(spelling)
 
+    def is_class(self, term: Term) -> bool:
+        kinds = self._ontology.objects(term, RDF.type)
+        return bool(_CLASS_TYPES.intersection(kinds) or self._ontology.objects(term, RDFS.subClassOf))
+
+    def is_property(self, term: Term) -> bool:
+        kinds = self._ontology.objects(term, RDF.type)
+        return bool((_EDGE_TYPES | _VALUE_TYPES).intersection(kinds)) or self._reads(term) == "edge"
+
+    def key_of(self, term: Term) -> Key:
+        return Key(term, self._reads(term), self._datatype(term))
+
+    def _datatype(self, term: Term) -> Term:
+        """Of several, the last, which is the project's."""
+        return next((o for o in reversed(self._ontology.objects(term, RDFS.range)) if o in _DATATYPES), "")
+
     def _reads(self, term: Term) -> Reads:
         ontology = self._ontology
         if chosen := ontology.value(term, PRIVATE.reads):
             return cast(Reads, text_of(chosen))
+        if takes := _TAKES.get(ontology.value(term, WG.takes)):
+            return takes
+        if self._datatype(term) and OWL.DatatypeProperty in ontology.objects(term, RDF.type):
+            return _RANGES.get(self._datatype(term), "value")
         parents = ontology.objects(term, RDFS.subPropertyOf) + ontology.objects(term, OWL.equivalentProperty)
         for each in (term, *parents):
             if each in self.inverses or _EDGE_TYPES.intersection(ontology.objects(each, RDF.type)):
                 return "edge"
-        return _RANGES.get(ontology.value(term, RDFS.range), "value")
+        return _RANGES.get(self._datatype(term), "value")
 
     def given(self, names: str) -> dict[str, Term]:
         """What a query's `# given:` header asks for."""
@@ -136,7 +177,7 @@ class Vocabulary:
     def section_names(self, name: str, level: int) -> list[str]:
         """A heading's own name, and the canonical ones that it counts as. "Decision: use X" is a Decision."""
         names = [name, *self._section_synonyms.get(name, ())]
-        start = _SUBTITLE.split(name, 1)[0].strip()
+        start = without_subtitle(name)
         if level > 1 and start != name:  # In a title, what follows names the page and not a section.
             names += self._section_synonyms.get(start, ())
         return list(dict.fromkeys(filter(None, names)))
