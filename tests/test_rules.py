@@ -53,6 +53,14 @@ CASES = {
         {"a.md": page("created: 03/04/2026", "updated: 13/04/2026", "due: soon", "modified:")},
         ["a.md:2"],
     ),
+    "bad-value": (
+        {
+            "../.wiki/ontology/a.ttl": 'ex:y a rdf:Property ; skos:notation "y" ; rdfs:range xsd:gYear .',
+            "a.md": page("y: long ago"),
+            "b.md": page("y: ['1992', null]"),
+        },
+        ["a.md:2"],
+    ),
     "unlinked-value": (
         {
             "a.md": page("up: Hmoe", "source: Field notes", "extends: It grew out of a talk.", "supports: b"),

@@ -19,6 +19,7 @@ _GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
     pages.histories: (X.History,),
     pages.marks: tuple(pages.MARKS.values()),
     pages.bad_dates: (X.BadDate,),
+    pages.bad_values: (X.BadValue,),
     pages.required_keys: (X.requiredKey,),
     pages.unknown_types: (X.UnknownType,),
     pages.empty_sections: (X.EmptySection,),

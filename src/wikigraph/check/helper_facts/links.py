@@ -21,6 +21,7 @@ _NUMBERED = lazy_pattern(r"(.*)[-_](\d{1,3})")
 
 
 def dead_links(source: Source) -> Triples:
+    lenient = {key.term for key in source.project.vocabulary.keys.values() if key.is_lenient}
     for note in source.notes("dead"):
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
@@ -28,7 +29,8 @@ def dead_links(source: Source) -> Triples:
             near = source.hint(note.found.path, note.page) if note.property != WG.crossWikiLink else ""
             # A name so near to a page's is a slip, and was not meant for a new page.
             absence = "dead" if near and note.absence == "placeholder" else note.absence
-            terms = (X.target, note.target), (X.property, note.property)
+            is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
+            terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts)
 

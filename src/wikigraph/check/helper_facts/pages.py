@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from wikigraph.base.rdf import RDF, TYPE, WG, literal
+from wikigraph.base import xsd
+from wikigraph.base.rdf import RDF, TYPE, WG, literal, local_name
 from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
 from wikigraph.check.suggest import Suggester, is_slip, question
@@ -40,6 +41,13 @@ def marks(source: Source) -> Triples:
 def bad_dates(source: Source) -> Triples:
     for note in source.notes("bad-date"):
         yield from source.place(X.BadDate, note.page, note.line, key=note.key, written=note.written)
+
+
+def bad_values(source: Source) -> Triples:
+    for note in source.notes("bad-value"):
+        name = local_name(source.project.vocabulary.key_of(note.property).datatype)
+        texts = {"datatype": f"xsd:{name}", "example": xsd.EXAMPLES[name]}
+        yield from source.place(X.BadValue, note.page, note.line, key=note.key, written=note.written, **texts)
 
 
 def required_keys(source: Source) -> Triples:
