@@ -44,6 +44,7 @@ def test_every_tool_answers_and_changes_nothing(folder):
         assert {tool.name for tool in tools} == {
             "context",
             "show",
+            "list",
             "list_queries",
             "query",
             "check",
@@ -52,6 +53,8 @@ def test_every_tool_answers_and_changes_nothing(folder):
         assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
         assert "Trees cool the street." in await call("context", question="What cools?", depth="deep")
         assert "inverse of `extends`" in await call("show", page="shade")
+        assert await call("list", where=["extends"]) == "1 row:\npage\textends\nTrees\tShade"
+        assert "Did you mean 'extends'?" in await call("list", fails=True, columns="extnds")
         assert "- backlinks(page)" in await call("list_queries")
         assert "Trees" in await call("query", query="backlinks", params={"page": "Shade"})
         assert await call("query", query="SELECT ?p { ?p wg:extendedBy [] }") == "1 row:\np\nShade"

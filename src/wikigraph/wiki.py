@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from wikigraph.check.finding import Finding
     from wikigraph.insight.context import Context, Depth
+    from wikigraph.query.rows import Rows
 
 
 class Wiki:
@@ -108,6 +109,26 @@ class Wiki:
         from wikigraph.insight.context import context_for
 
         return context_for(Compilation(self._project()), question, depth, budget)
+
+    def list(
+        self,
+        *,
+        type: str | Iterable[str] = (),
+        tag: str | Iterable[str] = (),
+        where: str | Iterable[str] = (),
+        columns: str | Iterable[str] = (),
+        sort: str | Iterable[str] = (),
+        limit: int | None = None,
+    ) -> "Rows":
+        """The table of `wikigraph list`. Where a page has several values for a key, they are a list."""
+        from wikigraph.graph.display import Display
+        from wikigraph.query.listing import Listing, list_pages
+        from wikigraph.query.rows import Rows
+
+        compilation = Compilation(self._project())
+        table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))
+        name = Display(compilation).name
+        return Rows(table.joined(name), name, table.records(name))
 
 
 def _names(given: Iterable[str]) -> list[str]:

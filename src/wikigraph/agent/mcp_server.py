@@ -24,7 +24,8 @@ _READ_ONLY = ToolAnnotations(
 
 def build_server(tools: Tools) -> MCPServer:
     server = MCPServer("wikigraph", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for tool in (tools.context, tools.show, tools.list_queries, tools.query, tools.check, tools.metrics):
+    asking = (tools.context, tools.show, tools.list, tools.list_queries, tools.query)
+    for tool in (*asking, tools.check, tools.metrics):
         server.tool(annotations=_READ_ONLY, structured_output=False)(_guarded(tool))
     return server
 

@@ -20,12 +20,13 @@ from wikigraph.graph.display import Display
 from wikigraph.insight.context import Depth, context_for
 from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
+from wikigraph.insight.usage import schema_in_use
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
-from wikigraph.policy.prose import prose_schema
 from wikigraph.query.answer import Table, table_of
 from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, run_limited
+from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.prepare import bind_query, find_query, vet_query
 from wikigraph.query.tables import cells
 
@@ -71,13 +72,13 @@ class Tools:
         return _with_notices(project, page_text(describe_page(Compilation(project), page)))
 
     def list_queries(self) -> str:
-        """The named queries with their parameters, and the page types and edges that SPARQL can use."""
+        """The named queries with their parameters, and the page types, keys and edges that the wiki uses."""
         project = self._open()
         lines = [
             printable(f"- {each.name}({', '.join(each.parameters)}): {each.description}")
             for each in project.queries(layers.EXPLORE).values()
         ]
-        return paragraphs("# Named queries", "\n".join(lines), prose_schema(project))
+        return paragraphs("# Named queries", "\n".join(lines), schema_in_use(project))
 
     def query(self, query: str, params: dict[str, str | int | float | bool] | None = None) -> str:
         """Run a named query (see list_queries) or read-only SPARQL. Rows come tab-separated, with page names.
@@ -122,6 +123,26 @@ class Tools:
     def metrics(self) -> str:
         """Whether the wiki's knowledge is compounding, and its health, as JSON."""
         return msgspec.json.encode(metrics(Compilation(self._open()), date.today())).decode()
+
+    def list(
+        self,
+        type: str | tuple[str, ...] = (),
+        tag: str | tuple[str, ...] = (),
+        where: str | tuple[str, ...] = (),
+        columns: str | tuple[str, ...] = (),
+        sort: str | tuple[str, ...] = (),
+        limit: int | None = None,
+    ) -> str:
+        """A tab-separated table of pages, by the wiki's own types and keys (see list_queries). No SPARQL.
+
+        A page must have any `type`, every `tag` and every `where`: "rating>=7", "author=Ada Byron",
+        "title~heat" (contains), "due" (has) or "!due" (lacks). `columns` and `sort` are keys, and "-rating"
+        sorts downwards.
+        """
+        compilation = Compilation(project := self._open())
+        table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))
+        display = Display(compilation)
+        return _with_notices(project, _rows(table.joined(display.name), display))
 
 
 def _with_notices(project: Project, text: str) -> str:
