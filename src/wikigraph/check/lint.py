@@ -1,87 +1,231 @@
-"""Running lint rules."""
+"""Running lint rules, and after a change running each again for just the pages that it can reach."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import date
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, error_in
+from wikigraph.base.rdf import OWL, PRIVATE, RDF, Term, ntriples
 from wikigraph.check.finding import SEVERITIES, Hit, in_order
-from wikigraph.check.lint_rows import LintRows
+from wikigraph.check.helper_facts import WIKI, Group, HelperFacts, groups_for
 from wikigraph.check.place import Places
 from wikigraph.check.rules import Rule
 from wikigraph.check.wording import Wording
-from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.display import Display
 from wikigraph.graph.literals import date_literal
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Row
+from wikigraph.query.store import BackgroundStore, Stores, rows_of
+
+ByPage = dict[str, list[Hit]]
 
 
-class LintRun:
-    """The rules start at once, in the background."""
+class _Run:
+    """One rule, with its findings and how far they are out of date. docs/architecture.md has the scopes."""
 
-    def __init__(self, compilation: Compilation, rules: Sequence[Rule], today: date) -> None:
-        self._compilation, self._rules = compilation, rules
-        self._bindings = {rule.name: _bindings(compilation.project, rule, today) for rule in rules}
-        self._answers: dict[str, LintRows] = {}
-        # In two stores, since a project's rule could see what was loaded for another, and be seen by it.
-        for are_built_in in (True, False):
-            queries = {
-                rule.name: _query(compilation.project, rule, self._bindings[rule.name])
-                for rule in rules
-                if is_built_in(rule.file) == are_built_in
-            }
-            if queries:
-                rows = LintRows(compilation, queries, today, are_built_in=are_built_in)
-                self._answers |= dict.fromkeys(queries, rows)
+    def __init__(self, project: Project, rule: Rule, today: date) -> None:
+        assert rule.query is not None
+        self.rule, text = rule, rule.query.text
+        wants_today = "today" not in text or not sparql.sets_itself(text, "today")
+        self.bindings = rule.parameters | project.vocabulary.given(rule.header("given"))
+        self.bindings |= {"today": date_literal(today)} if wants_today else {}
+        try:
+            bound = sparql.with_terms_joined(sparql.bind(text, self.bindings))
+            self.query = sparql.with_prefixes(bound, project.prefixes)
+        except WikigraphError as error:
+            raise error_in(rule.file, None, str(error)) from error
+        sparql.keep_offline(self.query, str(rule.file), allow_service=project.allow_service)
+        named = sparql.named_iris(self.query)
+        self.is_own = not is_built_in(rule.file)  # Then it may read anything, even the time.
+        self.scope = rule.header("scope") or "wiki"
+        self.groups = groups_for(named)
+        self.terms = named - {RDF.type}
+        if self.scope == "axioms":
+            own = (
+                triple for triple, file in project.ontology.triples.items() if file and not is_built_in(file)
+            )
+            self.terms |= {term for triple in own for term in triple} - {RDF.type}
+        edges = project.vocabulary.edges
+        self.edges = (edges if PRIVATE.stated in named else edges & named) if self.scope == "edges" else set()
+        self.paths = [each for each in self.edges if f":{each[each.rfind('#') + 1 : -1]}+" in text]
+        self.hits: ByPage = {}
+        self.stale: set[Term] | None = None  # None is all.
+        self.changed: set[Term] = set()  # Those whose facts changed, and whose readers are not yet stale.
 
-    def hits(self, wanted: Callable[[Rule, str], bool]) -> dict[str, list[Hit]]:
-        """By rule. `wanted` says whether a rule may report on a path."""
-        places, display = Places(self._compilation), Display(self._compilation)
-        found = {}
-        for rule in self._rules:
-            wording, hits = Wording(rule, self._bindings[rule.name], display), []
-            for row in self._rows(rule):
-                path, line = places.of(row["page"], row.get("property"), row.get("value"), rule.file)
-                if wanted(rule, path):
-                    hits.append(wording.hit(row, path, line))
-            found[rule.name] = _once(rule, hits)
+    @property
+    def is_scoped(self) -> bool:
+        return self.scope in ("page", "edges", "sharing")
+
+
+class Lint:
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation, self._today = compilation, date.min
+        self._helpers = HelperFacts(compilation, self._today)
+        self._runs: dict[str, _Run] = {}
+        self._store: BackgroundStore | None = None  # Kept until the next, since a large one is slow to free.
+
+    def follow(self, delta: Delta) -> None:
+        self._helpers.follow(delta)
+        iris = self._compilation.site.iris
+        restated = {iris.get(path) or delta.site.removed[path] for path in delta.pages}
+        for run in self._runs.values():
+            for path in delta.site.removed:
+                run.hits.pop(path, None)
+            # A line may have moved though no fact did.
+            if delta.is_sweeping or (not run.is_scoped and not run.hits.keys().isdisjoint(delta.pages)):
+                run.stale = None
+            if run.stale is not None:
+                run.stale |= restated if run.is_scoped else set()
+                run.changed.update(*(delta.subjects[term] for term in run.terms & delta.subjects.keys()))
+
+    def start(
+        self, rules: Sequence[Rule], today: date, pages: Collection[str] | None
+    ) -> Callable[[], dict[str, ByPage]]:
+        """The queries run in the background. Call the result for their findings, complete for `pages`."""
+        if today != self._today:
+            self._today, self._helpers, self._runs = today, HelperFacts(self._compilation, today), {}
+        for rule in rules:
+            if rule.name not in self._runs:
+                self._runs[rule.name] = _Run(self._compilation.project, rule, today)
+        runs = [self._runs[rule.name] for rule in rules]
+        self._catch_up({group for run in runs for group in run.groups})
+        iris = self._compilation.site.iris
+        wanted = None if pages is None else {iris[path] for path in pages if path in iris}
+        due = [(run, owners) for run in runs if (owners := self._due(run, wanted)) is None or owners]
+        # What is loaded for one rule is seen by the next, so those that read little go first.
+        due.sort(key=lambda each: each[1] is None)
+        with closing(BackgroundStore()) as store:
+            self._store, loader = store, _Loader(self._compilation, self._helpers, store)
+            for run, owners in due:
+                if not run.is_own:
+                    loader.load(run, None if owners is None else self._around(run, owners, end=0))
+                    store.ask(run.query)
+
+        def finish() -> dict[str, ByPage]:
+            for run, owners in due:
+                self._keep(run, self._rows(run, store), owners)
+            return {run.rule.name: run.hits for run in runs}
+
+        return finish
+
+    def _catch_up(self, groups: set[Group]) -> None:
+        changes = self._helpers.refresh(groups)
+        for run in self._runs.values():
+            for group in run.groups:
+                run.changed |= changes.owners.get(group, set())
+            if run.is_own or WIKI in run.changed or (run.changed and not run.is_scoped):
+                run.stale = None
+            elif run.stale is not None and run.changed:
+                run.stale |= self._around(run, run.changed, end=1)
+                for group in run.groups if run.scope == "sharing" else ():
+                    run.stale |= self._helpers.sharing(group, changes.lost_keys.get(group, ()))
+            run.changed = set()
+
+    def _due(self, run: _Run, wanted: set[Term] | None) -> set[Term] | None:
+        """The pages to run a rule for. None is all."""
+        every = self._compilation.site.paths
+        if not run.is_scoped:
+            return None if run.stale is None else set()
+        if wanted is None:
+            return None if run.stale is None or 2 * len(run.stale) > len(every) else every.keys() & run.stale
+        run.stale = set(every) if run.stale is None else run.stale
+        return run.stale & wanted
+
+    def _around(self, run: _Run, owners: set[Term], end: int) -> set[Term]:
+        """With `end` 0, all that a rule reads for these pages. With 1, all that read these."""
+        index, found = self._compilation.index, set(owners)
+        for edge in run.edges:
+            side, frontier, seen = index.side(edge, end), owners, set[Term]()
+            while frontier:
+                reached = {other for each in frontier for other in side.get(each, ())} - seen
+                seen |= reached
+                frontier = reached if edge in run.paths else set()
+            found |= seen
+        for group in run.groups if run.scope == "sharing" else ():
+            found |= self._helpers.sharing(group, self._helpers.keys_of(group, owners))
         return found
 
-    def _rows(self, rule: Rule) -> list[Row]:
+    def _rows(self, run: _Run, store: BackgroundStore) -> list[Row]:
         try:
-            rows = self._answers[rule.name].take(rule.name)
+            if run.is_own:
+                helpers = (text for group in run.groups for text in self._helpers.texts[group].values())
+                rows = self._compilation.follower(Stores).select(run.query, also="".join(helpers))
+            else:
+                rows = rows_of(store.next_answer())
         except (SyntaxError, OSError, RuntimeError, ValueError) as error:
-            raise error_in(rule.file, None, f"the rule could not run: {error}") from error
+            raise error_in(run.rule.file, None, f"the rule could not run: {error}") from error
         if not all("page" in row for row in rows):
-            raise error_in(rule.file, None, "the rule gave a row with no ?page. Bind it in every branch.")
+            raise error_in(run.rule.file, None, "the rule gave a row with no ?page. Bind it in every branch.")
         return rows
 
-
-def _bindings(project: Project, rule: Rule, today: date) -> Row:
-    assert rule.query is not None
-    wants_today = "today" not in rule.query.text or not sparql.sets_itself(rule.query.text, "today")
-    given = project.vocabulary.given(rule.query.header.get("given", ""))
-    return rule.parameters | given | ({"today": date_literal(today)} if wants_today else {})
-
-
-def _query(project: Project, rule: Rule, bindings: Row) -> str:
-    assert rule.query is not None
-    try:
-        bound = sparql.with_terms_joined(sparql.bind(rule.query.text, bindings))
-        text = sparql.with_prefixes(bound, project.prefixes)
-    except WikigraphError as error:
-        raise error_in(rule.file, None, str(error)) from error
-    sparql.keep_offline(text, str(rule.file), allow_service=project.allow_service)
-    return text
+    def _keep(self, run: _Run, rows: list[Row], owners: set[Term] | None) -> None:
+        paths, places = self._compilation.site.paths, Places(self._compilation)
+        wording, found = Wording(run.rule, run.bindings, Display(self._compilation)), defaultdict(list)
+        for row in rows:
+            if owners is None or row["page"] in owners:
+                path, line = places.of(row["page"], row.get("property"), row.get("value"), run.rule.file)
+                found[path].append(wording.hit(row, path, line))
+        if owners is None:
+            run.hits, run.stale = {}, set()
+        elif run.stale is not None:
+            run.stale = (run.stale - owners) & paths.keys()
+            for owner in owners:
+                run.hits.pop(paths[owner], None)
+        run.hits |= {path: once(run.rule, hits) if hits[1:] else hits for path, hits in found.items()}
 
 
-def _once(rule: Rule, hits: list[Hit]) -> list[Hit]:
+class _Loader:
+    """Gives a store what each rule names, of the pages that it reads, and nothing twice."""
+
+    def __init__(self, compilation: Compilation, helpers: HelperFacts, store: BackgroundStore) -> None:
+        self._compilation, self._helpers, self._store = compilation, helpers, store
+        self._predicates = set(compilation.facts.predicates())
+        self._loaded: dict[object, set[Term] | None] = {}
+
+    def load(self, run: _Run, owners: set[Term] | None) -> None:
+        compilation, texts = self._compilation, []
+        classes = compilation.index.side(RDF.type, 1)
+        for term in sorted(run.terms & (self._predicates | classes.keys())):
+            if (new := self._new(term, owners)) is None or new:
+                texts += self._facts(term, new)
+        for group in run.groups:
+            if (new := self._new(group, owners and owners | {WIKI})) is None or new:
+                by_owner = self._helpers.texts[group]
+                texts += by_owner.values() if new is None else (by_owner.get(each, "") for each in new)
+        if run.scope == "axioms" and self._new(OWL.Ontology, None) is None:
+            texts.append(
+                ntriples(
+                    t for t in compilation.project.ontology.triples if t[2] in run.terms and t[1] == RDF.type
+                )
+            )
+        self._store.load("".join(texts).encode())
+
+    def _new(self, piece: object, owners: set[Term] | None) -> set[Term] | None:
+        loaded = self._loaded.get(piece, set())
+        if loaded is None:
+            return set()
+        self._loaded[piece] = None if owners is None else loaded | owners
+        return None if owners is None else owners - loaded
+
+    def _facts(self, term: Term, owners: set[Term] | None) -> Iterator[str]:
+        facts, index = self._compilation.facts, self._compilation.index
+        if owners is None:
+            yield "".join([f"{s} {term} {o} .\n" for s, o in facts.pairs(term)])
+            members: Iterable[Term] = index.subjects(RDF.type, term)
+        else:
+            for subject in owners if term in self._predicates else ():
+                yield from (f"{subject} {term} {value} .\n" for value in index.objects(subject, term))
+            members = (each for each in owners if facts.holds(each, RDF.type, term))
+        yield "".join([f"{each} {RDF.type} {term} .\n" for each in members])
+
+
+def once(rule: Rule, hits: Iterable[Hit]) -> list[Hit]:
     """Of the rows that agree on the rule's `once` variables, the gravest and then the first."""
-    assert rule.query is not None
-    names = rule.query.header.get("once", "").split()
-    chosen: dict[object, Hit] = {}
+    names, chosen = rule.header("once").split(), dict[object, Hit]()
     for hit in sorted(
         hits, key=lambda each: (SEVERITIES.index(each.severity), in_order(each), each.message, each.help)
     ):

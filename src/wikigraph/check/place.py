@@ -1,6 +1,5 @@
 """Where in the wiki a fact is written."""
 
-from functools import cached_property
 from pathlib import Path
 
 from wikigraph.base.rdf import WG, Term
@@ -12,24 +11,20 @@ class Places:
     def __init__(self, compilation: Compilation) -> None:
         self._compilation, self._facts = compilation, compilation.facts
         self._paths = compilation.site.paths
-        self._first_values: dict[Term, dict[Term, Term]] = {}
 
-    @cached_property
-    def _first_links(self) -> dict[Term, tuple[str, int]]:
-        identities = self._compilation.statements.identities
-        links = reversed(self._facts.stated[WG.linksTo].items())
-        return {
-            o: (self._paths[s], line) for (s, o), line in links if not identities[self._paths[s]].is_history
-        }
+    def _first_link(self, target: Term) -> tuple[str, int] | None:
+        identities, lines = self._compilation.statements.identities, self._facts.stated[WG.linksTo]
+        links = (
+            (self._paths[each], lines[each, target])
+            for each in self._compilation.index.subjects(WG.linksTo, target)
+        )
+        return min((each for each in links if not identities[each[0]].is_history), default=None)
 
     def of(self, node: Term, predicate: Term | None, value: Term | None, rule_file: Path) -> tuple[str, int]:
         """A page and line. What is no page is placed at the first link to it, else at the rule itself."""
         if node not in self._paths:
             rule_path = relative_path(rule_file, self._compilation.project.wiki)
-            return self._first_links.get(node, (rule_path, 1))
-        if predicate and not value:
-            if predicate not in self._first_values:
-                self._first_values[predicate] = dict(reversed(self._facts.pairs(predicate)))
-            value = self._first_values[predicate].get(node)
-        line = self._facts.line(node, predicate or WG.linksTo, value) if value else None
-        return self._paths[node], line or 1
+            return self._first_link(node) or (rule_path, 1)
+        values = [value] if value else self._compilation.index.objects(node, predicate) if predicate else ()
+        lines = (self._facts.line(node, predicate or WG.linksTo, each) for each in values)
+        return self._paths[node], min(filter(None, lines), default=1)

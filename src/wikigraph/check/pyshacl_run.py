@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ import rdflib
 from pyshacl.constraints.constraint_component import ConstraintComponent
 from pyshacl.helper.sparql_query_helper import SPARQLQueryHelper
 from rdflib.plugins.sparql.parser import parseQuery
+from rdflib.plugins.stores.memory import Memory
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
 from wikigraph.base.rdf import SH, WG, Term, Triple, local_name, text_of
-from wikigraph.base.rdflib_terms import from_node, to_graph
+from wikigraph.base.rdflib_terms import from_node, to_graph, to_node
 from wikigraph.base.text import read_text, shorten
 from wikigraph.base.turtle import Document, is_valid_iri
+from wikigraph.graph.compilation import Compilation
+from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
 from wikigraph.read.headings import section_name
@@ -48,22 +52,66 @@ ConstraintComponent._format_sparql_based_result_message = _fill_result_message  
 SPARQLQueryHelper.bind_messages = _fill_validator_messages  # type: ignore[method-assign]
 
 
-def _validate(data: rdflib.Graph, shapes: rdflib.Graph, *, advanced: bool = False) -> list[Triple]:
+class _FactStore(Memory):
+    """The graph's own tables as an rdflib store, so that pySHACL reads what it needs and nothing is copied."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        super().__init__()
+        self._facts, self._index = compilation.facts, compilation.index
+        self._node, self._term = cache(to_node), cache(from_node)
+        self._schema = compilation.project.derived(_ontology_graph), to_graph(compilation.declarations)
+        self._is_added_to = False
+
+    def triples(self, triple_pattern: Any, context: Any = None) -> Any:
+        s, p, o = (None if each is None else self._term(each) for each in triple_pattern)
+        for predicate in self._facts.predicates() if p is None else [p]:
+            if s is not None:
+                pairs = [(s, each) for each in sorted(self._index.objects(s, predicate)) if o in (None, each)]
+            elif o is not None:
+                pairs = [(each, o) for each in self._index.subjects(predicate, o)]
+            else:
+                pairs = self._facts.pairs(predicate)
+            for subject, value in pairs:
+                yield (self._node(subject), self._node(predicate), self._node(value)), iter(())
+        if s is None or s not in self._index.side(WG.path, 0):
+            yield from ((each, iter(())) for graph in self._schema for each in graph.triples(triple_pattern))
+        if self._is_added_to:
+            yield from super().triples(triple_pattern, context)
+
+    def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
+        """What a SHACL rule concludes."""
+        self._is_added_to = True
+        super().add(triple, context, quoted)
+
+    def __len__(self, context: Any = None) -> int:
+        return sum(self._facts.counts())
+
+
+def _ontology_graph(project: Project) -> rdflib.Graph:
+    return to_graph(public_ontology(project.ontology))
+
+
+def _validate(data: rdflib.Graph, shapes: rdflib.Graph, **options: Any) -> list[Triple]:
     logging.getLogger("pyshacl-validate").disabled = True  # It logs the errors that it also raises.
-    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, advanced=advanced)
+    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, **options)
     if isinstance(report, Exception):
         raise report
     return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
 
 
-def validation_report(project: Project, data: list[Triple]) -> list[Triple]:
-    shapes = project.shapes
-    prefixes = shapes.prefixes | project.prefixes
+def validation_report(compilation: Compilation, nodes: list[Term] | None) -> list[Triple]:
+    """On these focus nodes, or on all."""
+    shapes = compilation.project.shapes
+    prefixes = shapes.prefixes | compilation.project.prefixes
+    data = rdflib.Graph(_FactStore(compilation), bind_namespaces="core")
+    for prefix, iri in prefixes.items():
+        data.bind(prefix, iri)
     try:
         return _validate(
-            to_graph(data, prefixes),
+            data,
             to_graph(shapes.triples, prefixes),
             advanced=bool(shapes.pairs(SH.target)),
+            focus_nodes=nodes and list(map(to_node, nodes)),
         )
     except Exception as error:
         own = sorted({str(file) for file in shapes.triples.values() if file and not is_built_in(file)})

@@ -12,10 +12,9 @@ from wikigraph.base.rdf import FIELD, WG, Triple, text_of
 from wikigraph.check.baseline import beyond, configured_baseline, read_baseline
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.habits import Habit, habits_of, tolerated
-from wikigraph.check.lint import LintRun
+from wikigraph.check.lint import ByPage, Lint, once
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
-from wikigraph.check.shacl import ShapeFindings
-from wikigraph.check.validation import validation_report
+from wikigraph.check.validation import Validation
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import pattern_matcher
 
@@ -42,14 +41,13 @@ class Check:
         is_first_run = not project.view.kind(project.config_file) and not self._baseline
         self._is_lenient = is_first_run and "lint" in kinds and not select
         self._pages = None if self._is_lenient else pages
-        self._in_force = rules_in_force(compilation.project)
+        self._in_force = compilation.project.derived(rules_in_force)
         self.rules = choose_rules(self._in_force, kinds, select, ignore)
         self.covered_by_shapes: list[Hit] = []  # What `hits` leaves out, but a lint alone would report.
-        self._lint: LintRun | None = None  # It lasts as long as this does, since its store is slow to free.
 
-    @cached_property
+    @property
     def validation(self) -> list[Triple]:
-        return validation_report(self.compilation, self._pages)
+        return self.compilation.follower(Validation).report()
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -81,35 +79,56 @@ class Check:
         rivals = {name for rule in self.rules for name in _gives_way_to(rule) if name in self._in_force}
         queries = [rule for rule in self._in_force.values() if rule.query and rule.name in names | rivals]
         with collector_paused():
-            self._lint = lint = LintRun(self.compilation, queries, self._today) if queries else None
+            lint_findings = self.compilation.follower(Lint).start(queries, self._today, self._pages)
             hits = self._shape_hits(names) if any(rule.kind == "shape" for rule in self.rules) else []
-            by_rule = (
-                lint.hits(lambda rule, path: self._applies(rule, path, rule.name in rivals)) if lint else {}
-            )
-        reported_sections = {(hit.path, hit.line) for hit in hits if hit.section or hit.line > 1}
-        for rule in self.rules:
-            taken = {(hit.path, hit.subject) for name in _gives_way_to(rule) for hit in by_rule.get(name, ())}
-            for hit in by_rule.get(rule.name, ()):
-                if (hit.path, hit.subject) not in taken and self._applies(rule, hit.path):
-                    is_covered = (hit.path, hit.line) in reported_sections and _SHAPES in _gives_way_to(rule)
+            found = lint_findings()
+            at_shapes = {(hit.path, hit.line) for hit in hits if hit.section or hit.line > 1}
+            for rule in (each for each in self.rules if each.query):
+                for hit in self._standing(rule, found):
+                    is_covered = (
+                        at_shapes and (hit.path, hit.line) in at_shapes and _SHAPES in _gives_way_to(rule)
+                    )
                     (self.covered_by_shapes if is_covered else hits).append(hit)
-        return sorted(hits, key=in_order)
+            return sorted(hits, key=in_order)
+
+    def _standing(self, rule: Rule, found: dict[str, ByPage]) -> list[Hit]:
+        """A rule's findings, less those that are ignored, or are another rule's to report."""
+        by_page, rivals = found[rule.name], [name for name in _gives_way_to(rule) if name in found]
+        paths = by_page.keys() if self._pages is None else by_page.keys() & self._pages
+        plain = paths - self._exceptional
+        hits = [
+            hit
+            for path in sorted(paths)
+            if path in plain or self._applies(rule, path)
+            for hit in by_page[path]
+        ]
+        for name in rivals:
+            taken = {
+                (hit.path, hit.subject) for path in found[name].keys() & paths for hit in found[name][path]
+            }
+            hits = [hit for hit in hits if (hit.path, hit.subject) not in taken] if taken else hits
+        return hits if "page" in (rule.header("once") or "page").split() else once(rule, hits)
 
     def _shape_hits(self, names: set[str]) -> list[Hit]:
-        hits = ShapeFindings(self.compilation, self.validation, self._in_force).hits()
+        hits = self.compilation.follower(Validation).hits(self._in_force, self._pages)
         return [
             hit for hit in hits if hit.rule in names and self._applies(self._in_force[hit.rule], hit.path)
         ]
 
-    def _applies(self, rule: Rule, path: str, even_if_ignored: bool = False) -> bool:
+    @cached_property
+    def _exceptional(self) -> set[str]:
+        """The pages on which some rule may not report."""
+        pages = self.compilation.pages if self._pages is None else self._pages
+        ignored = {path for matches, _ in self._path_ignores for path in filter(matches, pages)}
+        return ignored | self._muted | self._reading_only | self._own_ignores.keys()
+
+    def _applies(self, rule: Rule, path: str) -> bool:
         if self._pages is not None and path not in self._pages:
             return False
         if path in self._muted:
             return False
         if path in self._reading_only and not (rule.query and rule.query.header.get("history")):
             return False
-        if even_if_ignored:
-            return True
         if not self._own_ignores.get(path, set()).isdisjoint((rule.name, _ALL)):
             return False
         return not any(
@@ -119,7 +138,9 @@ class Check:
     @cached_property
     def _muted(self) -> set[str]:
         site = self.compilation.site
-        return site.ignored_by_git() | set(filter(site.flavor.is_muted, site.listing.pages))
+        return site.ignored_by_git() | set(
+            filter(site.flavor.is_muted, site.listing.pages if self._pages is None else self._pages)
+        )
 
     @cached_property
     def _reading_only(self) -> set[str]:
@@ -127,14 +148,14 @@ class Check:
         identities, pages = self.compilation.statements.identities, self.compilation.pages
         return {
             path
-            for path, page in pages.items()
-            if identities[path].is_history or (page.problems and page.is_unreadable)
+            for path in (pages if self._pages is None else pages.keys() & self._pages)
+            if identities[path].is_history or (pages[path].problems and pages[path].is_unreadable)
         }
 
     @cached_property
     def _own_ignores(self) -> dict[str, set[str]]:
         ignores: dict[str, set[str]] = {}
-        for page, value in self.compilation.facts.stated.get(FIELD.lint_ignore, ()):
+        for page, value in sorted(self.compilation.facts.stated.get(FIELD.lint_ignore, ())):
             path = self.compilation.site.paths[page]
             for name in text_of(value).replace(",", " ").lower().split():
                 ignores.setdefault(path, set()).add(name)

@@ -31,9 +31,9 @@ _IRI = lazy_pattern(r"<?((?:urn:|https?://)[^\s<>\"]*[^\s<>\".,;)'])>?")
 
 
 class ShapeFindings:
-    def __init__(self, compilation: Compilation, report: list[Triple], rules: dict[str, Rule]) -> None:
+    def __init__(self, compilation: Compilation, rules: dict[str, Rule]) -> None:
         self._compilation, self._rules = compilation, rules
-        self._shapes, self._report = compilation.project.shapes, Document(sorted(report))
+        self._shapes, self._report = compilation.project.shapes, Document()
         self._places, self._display = Places(compilation), Display(compilation)
         self._active = active_shapes(self._shapes)
         self._owners: dict[Term, list[Term]] = {}
@@ -42,10 +42,15 @@ class ShapeFindings:
             for part in parts:
                 self._owners.setdefault(part, []).append(shape)
                 parts += [each for each in self._shapes.objects(part, SH.property) if each not in parts]
-        draft = compilation.project.vocabulary.draft_status
-        self._drafts = {s for s, o in compilation.facts.pairs(WG.status) if text_of(o).lower() == draft}
 
-    def hits(self) -> list[Hit]:
+    def _is_draft(self, node: Term) -> bool:
+        statuses = self._compilation.index.objects(node, WG.status)
+        return self._compilation.project.vocabulary.draft_status in (
+            text_of(each).lower() for each in statuses
+        )
+
+    def hits(self, report: list[Triple]) -> list[Hit]:
+        self._report = Document(sorted(report))
         results = sorted((result for _, result in self._report.pairs(SH.result)), key=self._rank)
         found = (hit for result in results for hit in self._hits(result))
         return list({(hit.identity, hit.line, hit.message): hit for hit in found}.values())
@@ -88,7 +93,7 @@ class ShapeFindings:
             hint = first_text(shapes, shape, SH.description) if shape != part and heading else ""
             declared = shapes.value(part, SH.severity) or shapes.value(shape, SH.severity)
             severity = rule.severity if rule.configured else SHACL_SEVERITIES.get(declared, "error")
-            severity = milder(severity, "warning") if node in self._drafts else severity
+            severity = milder(severity, "warning") if self._is_draft(node) else severity
             yield Hit(
                 rule.name,
                 severity,

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters, nfc
@@ -52,8 +53,23 @@ class Suggester:
                 self._paths.setdefault(key, []).append(path)
         self._forward = sorted(self._paths)
         self._backward = sorted(key[::-1] for key in self._paths)
+        self._changed: set[str] = set()
+
+    def near_changes(self, names: Iterable[str]) -> set[str]:
+        """Those of the names whose hint may differ, after what was added and removed since the last call."""
+        changed, self._changed = self._changed, set()
+        forward = [_stretch(self._forward, key) for key in changed]
+        backward = [_stretch(self._backward, key[::-1]) for key in changed]
+        return {
+            name
+            for name in names
+            for key in _keys(name)
+            if any(low <= key <= high for low, high in forward)
+            or any(low <= key[::-1] <= high for low, high in backward)
+        }
 
     def add(self, path: str) -> None:
+        self._changed |= _keys(path)
         for key in _keys(path):
             if key not in self._paths:
                 insort(self._forward, key)
@@ -61,6 +77,7 @@ class Suggester:
             self._paths.setdefault(key, []).append(path)
 
     def remove(self, path: str) -> None:
+        self._changed |= _keys(path)
         for key in _keys(path):
             self._paths[key].remove(path)
             if not self._paths[key]:
@@ -106,8 +123,9 @@ def _spellings(path: str) -> Iterator[list[str]]:
         yield _words(parts[-1])
 
 
-def _keys(path: str) -> set[str]:
-    return {letters("".join(words)) for words in _spellings(path)} - {""}
+@lru_cache(maxsize=2**15)
+def _keys(path: str) -> frozenset[str]:
+    return frozenset(filter(None, (letters("".join(words)) for words in _spellings(path))))
 
 
 def _differs_by_a_slip(written: list[str], meant: list[str]) -> bool:
@@ -118,3 +136,11 @@ def _differs_by_a_slip(written: list[str], meant: list[str]) -> bool:
 def _around(names: list[str], name: str) -> list[str]:
     position = bisect_left(names, name)
     return names[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS]
+
+
+def _stretch(names: list[str], name: str) -> tuple[str, str]:
+    """The bounds of the names that have this one, or had it, among their neighbours."""
+    position, far = bisect_left(names, name), _NEIGHBOURS + 1
+    return names[position - far] if position >= far else "", "".join(
+        names[position + far : position + far + 1]
+    ) or "\U0010ffff"

@@ -97,7 +97,7 @@ def _summarize(dataset: Dataset, destination: str) -> None:
     ]
     problems += [
         (note.page, note.line, note.oddity, f"'{note.key}' is not a date")
-        for note in compilation.statements.notes
+        for note in compilation.statements.every_note()
         if note.oddity == "bad-date"
     ]
     kinds = ", ".join(

@@ -43,7 +43,7 @@ def _quote(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 def _name_pages(draft: Draft, compilation: Compilation, path: str, hits: list[Hit]) -> str:
     wanted = {(hit.line, text_of(hit.row.get("written", '""'))) for hit in hits}
-    notes = compilation.statements.notes
+    notes = compilation.statements.notes.get(path, [])
     loose = (
         each
         for each in notes
@@ -59,7 +59,7 @@ def _escape_pipes(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> s
 def _edge_targets(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     """None for an edge that has no inverse, and for one whose link might mean another page."""
     guesses = {
-        (note.page, note.target) for note in compilation.statements.notes if note.oddity == "ambiguous"
+        (note.page, note.target) for note in compilation.statements.every_note() if note.oddity == "ambiguous"
     }
 
     def target(hit: Hit) -> str | None:

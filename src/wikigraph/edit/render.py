@@ -50,22 +50,22 @@ def render_tables(
 ) -> tuple[Draft, list[Rendered]]:
     """A table that fails stays as it is. The tables of one page have `seconds` between them."""
     changes, report, draft = {}, [], Draft(compilation.site)
-    with PageQueries(compilation, today) as queries:
-        renderer = _Renderer(compilation, queries, cache(read_request), seconds)
-        for path in sorted(compilation.site.listing.pages if pages is None else pages):
-            text = compilation.site.text(path)
-            if "wikigraph" not in text:
-                continue
-            edited, tables = renderer.page(path, text)
-            try:
-                if edited != text:
-                    changes[path] = draft.change(path, edited)
-            except WikigraphError as error:
-                tables = [
-                    Rendered(path, each.line, "failed", str(error)) if each.state == "stale" else each
-                    for each in tables
-                ]
-            report += tables
+    queries = PageQueries(compilation, today)
+    renderer = _Renderer(compilation, queries, cache(read_request), seconds)
+    for path in sorted(compilation.site.listing.pages if pages is None else pages):
+        text = compilation.site.text(path)
+        if "wikigraph" not in text:
+            continue
+        edited, tables = renderer.page(path, text)
+        try:
+            if edited != text:
+                changes[path] = draft.change(path, edited)
+        except WikigraphError as error:
+            tables = [
+                Rendered(path, each.line, "failed", str(error)) if each.state == "stale" else each
+                for each in tables
+            ]
+        report += tables
     return draft.with_changes(changes), report
 
 
@@ -126,7 +126,7 @@ class _Renderer:
         if self._seconds_left <= 0:
             raise too_slow
         if isinstance(request, PageQuery):
-            _ = self._queries.graph  # Before the clock starts.
+            self._queries.prepare()  # Before the clock starts.
         started = time.monotonic()
         try:
             if isinstance(request, Listing):

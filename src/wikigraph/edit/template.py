@@ -14,10 +14,11 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.habits import Habits
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import inline
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.literals import tags_in, typed_literal
+from wikigraph.graph.reason import apply_rules
 from wikigraph.graph.site import Site
+from wikigraph.graph.state import state_facts
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
@@ -211,7 +212,8 @@ def _is_left_out(site: Site, path: str) -> bool:
 def lacking(draft: Draft, path: str) -> str:
     """The required keys and sections that a page does not have, in words. Empty if it has them all."""
     project, site, page = draft.project, draft.site, draft.page(path)
-    facts, iri = Compilation(site, reasoner="rules", only=[path]).facts, site.iris[path]
+    facts, iri = state_facts(site, {path: page}).facts, site.iris[path]
+    apply_rules(facts, project.rules, project.rules.premises)
     kinds = [kind for kind, _ in site.identify(path, page).types] or [WG.ContentPage]
     given = {meaning_of(project, value.key) for value in page.values if not is_null(value)}
     given |= {TYPE_KEY} if site.identify(path, page).types else set()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 
 from wikigraph.base.rdf import DCTERMS, WG, XSD, Term, datatype_of, text_of
 from wikigraph.graph.commits import Repository
@@ -12,8 +13,16 @@ _SHALLOW = "This is a shallow clone, so git cannot date every page. `git fetch -
 
 
 def _stated_days(compilation: Compilation, predicate: Term) -> dict[Term, date]:
-    dated = ((s, text_of(o)) for s, o in compilation.facts.pairs(predicate) if datatype_of(o) == XSD.date)
-    return {page: date.fromisoformat(day[:10]) for page, day in sorted(dated)}
+    days: dict[Term, date] = {}
+    for page, term in compilation.facts.pairs(predicate):
+        if (day := _day(term)) and (page not in days or days[page] < day):
+            days[page] = day
+    return days
+
+
+@lru_cache(maxsize=2**14)
+def _day(term: Term) -> date | None:
+    return date.fromisoformat(text_of(term)[:10]) if datatype_of(term) == XSD.date else None
 
 
 def page_days(compilation: Compilation, today: date) -> dict[Term, date]:

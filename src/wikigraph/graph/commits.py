@@ -131,8 +131,8 @@ class Repository:
                 commits.append(Commit(name, date.fromisoformat(day), subject, [], name in self.cut_off))
         return commits
 
-    def last_changes(self, today: date) -> dict[str, date | None]:
-        """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
+    @cached_property
+    def _last_commits(self) -> dict[str, date | None]:
         days: dict[str, date | None] = {}
         for commit in self.commits:
             for change in commit.changes:
@@ -140,10 +140,14 @@ class Repository:
                     days[change.path] = max(commit.day, days.get(change.path) or date.min)
                 else:
                     days.setdefault(change.path, None)
+        return days
+
+    def last_changes(self, today: date) -> dict[str, date | None]:
+        """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
         edited = (
             git(self.top, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes) or b""
         )
-        return days | {
+        return self._last_commits | {
             portable(os.fsdecode(entry[3:])): today
             for entry in edited.split(b"\0")
             if entry[1:2] == b"M" or entry[:1] == b"M"

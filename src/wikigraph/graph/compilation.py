@@ -1,39 +1,68 @@
-"""One compile of a wiki. Each stage runs when it is first needed, and then stays as it was."""
+"""A wiki as a reasoned graph. Each stage runs when it is first needed, and `catch_up` keeps it true."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property
-from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
-from wikigraph.base.cache import digest
+import msgspec
+
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import FIELD, OWL, RDF, RDFS, TYPE, WG, Triple, literal
-from wikigraph.graph.facts import Facts
+from wikigraph.base.rdf import FIELD, OWL, RDF, RDFS, TYPE, WG, Term, Triple, literal
+from wikigraph.graph.facts import Facts, Index
 from wikigraph.graph.reason import apply_owlrl, apply_rules
-from wikigraph.graph.site import Site
+from wikigraph.graph.site import Site, SiteChange
 from wikigraph.graph.state import state_facts
 from wikigraph.graph.statements import Statements
 from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.project import Project
+from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
-# auto: the rules, or owlrl if the ontology needs it. rules: never owlrl, for callers that cannot wait.
+if TYPE_CHECKING:
+    from wikigraph.graph.restate import Lookups
+
+# auto: the rules, and owlrl if the ontology needs it. rules: never owlrl, for callers that cannot wait.
 Reasoner = Literal["auto", "owlrl", "rules", "none"]
+
+_MOST_RESTATED = 0.25  # Of the pages. Beyond that, and beyond a few, stating them all is quicker.
+_FEW = 200
+
+
+class Delta(msgspec.Struct, frozen=True):
+    """What one look at the files changed."""
+
+    site: SiteChange
+    pages: set[str]  # Those that came, went, or were stated again.
+    added: list[Triple]
+    removed: list[Triple]
+    # By predicate, and for `rdf:type` by class too, the subjects whose facts changed in any way.
+    subjects: dict[Term, set[Term]]
+    recast: set[str]  # The pages that have another role now.
+    # Whether something changed that any finding may show or rest on: a page's link name, or the index.
+    is_sweeping: bool
+
+
+class Follower(Protocol):
+    """Something derived from a graph, which redoes only what a change can reach."""
+
+    def follow(self, delta: Delta) -> None: ...
+
+
+F = TypeVar("F", bound=Follower)
 
 
 class Compilation:
-    def __init__(
-        self, source: Project | Site, *, reasoner: Reasoner = "auto", only: Collection[str] | None = None
-    ) -> None:
-        """With `only`, just those pages state facts, though links still resolve in the whole wiki."""
+    def __init__(self, source: Project | Site, *, reasoner: Reasoner = "auto") -> None:
         self.site = source if isinstance(source, Site) else Site(source)
-        self.project = self.site.project
-        self._reasoner, self._only = reasoner, only
+        self.project, self.reasoner = self.site.project, reasoner
+        self.revision = 0  # Grows with each change.
+        self._followers: dict[object, Any] = {}
 
-    @cached_property
+    @property
     def pages(self) -> dict[str, Page]:
         with collector_paused():
-            return self.site.pages if self._only is None else self.site.library.some(sorted(self._only))
+            return self.site.pages
 
     @cached_property
     def statements(self) -> Statements:
@@ -43,10 +72,6 @@ class Compilation:
         return statements
 
     @property
-    def is_partial(self) -> bool:
-        return self._only is not None
-
-    @property
     def is_stated(self) -> bool:
         """Whether the facts are at hand, so that using them costs nothing more."""
         return "statements" in self.__dict__
@@ -54,6 +79,10 @@ class Compilation:
     @property
     def facts(self) -> Facts:
         return self.statements.facts
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.facts)
 
     @cached_property
     def catalogs(self) -> list[str]:
@@ -72,52 +101,136 @@ class Compilation:
         return [path for path, identity in self.statements.identities.items() if identity.role == WG.Log]
 
     def _infer(self, facts: Facts) -> None:
-        if self._reasoner == "none":
+        if self.reasoner == "none":
             return
-        project = self.project
+        project, message = self.project, ""
         apply_rules(facts, project.rules, project.rules.premises)
         uncovered = ", ".join(project.rules.uncovered(facts))
-        if uncovered and self._reasoner == "auto":
-            project.feedback.notice(
-                f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
-            )
-        elif uncovered and self._reasoner == "rules":
-            project.feedback.notice(
-                f"What follows from {uncovered} was left out. `wikigraph check` includes it."
-            )
-        if self._reasoner == "owlrl" or (uncovered and self._reasoner == "auto"):
+        if uncovered and self.reasoner == "auto":
+            message = f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
+        elif uncovered and self.reasoner == "rules":
+            message = f"What follows from {uncovered} was left out. `wikigraph check` includes it."
+        project.stand(message, about="reasoner")
+        if self.reasoner == "owlrl" or (uncovered and self.reasoner == "auto"):
             apply_owlrl(facts, project.ontology)
 
     @cached_property
+    def ontology(self) -> set[Triple]:
+        """As it is exported."""
+        return public_ontology(self.project.ontology)
+
+    @property
     def schema(self) -> list[Triple]:
         """What an export needs to stand alone: the ontology, and the fields and types in use."""
-        declared = public_ontology(self.project.ontology)
+        return sorted(self.ontology | self.declarations)
+
+    @property
+    def declarations(self) -> set[Triple]:
+        """Of the fields and types in use that the ontology does not have."""
+        project, stated = self.project, self.facts.stated[RDF.type]
         used = [(p, OWL.AnnotationProperty) for p in self.facts.predicates() if p in FIELD]
-        used += [(kind, OWL.Class) for kind in {o for _, o in self.facts.stated[RDF.type]} if kind in TYPE]
-        for term, kind in used:
-            if not self.project.ontology.objects(term, RDF.type):
-                declared |= {
-                    (term, RDF.type, kind),
-                    (term, RDFS.label, literal(self.project.vocabulary.spelling(term))),
-                }
-        return sorted(declared)
+        members = self.index.side(RDF.type, 1).items()
+        used += [(o, OWL.Class) for o, each in members if o in TYPE and any((s, o) in stated for s in each)]
+        return {
+            triple
+            for term, kind in used
+            if not project.ontology.objects(term, RDF.type)
+            for triple in (
+                (term, RDF.type, kind),
+                (term, RDFS.label, literal(project.vocabulary.spelling(term))),
+            )
+        }
 
-    def cached_folder(self, name: str, update: Callable[[Path], None], key: str = "") -> Path:
-        """A database of this graph. `update` gets an empty folder, or a copy of an earlier graph's."""
+    def follower(self, kind: Callable[["Compilation"], F]) -> F:
+        """This graph's one object of that kind. It is told of every change from now on."""
+        if kind not in self._followers:
+            self._followers[kind] = kind(self)
+        follower: F = self._followers[kind]
+        return follower
 
-        def update_and_vouch(folder: Path) -> bool:
-            update(folder)
-            return not self.site.library.changed_while_read
-
-        from wikigraph.base.cached_folders import cached_folder
-
-        return cached_folder(self.project.cache, name, self.fingerprint + key, update_and_vouch)
+    def prepare(self) -> None:
+        """Do now what the first change would have to."""
+        _ = self._lookups, self.catalogs
+        self.site.prepare()
+        for predicate in self.facts.predicates():
+            self.index.side(predicate, 0)
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Equal for two compiles only if their graphs are. With nothing changed, it needs no compile."""
-        site, project = self.site, self.project
-        others = [other for name in project.config.wikis if (other := site.other_wiki(name))]
-        keys = [[(path, each.library.key(path)) for path in each.listing.pages] for each in (site, *others)]
-        files = site.files.paths, sorted(self.facts.stated[WG.filePath])
-        return digest(self._reasoner, self._only and sorted(self._only), project.fingerprint, keys, files)
+    def _lookups(self) -> "Lookups":
+        from wikigraph.graph.restate import Lookups
+
+        return Lookups(self.pages, self.statements)
+
+    @collector_paused()
+    def catch_up(self, only: Collection[str] | None = None) -> bool:
+        """Follow the files as they are now. False if it takes a new Compilation, and this one is spoilt.
+
+        With `only`, no other file's content has changed.
+        """
+        catalogs = self.__dict__.get("catalogs")
+        change = self.site.catch_up(only, lambda: self.is_stated and self._lookups)
+        if change is None or change.is_empty:
+            return change is not None
+        self.revision += 1
+        if any(map(self.site.identifier.has_catalog_name, change.pages)):
+            self.__dict__.pop("catalogs", None)
+        if not self.is_stated:
+            return True
+        reached = self._reach(change)
+        if len(reached) > max(_FEW, _MOST_RESTATED * len(self.site.listing.pages)):
+            return False
+        delta = self._restate(change, reached, has_new_index=catalogs not in (None, self.catalogs))
+        for follower in self._followers.values():
+            follower.follow(delta)
+        return True
+
+    def _reach(self, change: SiteChange) -> set[str]:
+        from wikigraph.graph.restate import names_of_path
+
+        folder_pages, names = self.project.vocabulary.folder_pages, set()
+        for path in (*change.added, *change.removed):
+            names |= names_of_path(path, is_folder_page=name_of(path).lower() in folder_pages)
+        names = names.union(*map(names_of_path, change.names))
+        return change.pages | self._lookups.pages(names)
+
+    def _restate(self, change: SiteChange, reached: set[str], *, has_new_index: bool) -> Delta:
+        from wikigraph.graph.restate import Restating
+
+        site, statements, rules = self.site, self.statements, self.project.rules
+        roles = self._roles(reached)
+        joined = self._joins
+        step = Restating(site, statements, self.index)
+        pages = site.library.some(sorted(reached & site.listing.pages.keys()))
+        step.state({path: site.iris.get(path) or change.removed[path] for path in reached}, pages)
+        if {
+            term for _, p, o in step.touched for term in (p, o if p == RDF.type else p)
+        } - self._terms or joined:
+            del self._joins, self._terms
+        is_wide = self.reasoner == "owlrl" or joined or self._joins
+        if self.reasoner != "none" and (is_wide or not step.infer_nearby(rules)):
+            step.infer_all(self._infer)
+        step.finish()
+        subjects: dict[Term, set[Term]] = defaultdict(set)
+        for subject, predicate, value in step.touched:
+            subjects[predicate].add(subject)
+            if predicate == RDF.type:
+                subjects[value].add(subject)
+        for path in reached:
+            self._lookups.note(path, pages.get(path), statements)
+        recast = {path for path, role in self._roles(reached).items() if role != roles[path]}
+        is_sweeping = change.has_renamed or step.has_relabelled or has_new_index
+        return Delta(change, reached, step.added, step.removed, dict(subjects), recast, is_sweeping)
+
+    def _roles(self, paths: Collection[str]) -> dict[str, object]:
+        identities = self.statements.identities
+        return {path: (each := identities.get(path)) and (each.role, each.is_history) for path in paths}
+
+    @cached_property
+    def _terms(self) -> set[Term]:
+        """The properties and classes for which `_joins` was worked out."""
+        return {*self.facts.predicates(), *(kind for _, kind in self.facts.stated[RDF.type])}
+
+    @cached_property
+    def _joins(self) -> bool:
+        _ = self._terms
+        return self.reasoner != "none" and self.project.rules.joins(self.facts)

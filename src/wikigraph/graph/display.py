@@ -1,6 +1,5 @@
 """Terms as a wiki's authors would say them: names and keys, never IRIs."""
 
-from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote
 
@@ -23,16 +22,6 @@ class Display:
         self._compilation = compilation
         self._site, self._project = compilation.site, compilation.project
 
-    @cached_property
-    def _missing(self) -> dict[Term, str]:
-        def labels() -> dict[Term, str]:
-            facts = self._compilation.facts
-            return {s: text_of(o) for s, o in facts.stated[RDFS.label] if s not in self._site.paths}
-
-        if self._compilation.is_stated:
-            return labels()
-        return self._project.cache.remember("missing", self._compilation.fingerprint, dict[Term, str], labels)
-
     def kind(self, term: Term) -> Kind:
         if term in self._site.paths:
             return "page"
@@ -47,8 +36,9 @@ class Display:
         kind = self.kind(term)
         if kind == "page":
             return self._site.link_name(self._site.paths[term])
-        if kind == "missing" and term in self._missing:
-            return self._missing[term]
+        for label in self._compilation.index.objects(term, RDFS.label) if kind == "missing" else ():
+            if (term, label) in self._compilation.facts.stated[RDFS.label]:
+                return text_of(label)
         if kind != "url":
             return unquote(text_of(term)[len(self._project.base) :].partition("/")[2])
         return vocabulary_name(self._project, term)

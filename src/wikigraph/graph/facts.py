@@ -1,7 +1,7 @@
 """The graph in memory, by predicate, so that rules and exports work a whole relation at a time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from wikigraph.base.rdf import RDF, Pair, Term, Triple
@@ -33,7 +33,8 @@ class Facts:
         return [*self.stated.get(predicate, ()), *self.inferred.get(predicate, ())]
 
     def holds(self, subject: Term, predicate: Term, value: Term) -> bool:
-        return any((subject, value) in table.get(predicate, ()) for table in (self.stated, self.inferred))
+        pair = subject, value
+        return pair in self.stated.get(predicate, ()) or pair in self.inferred.get(predicate, ())
 
     def instances(self, kind: Term) -> list[Term]:
         return [subject for subject, value in self.pairs(RDF.type) if value == kind]
@@ -77,3 +78,42 @@ class Facts:
         """The line of the subject's own page that gives this fact."""
         origin = self.origin(subject, predicate, value)
         return self.stated[origin[1]][origin[0], origin[2]] if origin and origin[0] == subject else None
+
+
+class Index:
+    """Facts by either end, stated or inferred. A predicate is indexed when it is first asked for.
+
+    The order of the results depends on past edits, so it must not show in any answer.
+    """
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._sides: tuple[dict[Term, dict[Term, list[Term]]], ...] = ({}, {})
+
+    def objects(self, subject: Term, predicate: Term) -> Sequence[Term]:
+        return self.side(predicate, 0).get(subject, ())
+
+    def subjects(self, predicate: Term, value: Term) -> Sequence[Term]:
+        return self.side(predicate, 1).get(value, ())
+
+    def side(self, predicate: Term, end: int) -> Mapping[Term, Sequence[Term]]:
+        """By subject if `end` is 0, and by object if it is 1."""
+        if (known := self._sides[end].get(predicate)) is None:
+            grouped = defaultdict(list)
+            for pair in self._facts.pairs(predicate):
+                grouped[pair[end]].append(pair[1 - end])
+            known = self._sides[end][predicate] = dict(grouped)
+        return known
+
+    def update(self, added: Collection[Triple], removed: Collection[Triple]) -> None:
+        for end, sides in enumerate(self._sides):
+            gone: dict[tuple[Term, Term], set[Term]] = defaultdict(set)
+            for triple in removed:
+                if triple[1] in sides:
+                    gone[triple[1], triple[2 * end]].add(triple[2 - 2 * end])
+            for (predicate, key), others in gone.items():
+                if left := [each for each in sides[predicate].pop(key) if each not in others]:
+                    sides[predicate][key] = left
+            for triple in added:
+                if triple[1] in sides:
+                    sides[triple[1]].setdefault(triple[2 * end], []).append(triple[2 - 2 * end])

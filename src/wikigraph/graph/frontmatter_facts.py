@@ -140,9 +140,7 @@ class FrontmatterFacts:
         self._result.facts.state(self._links.iri, predicate, term, value.line)
 
     def _note(self, oddity: Oddity, value: Value, key: Key) -> None:
-        self._result.notes.append(
-            Note(oddity, self._path, value.line, value.key, value.text.strip(), key.term)
-        )
+        self._links.note(Note(oddity, self._path, value.line, value.key, value.text.strip(), key.term))
 
     @cached_property
     def _filled_keys(self) -> set[Key | None]:
@@ -237,7 +235,9 @@ class FrontmatterFacts:
         sha = self._checksums.get(value.item) if is_source and value.subkey else None
         if sha:
             file = next(map(self._from_root, found.values()), None)
-            self._result.checksums.append(Checksum(self._path, sha.line, text, sha.text.strip(), file))
+            self._result.checksums.setdefault(self._path, []).append(
+                Checksum(self._path, sha.line, text, sha.text.strip(), file)
+            )
         elif not found and is_source and self._is_lost(text):
             self._note("lost-source", value, key)
         elif not (found or is_source or key.is_lenient or _is_sentence(text)) and self._links.needs_page(

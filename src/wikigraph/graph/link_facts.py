@@ -10,7 +10,7 @@ from wikigraph.graph.statements import Note, Oddity, Statements
 from wikigraph.read.discover import folder_of, is_page_name
 from wikigraph.read.page import Link, Page
 
-NUMBERED = "#"  # Among the names that a page looked up, any record by its number.
+NUMBERED = "\0"  # Among the names that a page looked up, any record by its number.
 
 
 class LinkFacts:
@@ -49,9 +49,9 @@ class LinkFacts:
 
     def also(self, link: Link, predicate: Term) -> None:
         """One more edge for a link in the body, whose faults are noted already."""
-        noted = len(self._result.notes)
+        noted = len(self._result.notes.get(self.path, ()))
         self._link(link, predicate, "", self._flavor, self._plain[link.form])
-        del self._result.notes[noted:]
+        del self._result.notes.get(self.path, [])[noted:]
 
     def _predicate(self, name: str) -> Term:
         key = self._project.vocabulary.keys.get(fold_key(name))
@@ -66,11 +66,12 @@ class LinkFacts:
             self.edge(predicate, target, link.line)
             return
         found, spelling, by_tool = self._site.follow(link, self.path, flavor)
-        if spelling != link.target:
-            self._result.looked_up[self.path].append(spelling)
+        if spelling != link.target or not by_tool:
+            for each in flavor.spellings(link, self.path):
+                self._look_up(each)
         if found.kind == "missing" and spelling[0] in "#^":
             here = Resolution("page", self.path, spelling.removeprefix("#"))
-            self._note(Note("anchored", self.path, link.line, key, link.target, predicate, self.iri, here))
+            self.note(Note("anchored", self.path, link.line, key, link.target, predicate, self.iri, here))
             return
         absence = self._site.absence(link, self.path, spelling, flavor) if found.kind == "missing" else "dead"
         if found.kind == "url" or (link.form == "url" and absence in ("elsewhere", "doubtful")):
@@ -94,7 +95,8 @@ class LinkFacts:
     def implied(self, links: list[Link], predicate: Term) -> None:
         """State the first that leads to another page. None of them is a fault."""
         for link in links:
-            self._result.looked_up[self.path].append(link.target)
+            for each in self._flavor.spellings(link, self.path):
+                self._look_up(each)
             found, _, by_tool = self._site.follow(link, self.path)
             if found.kind == "page" and found.path != self.path and not found.tied and by_tool:
                 self._state(self.iri, predicate, self._site.iris[found.path], link.line)
@@ -103,12 +105,12 @@ class LinkFacts:
                 return
 
     def numbered(self, text: str, predicate: Term, line: int) -> None:
-        self._result.looked_up[self.path].append(NUMBERED)
+        self._look_up(NUMBERED)
         if found := self._site.resolver.numbered(text, self.path):
             self.edge(predicate, self._site.iris[found.path], line)
 
     def bare(self, name: str, *, files_first: bool) -> Resolution:
-        self._result.looked_up[self.path].append(name)
+        self._look_up(name)
         return self._site.resolver.bare(name, self.path, files_first=files_first)
 
     def needs_page(self, name: str) -> bool:
@@ -146,7 +148,7 @@ class LinkFacts:
         self.edge(predicate, target, line)
         for oddity, holds in oddities.items():
             if holds:
-                self._note(
+                self.note(
                     Note(oddity, self.path, line, key, written, predicate, target, found, link, absence)
                 )
         return target
@@ -155,5 +157,8 @@ class LinkFacts:
         self._state(self.iri, predicate, target, line)
         self._state(self.iri, WG.linksTo, target, line)
 
-    def _note(self, note: Note) -> None:
-        self._result.notes.append(note)
+    def _look_up(self, name: str) -> None:
+        self._result.looked_up.setdefault(self.path, []).append(name)
+
+    def note(self, note: Note) -> None:
+        self._result.notes.setdefault(self.path, []).append(note)

@@ -65,6 +65,15 @@ class LinkNames:
     def __init__(self, paths: Iterable[str]) -> None:
         self.counts = Counter(name_of(path).casefold() for path in paths)
 
+    def add(self, path: str) -> bool:
+        """Whether that changes another page's name."""
+        self.counts[name := name_of(path).casefold()] += 1
+        return self.counts[name] == 2
+
+    def remove(self, path: str) -> bool:
+        self.counts[name := name_of(path).casefold()] -= 1
+        return (self.counts[name] or self.counts.pop(name)) == 1
+
     def of(self, path: str) -> str:
         name = name_of(path)
         return name if self.counts[name.casefold()] <= 1 else without_suffix(path)

@@ -48,7 +48,7 @@ def saturate(facts: Facts, rules: Rules, premises: Iterable[Triple]) -> None:
                 if pair not in stated and pair not in inferred and pair not in taken:
                     inferred[pair] = reason
                     added[predicate].append(pair)
-        new = added
+        new = dict(sorted(added.items()))  # So that a part of a graph gives the reasons that the whole does.
 
 
 def _from_properties(new: Relations, rules: Rules) -> Conclusions:
@@ -68,7 +68,7 @@ def _from_properties(new: Relations, rules: Rules) -> Conclusions:
 
 
 def _from_classes(members: Mapping[Term, list[Term]], rules: Rules) -> Conclusions:
-    for kind, subjects in members.items():
+    for kind, subjects in sorted(members.items()):
         for parent in rules.superclasses.get(kind, ()):
             yield RDF.type, [(subject, parent) for subject in subjects], Reason("subclass", (kind,))
         for predicate, value in rules.values.get(kind, ()):

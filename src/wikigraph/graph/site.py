@@ -2,11 +2,13 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from functools import cached_property
 from posixpath import normpath
 from typing import NamedTuple
+
+import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.git import git, repository_of
@@ -16,6 +18,7 @@ from wikigraph.flavors.flavor import Absence, Flavor
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
 from wikigraph.graph.names import LinkNames
+from wikigraph.graph.navigation import SUFFIXES as NAVIGATION_SUFFIXES
 from wikigraph.graph.navigation import Navigation
 from wikigraph.graph.other_files import OtherFiles
 from wikigraph.graph.resolve import OwnNames, Resolution, Resolver
@@ -40,6 +43,23 @@ class Followed(NamedTuple):
     by_tool: bool  # Whether the wiki's own tool gets there too.
 
 
+class SiteChange(msgspec.Struct, frozen=True):
+    edited: set[str] = set()
+    added: set[str] = set()
+    removed: dict[str, Term] = {}  # With the IRI that each had.
+    names: set[str] = set()  # The titles, aliases and paths of other files that came or went.
+    has_other_files: bool = False  # Whether any that is known by its name alone came or went.
+    has_renamed: bool = False  # Whether a page that stays has another link name.
+
+    @property
+    def pages(self) -> set[str]:
+        return self.edited | self.added | self.removed.keys()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.edited or self.added or self.removed or self.names)
+
+
 class Site:
     """Lists the files at once, and reads a page only when something needs it."""
 
@@ -49,7 +69,7 @@ class Site:
         self.view = View(project.tree, limits.page_bytes)
         self.listing = self._discover()
         self.library = Library(
-            self.listing.pages, self.view, limits, self.flavor.syntax, project.cache, project.feedback
+            self.listing.pages, self.view, limits, self.flavor.syntax, project.cache, lambda: project.feedback
         )
         self.files = OtherFiles(self.view, project.root, project.wiki, self.listing, self.flavor.file_folders)
         self._others: dict[str, Site | None] = {}
@@ -69,8 +89,11 @@ class Site:
                 f"There are no markdown pages in {project.wiki}.{hint} "
                 "Name the wiki's folder, or start one with `wikigraph init`."
             )
-        for folder in listing.unlisted:
-            project.feedback.notice(f"The folder {folder} could not be opened, so its pages are left out.")
+        closed = ", ".join(listing.unlisted)
+        project.stand(
+            closed and f"The folder {closed} could not be opened, so its pages are left out.", about="folders"
+        )
+        self._root_pages = [path for path in listing.pages if path.startswith("../")]
         return listing
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Site":
@@ -87,6 +110,87 @@ class Site:
         site._drop_needless_root_pages()
         return site
 
+    def prepare(self) -> None:
+        """Make the tables that the first change would need."""
+        _ = self.paths, self._link_names, self.files.paths
+        self.resolver.link("\0", "")
+
+    def catch_up(
+        self, only: Collection[str] | None, before_changing: Callable[[], object]
+    ) -> SiteChange | None:
+        """Follow the files as they are now. None if it takes a new Site."""
+        for other in filter(None, self._others.values()):
+            if other.project.has_changed() or any(other.view.catch_up()):
+                return None
+        files, moved = self.view.catch_up(only)
+        if not files and not moved:
+            return SiteChange()
+        before_changing()
+        old, known, iris = self.listing.pages, self.__dict__.get("pages", {}), self.iris
+        _ = self.paths, self._link_names, self.configured_index  # As they were.
+        if moved or self._root_pages:
+            self.listing = self._discover()
+            self.library.files = self.listing.pages
+        new = self.listing.pages
+        added, removed = new.keys() - old.keys(), old.keys() - new.keys()
+        edited = {path for path, file in new.items() if file in files or old.get(path, file) != file} - added
+        self.library.forget(edited | removed)
+        self._drop_needless_root_pages()
+        added, removed, edited = added & new.keys(), old.keys() - new.keys(), edited & new.keys()
+        for path in removed:
+            self.view.forget(old[path])
+        others = self.files.update(self.listing, moved) if moved else set()
+        if any(each.endswith(NAVIGATION_SUFFIXES) for each in others) or not self._keeps_iris(added, removed):
+            return None
+        change = SiteChange(
+            edited, added, {path: iris[path] for path in removed}, has_other_files=bool(others)
+        )
+        change.names.update(others, (portable(os.path.basename(each)) for each in moved))
+        return self._rename(change, known)
+
+    def _keeps_iris(self, added: set[str], removed: set[str]) -> bool:
+        """Of `a.md` and `a.markdown`, the IRI of one depends on the other."""
+        if self.project.config.index is not None and (added or removed):
+            index, _ = self.configured_index, self.__dict__.pop("configured_index")
+            if index != self.configured_index:
+                return False
+        new = {page_iri(self.project.base, path) for path in added}
+        twins = (
+            f"{self.iris[path][:-1]}%2E{suffix}>" for path in removed for suffix in ("md", "MD", "markdown")
+        )
+        is_plain = all(path.endswith(".md") for path in added | removed)
+        return is_plain and len(new) == len(added) and self.paths.keys().isdisjoint([*new, *twins])
+
+    def _rename(self, change: SiteChange, known: dict[str, Page]) -> SiteChange:
+        """Bring every table of names up to date. `known` are the pages as they were, if all had been read."""
+        pages, counts = self.listing.pages, self._link_names
+        now = self.library.some(change.edited | change.added) if known else {}
+        before = {path: self.own_names(path, known[path]) for path in change.pages & known.keys()}
+        after = {path: self.own_names(path, page) for path, page in now.items()}
+        for path in before.keys() | after.keys():
+            if before.get(path) != after.get(path):
+                change.names.update(
+                    name for each in (before, after) for rank in each.get(path, ()) for name in rank
+                )
+        has_renamed = any(
+            before[path].by_tool != after[path].by_tool for path in before.keys() & after.keys()
+        )
+        for path, iri in change.removed.items():
+            del self.iris[path], self.paths[iri]
+            has_renamed |= counts.remove(path)
+        for path in change.added:
+            self.iris[path] = page_iri(self.project.base, path)
+            self.paths[self.iris[path]] = path
+            has_renamed |= counts.add(path)
+        if change.added or change.removed:
+            self.__dict__.pop("_ordered", None)
+        if known:
+            known |= now
+            self.pages = {path: known[path] for path in pages} if change.added or change.removed else known
+        if "resolver" in self.__dict__ and (change.names or change.added or change.removed):
+            self.resolver.update(pages, change.added, change.removed, before, after)
+        return msgspec.structs.replace(change, has_renamed=has_renamed)
+
     def parse(self, text: str) -> Page:
         """A text as it would be read in this wiki."""
         from wikigraph.read.parse import parse_page
@@ -96,7 +200,7 @@ class Site:
     def _drop_needless_root_pages(self) -> None:
         """`log_project` is the wiki's own log, but `Log_rotation` may be content. Only its type tells."""
         pages = self.listing.pages
-        for outside in [path for path in pages if path.startswith("../")]:
+        for outside in self._root_pages:
             start = name_of(outside).lower()
             rivals = self.library.some(
                 path for path in pages if "/" not in path and path.lower().startswith(start)

@@ -17,7 +17,7 @@ from wikigraph.read.page import Page
 
 
 def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
-    result = Statements(Facts())
+    result = Statements()
     links = LinkFacts(site, result)
 
     @cache

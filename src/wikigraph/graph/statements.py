@@ -1,6 +1,6 @@
 """What stating a wiki's facts yields: the facts, and what was odd about links and dates on the way."""
 
-from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 import msgspec
@@ -38,10 +38,30 @@ class Checksum(msgspec.Struct, frozen=True, gc=False):
     file: str | None  # From the project root.
 
 
-class Statements(msgspec.Struct):
-    facts: Facts
-    identities: dict[str, Identity] = {}
-    notes: list[Note] = []
-    checksums: list[Checksum] = []
-    # By page, the names that it looked up besides the targets of its links.
-    looked_up: dict[str, list[str]] = msgspec.field(default_factory=lambda: defaultdict(list))
+class Statements:
+    """All but the facts are by page. Only `identities` has every page, and in path order."""
+
+    def __init__(self) -> None:
+        self.facts = Facts()
+        self.identities: dict[str, Identity] = {}
+        self.notes: dict[str, list[Note]] = {}
+        self.checksums: dict[str, list[Checksum]] = {}
+        self.looked_up: dict[str, list[str]] = {}  # The names besides the targets of its links.
+
+    def every_note(self) -> Iterator[Note]:
+        return (note for path in sorted(self.notes) for note in self.notes[path])
+
+    def replace(self, paths: Collection[str], new: "Statements") -> None:
+        """All but the facts. A path that `new` lacks is gone."""
+        has_come = not new.identities.keys() <= self.identities.keys()
+        for path in paths:
+            for table in (self.notes, self.checksums, self.looked_up):
+                table.pop(path, None)
+            if path not in new.identities:
+                self.identities.pop(path, None)
+        self.notes |= new.notes
+        self.checksums |= new.checksums
+        self.looked_up |= new.looked_up
+        self.identities |= new.identities
+        if has_come:
+            self.identities = {path: self.identities[path] for path in sorted(self.identities)}

@@ -7,8 +7,7 @@ from typing import Any
 from wikigraph.base import sparql
 from wikigraph.base.memory import collector_paused
 from wikigraph.base.rdf import RDF, WG
-from wikigraph.check.helper_facts import helper_pieces
-from wikigraph.check.helper_facts.source import Source
+from wikigraph.check.helper_facts import helper_quads
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.insight.compounding import compounding
@@ -40,8 +39,9 @@ def _sessions(compilation: Compilation) -> dict[str, Any]:
 def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
     queries = compilation.project.queries(layers.METRICS)
     named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
-    helpers = helper_pieces(Source(compilation, today), named).values()
-    loaded = store.load([*compilation.facts.ntriples(named | {RDF.type}), *(write() for write in helpers)])
+    loaded = store.load(
+        [*compilation.facts.ntriples(named | {RDF.type}), helper_quads(compilation, today, named)]
+    )
     display = Display(compilation)
 
     def rows(name: str) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from wikigraph.base.turtle import FORMATS
+from wikigraph.read.tree import Tree, View
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the data inside the package, and a checkout has it at the top.
@@ -38,10 +39,10 @@ def is_built_in(file: Path) -> bool:
 
 def built_in_files(kind: str, profiles: Iterable[str]) -> dict[str, Path]:
     """What is in force for a project that has no files of its own."""
-    return layered_files(kind, profiles, Path(os.devnull))
+    return layered_files(kind, profiles, Path(os.devnull), View(Tree()))
 
 
-def layered_files(kind: str, profiles: Iterable[str], policy_folder: Path) -> dict[str, Path]:
+def layered_files(kind: str, profiles: Iterable[str], policy_folder: Path, view: View) -> dict[str, Path]:
     """By name, the files of one kind. A later layer's file replaces an earlier one of the same name."""
     folders = [BUILT_IN / kind, *(BUILT_IN / kind / "profiles" / name for name in profiles)]
     # Only named queries come from the user's folder, so that a laptop and CI agree on graph and findings.
@@ -55,6 +56,6 @@ def layered_files(kind: str, profiles: Iterable[str], policy_folder: Path) -> di
         # Only Turtle replaces by name, so a downloaded `core.rdf` leaves `core.ttl` in force.
         file.stem if file.suffix.lower() == suffix else file.name: file
         for folder in folders
-        for file in sorted(folder.glob("[!.]*"), key=lambda each: each.name)
+        for file in (folder / name for name in sorted(view.entries(folder) or ()) if name[0] != ".")
         if file.suffix.lower() in (suffix, *others)
     }

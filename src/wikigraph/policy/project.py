@@ -1,12 +1,15 @@
 """A wiki together with the policy in force for it."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
-from wikigraph.base.cache import Cache, digest
+from wikigraph.base.cache import Cache
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.feedback import Feedback
+from wikigraph.base.git import repository_of
 from wikigraph.base.rdf import OWL, PREFIXES, encode_iri_part
 from wikigraph.base.text import nfc
 from wikigraph.base.turtle import Document, is_valid_iri
@@ -25,13 +28,15 @@ from wikigraph.policy.locate import (
     wiki_by_convention,
 )
 from wikigraph.policy.mapping import add_mapping, add_required
-from wikigraph.policy.query_file import QueryFile, load_query_file
+from wikigraph.policy.query_file import QueryFile, parse_query_file
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.tree import Tree, View
 
+T = TypeVar("T")
+
 
 class Project:
-    """Policy is read on first use and then kept. Make a new Project to see edits to it."""
+    """Policy is read on first use and then kept. Once it `has_changed`, it takes a new Project."""
 
     def __init__(
         self,
@@ -54,9 +59,39 @@ class Project:
         self.allow_service = allow_service
         self.feedback = feedback or Feedback()
         self._base = base
+        self._notices: dict[str, str] = {}
+        self._derived: dict[object, Any] = {}
+        self._queries: dict[Path, QueryFile] = {}
         for profile in self.config.profiles:
             if profile not in (known := layers.known_profiles()):
                 raise self.error("profile", f"there is no profile '{profile}'.{did_you_mean(profile, known)}")
+
+    def has_changed(self) -> bool:
+        if any(self.view.catch_up()) or project_root(self.wiki) != self.root:
+            return True
+        if flavor := self.__dict__.get("flavor"):  # A marker may stand in a page.
+            return find_flavor(flavor.place, self.config.flavor) != (type(flavor), flavor.home)
+        return False
+
+    def derived(self, make: Callable[["Project"], T]) -> T:
+        """Something that follows from the policy alone, made once."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        made: T = self._derived[make]
+        return made
+
+    def stand(self, notice: str, *, about: str = "") -> None:
+        """A notice of work that is not done again, so it must be repeated to whoever comes next.
+
+        A later one `about` the same thing takes its place, and an empty one withdraws it.
+        """
+        self._notices[about or notice] = notice
+        if notice:
+            self.feedback.notice(notice)
+
+    def repeat_notices(self) -> None:
+        for notice in filter(None, self._notices.values()):
+            self.feedback.notice(notice)
 
     def neighbour(self, folder: Path, base: str | None) -> "Project":
         """Another wiki, given by its own folder or by its project's."""
@@ -72,12 +107,14 @@ class Project:
         if self.config.flavor not in (None, *FLAVORS):
             hint = did_you_mean(self.config.flavor or "", FLAVORS)
             raise self.error("flavor", f"there is no flavor '{self.config.flavor}'.{hint}")
-        place = Place(self.wiki, self.view, self.feedback.notice)
+        place = Place(self.wiki, self.view, self.stand)
         kind, home = find_flavor(place, self.config.flavor)
         return kind(place, home)
 
     @cached_property
     def name(self) -> str:
+        if not self.config.name and (repository := repository_of(self.root)):
+            self.view.key(str(repository / ".git" / "config"))  # So that a new remote counts as a change.
         return nfc(self.config.name or os.fsencode(default_name(self.root)).decode(errors="replace"))
 
     @cached_property
@@ -98,19 +135,22 @@ class Project:
         return ended
 
     def files(self, kind: str) -> dict[str, Path]:
-        return layers.layered_files(kind, self.config.profiles, self.policy_folder)
+        return layers.layered_files(kind, self.config.profiles, self.policy_folder, self.view)
 
     def queries(self, kind: str) -> dict[str, QueryFile]:
-        return {name: load_query_file(file) for name, file in sorted(self.files(kind).items())}
+        return {name: self.query_file(file) for name, file in sorted(self.files(kind).items())}
+
+    def query_file(self, file: Path) -> QueryFile:
+        if file not in self._queries:
+            self._queries[file] = parse_query_file(self.view.text(file), file)
+        return self._queries[file]
 
     def _document(self, kind: str) -> Document:
         document = Document()
         for file in self.files(kind).values():
             document.parse(self.view.text(file), file, kind[0], self.cache)
         if document.pairs(OWL.imports):
-            self.feedback.notice(
-                f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/."
-            )
+            self.stand(f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/.")
         return document
 
     @cached_property
@@ -144,8 +184,3 @@ class Project:
             and iri not in PREFIXES.values()
             and not iri.endswith("wikigraph/private#")
         }
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes whenever policy could give the same pages another graph."""
-        return digest(self.base, os.fsencode(self.root), self.config, list(self.ontology.triples))

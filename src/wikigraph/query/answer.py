@@ -1,5 +1,7 @@
 """A query's result, wherever it ran."""
 
+from collections.abc import Iterable
+
 import msgspec
 import pyoxigraph as ox
 
@@ -22,6 +24,10 @@ def answer_of(result: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples) -> 
         return table_of(result)
     if isinstance(result, ox.QueryBoolean):
         return bool(result)
+    return triples_of(result)
+
+
+def triples_of(result: Iterable[ox.Triple | ox.Quad]) -> list[Triple]:
     return sorted({(term_of(each.subject), term_of(each.predicate), term_of(each.object)) for each in result})
 
 

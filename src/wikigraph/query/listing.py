@@ -11,11 +11,11 @@ from wikigraph.base.rdf import Term, is_iri, literal, text_of
 from wikigraph.base.text import fold_key
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.query import store
 from wikigraph.query.answer import Table
 from wikigraph.query.listing_keys import PAGE, ListedKey
 from wikigraph.query.listing_sparql import ListingQuery
 from wikigraph.query.rows import python_value
+from wikigraph.query.store import Stores
 from wikigraph.query.tables import Namer
 
 MOST_PARTS = 60  # Oxigraph plans a query by recursion over its clauses.
@@ -76,7 +76,7 @@ def list_pages(compilation: Compilation, listing: Listing) -> PageTable:
             shown.setdefault(key.properties, key)
     columns = _by_variable(shown.values())
     text = query.text(columns, listing.limit)
-    found = store.select(store.load(compilation.facts.ntriples(query.properties)), text)
+    found = compilation.follower(Stores).select(text, query.properties)
     # Cells come from the facts, since a store forgets the order of a list and makes 1.1 of 1.10.
     name, cells = Display(compilation).name, [key.by_page() for key in columns.values()]
     rows = [

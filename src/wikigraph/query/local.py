@@ -1,57 +1,66 @@
-"""Running a query on the wiki itself, in this process."""
+"""Running a query on the wiki itself."""
 
 from collections.abc import Mapping
 from datetime import date
-from functools import cache
 
 import pyoxigraph as ox
 
 from wikigraph.base import sparql
-from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import RDF, Term
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.history import history_for, is_about_history
+from wikigraph.graph.workspace import NotResident, is_resident
 from wikigraph.policy.layers import is_built_in
-from wikigraph.query import store
-from wikigraph.query.answer import Answer, Table, answer_of
-from wikigraph.query.database import store_folder
+from wikigraph.query.answer import Answer, Table, answer_of, triples_of
 from wikigraph.query.prepare import bind_query, find_query, vet_query
+from wikigraph.query.store import Stores
 from wikigraph.query.typos import notice_typos
+
+# A daemon serves one client at a time, so it hands a slow query back to its client.
+_DAEMON_SECONDS, _DAEMON_BYTES = 3.0, 64 * 2**20
 
 
 def run_query(compilation: Compilation, given: str, values: Mapping[str, object], today: date) -> Answer:
     project = compilation.project
     query = find_query(project, given)
     vet_query(project, query)
-    text = bind_query(project, query, values, lambda: compilation.site, today)
+    text = bind_query(project, query, values, lambda: compilation, today)
     sparql.keep_offline(text, str(query.file), allow_service=project.allow_service)
-    # Other queries may read the time or the network. History lies outside the fingerprint.
-    is_repeatable = project.cache.enabled and is_built_in(query.file) and not is_about_history(text)
-    loaded = cache(lambda: _loaded(compilation, text))
-    answer = _remembered(compilation, query.name, text) if is_repeatable else _run(loaded(), text)
-    notice_typos(project, text, lambda asked: _run(loaded(), asked))
+    named = sparql.named_iris(text) | {RDF.type} if query.header.get("scope") == "named" else None
+    answer = _run(compilation, text, named)
+    if not is_built_in(query.file):
+        notice_typos(project, text, lambda asked: _run(compilation, asked, None))
+    if isinstance(answer, Table) and "ORDER" not in sparql.keywords(text):
+        # The store's own order depends on the edits that it has seen.
+        answer.rows.sort(key=lambda row: [row.get(column, "") for column in answer.columns])
     return answer
 
 
-def _remembered(compilation: Compilation, name: str, text: str) -> Answer:
-    """A named query's last table is kept, since one like `hubs` has to visit every link."""
-    cache, entry, key = compilation.project.cache, f"answer-{name}", digest(compilation.fingerprint, text)
-    if known := cache.read(entry, key, Table):
-        return known
-    answer = _run(_loaded(compilation, text), text)
-    if isinstance(answer, Table) and not compilation.site.library.changed_while_read:
-        cache.write(entry, key, answer)
-    return answer
+def _run(compilation: Compilation, text: str, predicates: set[Term] | None) -> Answer:
+    if is_resident():
+        from wikigraph.query.limited import QueryFault
 
-
-def _loaded(compilation: Compilation, text: str) -> ox.Store:
-    if compilation.project.cache.enabled:
-        return ox.Store.read_only(str(store_folder(compilation, text)))
-    return store.load([*store.graph_text(compilation), *history_for(compilation, text).ntriples()])
-
-
-def _run(loaded: ox.Store, text: str) -> Answer:
+        try:
+            return run_limited(compilation, text, _DAEMON_SECONDS, _DAEMON_BYTES, predicates)
+        except QueryFault as fault:
+            raise NotResident from fault
+    store = compilation.follower(Stores).local(text, predicates)
     try:
-        return answer_of(loaded.query(text))
+        return answer_of(store.query(text))
     except (SyntaxError, OSError, RuntimeError, ValueError) as error:
         raise WikigraphError(f"The query could not run: {error}") from error
+
+
+def run_limited(
+    compilation: Compilation, text: str, seconds: float, most_bytes: int, predicates: set[Term] | None = None
+) -> Answer:
+    """For a query that may run away. Raises QueryFault."""
+    from wikigraph.query.limited import Job
+
+    job = Job(
+        text, compilation.project.prefixes, seconds, most_bytes, graph_type=ox.RdfFormat.N_TRIPLES.media_type
+    )
+    result = compilation.follower(Stores).replica(text, predicates).run(job)
+    if sparql.form_of(text) in ("SELECT", "ASK"):
+        return answer_of(ox.parse_query_results(result, ox.QueryResultsFormat.JSON))
+    return triples_of(ox.parse(result, ox.RdfFormat.N_TRIPLES, lenient=True))

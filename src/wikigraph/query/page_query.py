@@ -1,13 +1,8 @@
 """Running a query that a page asks for. Anyone may have written the page, so the query is not trusted."""
 
-from contextlib import ExitStack
 from datetime import date
-from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
-import pyoxigraph as ox
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
@@ -15,13 +10,13 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.history import is_about_history
 from wikigraph.policy.layers import user_folder
-from wikigraph.query.answer import Table, table_of
-from wikigraph.query.limited import Job, run_limited
+from wikigraph.query.answer import Table
+from wikigraph.query.local import run_limited
 from wikigraph.query.prepare import bind_query, find_query
-from wikigraph.query.store import graph_text
 from wikigraph.query.typos import notice_typos
 
 _MOST_BYTES = 16 * 2**20
+_LOADING_SECONDS = 60
 _UNREPEATABLE = {"NOW", "RAND", "UUID", "STRUUID", "BNODE"}
 
 
@@ -30,31 +25,23 @@ class PageQuery(msgspec.Struct, frozen=True):
     values: tuple[tuple[str, str], ...] = ()
 
 
-class PageQueries(ExitStack):
-    """The copy of the graph that they run on lasts until this is closed."""
-
+class PageQueries:
     def __init__(self, compilation: Compilation, today: date) -> None:
-        super().__init__()
         self._compilation, self._project, self._today = compilation, compilation.project, today
 
-    @cached_property
-    def graph(self) -> Path:
-        folder = self.enter_context(TemporaryDirectory(prefix="wikigraph-"))
-        store = ox.Store(folder)
-        store.bulk_load(b"".join(graph_text(self._compilation)), ox.RdfFormat.N_TRIPLES, lenient=True)
-        store.flush()
-        return Path(folder)
+    def prepare(self) -> None:
+        """Load the graph, which is no part of a query's time."""
+        run_limited(self._compilation, "ASK {}", _LOADING_SECONDS, _MOST_BYTES)
 
     def run(self, asked: PageQuery, seconds: float) -> Table:
         text = self._text(asked)
-        result = run_limited(self.graph, Job(text, self._project.prefixes, seconds, _MOST_BYTES))
-        solutions = ox.parse_query_results(result, ox.QueryResultsFormat.JSON)
-        assert isinstance(solutions, ox.QuerySolutions)
-        table = table_of(solutions)
+        table = run_limited(self._compilation, text, seconds, _MOST_BYTES)
+        assert isinstance(table, Table)
         if not table.columns:
             raise WikigraphError("The query selects no variable, so its table has no column.")
-        if not table.rows:
-            notice_typos(self._project, text)
+        notice_typos(
+            self._project, text, lambda each: run_limited(self._compilation, each, seconds, _MOST_BYTES)
+        )
         if "ORDER" not in sparql.keywords(text):  # The store's own order differs from clone to clone.
             name = Display(self._compilation).name
             table.rows.sort(key=lambda row: [name(row.get(each, '""')) for each in table.columns])
@@ -71,7 +58,7 @@ class PageQueries(ExitStack):
             sparql.vet(query.text, str(query.file), prefixes=project.prefixes)
         except sparql.ServiceRefused as error:
             raise WikigraphError("SERVICE would use the network, which a page may not.") from error
-        text = bind_query(project, query, dict(asked.values), lambda: self._compilation.site, self._today)
+        text = bind_query(project, query, dict(asked.values), lambda: self._compilation, self._today)
         if sparql.form_of(text) != "SELECT":
             raise WikigraphError("Only a SELECT gives a table.")
         if changing := _UNREPEATABLE.intersection(sparql.keywords(text)):

@@ -11,7 +11,6 @@ from wikigraph.base.turtle import is_valid_iri
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.iris import file_iri, missing_iri, url_iri
 from wikigraph.graph.literals import typed_literal
-from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
@@ -29,7 +28,7 @@ def literal_parameter(value: object) -> Term:
     return typed_literal(Value("", text, 1))
 
 
-def parameter_term(name: str, value: object, project: Project, site: Callable[[], Site]) -> Term:
+def parameter_term(name: str, value: object, project: Project, compiled: Callable[[], Compilation]) -> Term:
     """`page`, `type` and `tag` are read as in frontmatter. Under any name, so are `[[Page]]` and `<iri>`."""
     text = nfc(str(value).strip()).encode(errors="replace").decode()
     if re.fullmatch("<[^<>]*>", text):
@@ -37,7 +36,7 @@ def parameter_term(name: str, value: object, project: Project, site: Callable[[]
             raise WikigraphError(f"The parameter '{name}' is not an absolute IRI: {text}")
         return text
     if name == "page" or (text.startswith("[[") and text.endswith("]]")):
-        return url_iri(text) if is_url(text) else _linked(text, site())
+        return url_iri(text) if is_url(text) else _linked(text, compiled())
     if name == "type":
         return project.vocabulary.types.get(fold_key(text)) or TYPE[snake(text)]
     if name == "tag":
@@ -45,12 +44,13 @@ def parameter_term(name: str, value: object, project: Project, site: Callable[[]
     return literal_parameter(text if isinstance(value, str) else value)
 
 
-def _linked(text: str, site: Site) -> Term:
+def _linked(text: str, compilation: Compilation) -> Term:
+    site = compilation.site
     found = site.resolver.link(text.removeprefix("[[").removesuffix("]]").partition("|")[0], "")
     if found.kind == "file":
         return file_iri(site.project.base, found.path)
     if found.kind == "missing":  # Asking about a missing page makes sense if something links to it.
         missing = missing_iri(site.project.base, found.path)
-        if Compilation(site, reasoner="none").facts.holds(missing, RDF.type, WG.MissingPage):
+        if compilation.facts.holds(missing, RDF.type, WG.MissingPage):
             return missing
     return site.iris[site.find_page(text)]

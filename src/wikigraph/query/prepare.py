@@ -8,8 +8,8 @@ from pathlib import Path
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.rdf import Term, is_literal, text_of
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.literals import date_literal
-from wikigraph.graph.site import Site
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.policy.query_file import QueryFile, load_query_file, parse_query_file
@@ -35,9 +35,13 @@ def vet_query(project: Project, query: QueryFile) -> None:
 
 
 def bind_query(
-    project: Project, query: QueryFile, values: Mapping[str, object], site: Callable[[], Site], today: date
+    project: Project,
+    query: QueryFile,
+    values: Mapping[str, object],
+    compiled: Callable[[], Compilation],
+    today: date,
 ) -> str:
-    """The text with its parameters bound and its prefixes declared. `site` is called only to find a page."""
+    """The text with its parameters bound and its prefixes declared. `compiled` is called only to find a page."""
     variables = sparql.variables(query.text)
     given = {name.lstrip("?$"): value for name, value in values.items()}
     if unknown := sorted(given.keys() - variables):
@@ -47,7 +51,7 @@ def bind_query(
     for name, value in (query.parameters | given).items():
         if value is None:
             raise WikigraphError(f"The query '{query.name}' needs the parameter '{name}': --param {name}=...")
-        bindings[name] = parameter_term(name, value, project, site)
+        bindings[name] = parameter_term(name, value, project, compiled)
     if "today" in variables and not sparql.sets_itself(query.text, "today"):
         bindings.setdefault("today", date_literal(today))
     for name in given:

@@ -1,20 +1,127 @@
-"""A compiled wiki in Oxigraph, in memory."""
+"""A compiled wiki in Oxigraph, in memory: in this process, or in one that can be stopped."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from queue import SimpleQueue
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyoxigraph as ox
 
-from wikigraph.base.rdf import XSD, Term, literal, ntriples, text_of
-from wikigraph.graph.compilation import Compilation
+from wikigraph.base.rdf import XSD, Term, Triple, datatype_of, literal, ntriples, text_of
+from wikigraph.graph.compilation import Compilation, Delta
+from wikigraph.graph.history import history_for
 from wikigraph.query.answer import Row
 
+if TYPE_CHECKING:
+    from wikigraph.query.limited import Replica
 
-def graph_text(compilation: Compilation) -> Iterator[bytes]:
-    """The exported graph as N-Triples."""
-    yield ntriples(compilation.schema).encode()
-    yield from compilation.facts.ntriples()
+# Oxigraph never frees what is removed, so a store is made anew once that is a good part of it.
+_LEAST_WASTE, _MOST_WASTE = 20_000, 0.25
+
+
+class Patch(NamedTuple):
+    """As N-Quads. Each text that is added has blank nodes of its own."""
+
+    starts_anew: bool
+    removed: bytes
+    added: list[bytes]
+
+    def applied_to(self, store: ox.Store | None) -> ox.Store:
+        store = ox.Store() if store is None or self.starts_anew else store
+        for quad in ox.parse(self.removed, ox.RdfFormat.N_QUADS, lenient=True):
+            store.remove(quad)
+        return load(self.added, store)
+
+
+class Mirror:
+    """What one store holds of a graph, and what it has missed since. A property is loaded when first needed."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        self._forget()
+
+    def _forget(self) -> None:
+        self._loaded: set[Term] | None = None
+        self._missed: dict[Triple, bool] = {}  # Whether the store has the triple.
+        self._others: set[str] = set()  # The lines that are no facts of pages.
+        self._size = self._waste = 0
+
+    def follow(self, delta: Delta) -> None:
+        for triples, is_there in ((delta.added, False), (delta.removed, True)):
+            for triple in triples if self._loaded else ():
+                if triple[1] in (self._loaded or ()):
+                    self._missed.setdefault(triple, is_there)
+        self._waste += len(delta.removed)
+        if self._waste > max(_LEAST_WASTE, _MOST_WASTE * self._size):
+            self._forget()
+
+    def patch(self, predicates: Collection[Term] | None, also: str = "") -> Patch:
+        """What brings the store up to date for a query that reads these properties, or any, and `also`."""
+        compilation, facts = self._compilation, self._compilation.facts
+        starts_anew, loaded = self._loaded is None, self._loaded or set()
+        others = {*ntriples(compilation.declarations).split("\n"), *also.split("\n")}
+        gone = [triple for triple, is_there in self._missed.items() if is_there and not facts.holds(*triple)]
+        came = [triple for triple, is_there in self._missed.items() if not is_there and facts.holds(*triple)]
+        # To the store, 1.0 and 1.00 are one value, which must stay while either does.
+        came += [
+            (s, p, each) for s, p, o in gone if datatype_of(o) for each in compilation.index.objects(s, p)
+        ]
+        removed = ntriples(gone) + "\n".join(self._others - others)
+        added = [
+            ntriples(compilation.ontology if starts_anew else ()),
+            ntriples(came),
+            "\n".join(others - self._others),
+        ]
+        new = {each for each in facts.predicates() if predicates is None or each in predicates} - loaded
+        texts = [*map(str.encode, added), *map(facts.ntriples_under, sorted(new))]
+        self._waste += len(self._others - others)
+        self._size += sum(text.count(b"\n") for text in texts)
+        self._loaded, self._missed, self._others = loaded | new, {}, others
+        return Patch(starts_anew, removed.encode(), texts)
+
+
+class Stores:
+    """The stores of one graph, which follow its changes."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        self._mirror = Mirror(compilation)
+        self._store: ox.Store | None = None
+        self._replicas: list[Replica] = []
+
+    def follow(self, delta: Delta) -> None:
+        for mirror in (self._mirror, *(each.mirror for each in self._replicas)):
+            mirror.follow(delta)
+
+    def _history(self, query: str) -> str:
+        holds = self._compilation.facts.holds
+        return ntriples(each for each in history_for(self._compilation, query).triples() if not holds(*each))
+
+    def local(self, query: str, predicates: Collection[Term] | None = None, also: str = "") -> ox.Store:
+        """With all that the query can read. `predicates` are those, if the caller knows them."""
+        also += self._history(query)
+        try:
+            self._store = self._mirror.patch(predicates, also).applied_to(self._store)
+        except BaseException:
+            self._mirror = Mirror(self._compilation)
+            raise
+        return self._store
+
+    def select(self, query: str, predicates: Collection[Term] | None = None, also: str = "") -> list[Row]:
+        return select(self.local(query, predicates, also), query)
+
+    def replica(
+        self, query: str, predicates: Collection[Term] | None = None, *, with_history: bool = True
+    ) -> "Replica":
+        """One that is up to date and the caller's alone until its `run` ends, which needs no lock on the graph."""
+        from wikigraph.query.limited import Replica
+
+        alive = [each for each in self._replicas if each.is_alive]
+        idle = [each for each in alive if not each.is_busy]
+        replica = idle[0] if idle else Replica(Mirror(self._compilation))
+        self._replicas = [replica, *(each for each in alive if each.is_busy)]
+        replica.take(replica.mirror.patch(predicates, self._history(query) if with_history else ""))
+        return replica
 
 
 def load(texts: Iterable[bytes], store: ox.Store | None = None) -> ox.Store:

@@ -1,7 +1,7 @@
 """All the pages of a wiki: from the cache where the content is known, else parsed on every core."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -21,7 +21,7 @@ class Library:
         limits: Limits,
         syntax: Syntax,
         cache: Cache,
-        feedback: Feedback,
+        feedback: Callable[[], Feedback],
     ) -> None:
         self.files, self._view, self._limits, self._syntax = files, view, limits, syntax
         self._cache, self._feedback = cache, feedback
@@ -88,7 +88,7 @@ class Library:
 
             files = [self.files[path] for path in paths]
             parsed = parse_in_parallel(
-                list(map(self._source, files)), self._limits, self._syntax, self._feedback
+                list(map(self._source, files)), self._limits, self._syntax, self._feedback()
             )
             for path, file, (stamp, key, page) in zip(paths, files, parsed, strict=True):
                 self._view.saw(file, stamp, key)

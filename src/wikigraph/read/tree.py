@@ -36,7 +36,7 @@ def _stamp(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def _trusted(stamp: Stamp) -> Stamp:
+def trusted(stamp: Stamp) -> Stamp:
     """Nothing for a file that changed so lately that it could change again unseen."""
     now = time.time_ns()
     return () if stamp[1:] and min(abs(now - stamp[1]), abs(now - stamp[2])) < _CLOCK_TICK_NS else stamp
@@ -77,7 +77,7 @@ class Tree:
                 if not stat.S_ISREG(status.st_mode):
                     raise Unreadable("it is not a regular file")
                 refuse_if_over(status.st_size, most_bytes)
-                stamp, data = _trusted(_stamp(status)), os.read(handle, status.st_size + 1)
+                stamp, data = trusted(_stamp(status)), os.read(handle, status.st_size + 1)
                 while len(data) < status.st_size and (more := os.read(handle, status.st_size)):
                     data += more
                 return stamp, data
@@ -165,7 +165,7 @@ class View:
         return self._folders[folder][1]
 
     def _list(self, folder: str) -> tuple[Stamp, Entries | None]:
-        stamp = _trusted(self.tree.folder_stamp(folder))
+        stamp = trusted(self.tree.folder_stamp(folder))
         try:
             entries = self.tree.entries(folder)
         except OSError:

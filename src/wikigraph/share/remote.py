@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import PREFIXES, Term, is_iri, literal, text_of
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import vocabulary_name
 from wikigraph.graph.history import is_about_history
-from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Answer, Row
 from wikigraph.query.prepare import bind_query, find_query, vet_query
@@ -43,7 +43,7 @@ class RemoteWikis:
         defaults = {name: value for name, value in query.parameters.items() if value is not None}
         chosen = defaults | {name.lstrip("?$"): value for name, value in values.items()}
         found = {name: self._with_page_found(name, value) for name, value in chosen.items()}
-        text = bind_query(project, query, found, lambda: Site(project), today)
+        text = bind_query(project, query, found, cache(lambda: Compilation(project, reasoner="none")), today)
         if is_about_history(text):
             project.feedback.notice("This query asks about the wiki's history, which `push` does not send.")
         keywords = sparql.keywords(text)

@@ -2,62 +2,150 @@
 
 `x:stated` holds the typed edges as their authors wrote them. `x:facts` holds what RDF does not keep, such
 as a link's spelling, and what lies outside the pages, such as git dates. A group of facts is worked out
-only if some query names it. The same facts must come in the same order, since a rule
-is run again whenever their text changes.
+only if some query names it. Each fact belongs to one page or to the whole wiki, and after a change a group
+is worked out again for the pages that the change touched, and for those that its `reach` adds.
 """
 
-from collections.abc import Callable, Collection
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from datetime import date
+from typing import NamedTuple
 
 from wikigraph.base.rdf import Term
 from wikigraph.check.helper_facts import edges, links, outside, pages
-from wikigraph.check.helper_facts.source import Source, Triples, X
+from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
+from wikigraph.graph.compilation import Compilation, Delta
 
-# Each group, and the terms that call for it.
-_GROUPS: dict[Callable[[Source], Triples], tuple[Term, ...]] = {
-    pages.problems: tuple(pages.PROBLEMS.values()),
-    pages.histories: (X.History,),
-    pages.marks: tuple(pages.MARKS.values()),
-    pages.bad_dates: (X.BadDate,),
-    pages.bad_values: (X.BadValue,),
-    pages.required_keys: (X.requiredKey,),
-    pages.unknown_types: (X.UnknownType,),
-    pages.empty_sections: (X.EmptySection,),
-    links.dead_links: (X.DeadLink,),
-    links.doubtful_links: (X.UnlinkedValue, X.LooseLink, X.AmbiguousLink, X.LostSource),
-    links.reached: (X.Reached, X.Navigation),
-    pages.misspelt_keys: (X.MisspeltKey,),
-    links.anchors: (X.DeadAnchor,),
-    links.backlinks: (X.linkedFromRole, X.listedIn, X.Catalog),
-    links.web_links: (X.WebLink,),
-    edges.links_back: (X.linksBackTo,),
-    edges.inverses: (X.Edge, X.inverse),
-    edges.disjoint_terms: (X.disjointClass, X.disjointProperty),
-    edges.clashes: (X.Clash,),
-    edges.cycles: (X.Cycle,),
-    outside.checksums: (X.Checksum,),
-    outside.page_dates: (X.lastChanged, X.ageInDays),
-    outside.file_dates: (X.fileChanged,),
-}
+WIKI = ""  # The owner of what is about no one page.
 
 
-def helper_pieces(source: Source, named: Collection[Term]) -> dict[str, Callable[[], bytes]]:
-    """By name, how to write as N-Quads each group that the named terms call for."""
-    pieces: dict[str, Callable[[], bytes]] = {
-        group.__name__: partial(_group_quads, group, source)
-        for group, terms in _GROUPS.items()
-        if any(term in named for term in terms)
-    }
-    if X.stated in named:
-        pieces["stated"] = partial(_stated_quads, source)
-    return pieces
+class Group(NamedTuple):
+    facts: Callable[[Source], Triples]
+    terms: tuple[Term, ...]  # Those that call for it.
+    # The other pages whose facts may differ after a change, or None for all. It is asked at every check.
+    reach: Callable[[Source, Changed], Iterable[str] | None] | None = None
+    shared: Term | None = None  # The property by which a rule may compare its pages.
+    graph: Term = X.facts
 
 
-def _group_quads(group: Callable[[Source], Triples], source: Source) -> bytes:
-    graph = X.facts
-    return "".join([f"{s} {p} {o} {graph} .\n" for s, p, o in group(source)]).encode()
+_GROUPS = (
+    Group(pages.problems, tuple(pages.PROBLEMS.values())),
+    Group(pages.histories, (X.History,)),
+    Group(pages.marks, tuple(pages.MARKS.values())),
+    Group(pages.bad_dates, (X.BadDate,)),
+    Group(pages.bad_values, (X.BadValue,)),
+    Group(pages.required_keys, (X.requiredKey,)),
+    Group(pages.unknown_types, (X.UnknownType,)),
+    Group(pages.misspelt_keys, (X.MisspeltKey,)),
+    Group(pages.empty_sections, (X.EmptySection,)),
+    Group(pages.titles, (X.foldedTitle,), shared=X.foldedTitle),
+    Group(links.dead_links, (X.DeadLink,), links.with_other_hints, X.target),
+    Group(
+        links.doubtful_links,
+        (X.UnlinkedValue, X.LooseLink, X.AmbiguousLink, X.LostSource),
+        links.with_other_hints,
+    ),
+    Group(links.anchors, (X.DeadAnchor,), links.with_anchors_into),
+    Group(links.backlinks, (X.linkedFromRole, X.listedIn, X.Catalog), links.with_other_backlinks),
+    Group(links.reached, (X.Reached, X.Navigation), links.shown_otherwise),
+    Group(links.web_links, (X.WebLink,), shared=X.address),
+    Group(edges.stated, (X.stated,), graph=X.stated),
+    Group(edges.answered, (X.isAnsweredBy,)),
+    Group(edges.inverses, (X.Edge, X.inverse)),
+    Group(edges.disjoint_terms, (X.disjointClass, X.disjointProperty)),
+    Group(edges.clashes, (X.Clash,), edges.with_clashes),
+    Group(edges.cycles, (X.Cycle,), edges.on_cycles),
+    Group(outside.checksums, (X.Checksum,), outside.with_checksums),
+    Group(outside.page_dates, (X.lastChanged, X.ageInDays), outside.dated_otherwise),
+    Group(outside.file_dates, (X.fileChanged,), lambda source, changed: ()),
+)
 
 
-def _stated_quads(source: Source) -> bytes:
-    graph, stated, edges = X.stated, source.facts.stated, sorted(source.project.vocabulary.edges)
-    return "".join([f"{s} {p} {o} {graph} .\n" for p in edges for s, o in stated.get(p, ())]).encode()
+def groups_for(named: Collection[Term]) -> list[Group]:
+    return [group for group in _GROUPS if any(term in named for term in group.terms)]
+
+
+class Changes(NamedTuple):
+    owners: dict[Group, set[Term]]
+    lost_keys: dict[Group, set[Term]]  # The values of `shared` that those owners had before.
+
+
+class HelperFacts:
+    def __init__(self, compilation: Compilation, today: date) -> None:
+        self._source, self._changed = Source(compilation, today), Changed()
+        self.texts: dict[Group, dict[Term, str]] = {}  # By owner, as N-Quads.
+        self._keys: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
+        self._sharers: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
+
+    def follow(self, delta: Delta) -> None:
+        self._source.follow(delta, self._changed)
+
+    def refresh(self, wanted: Iterable[Group]) -> Changes:
+        """Bring up to date these groups, and those that were asked for before."""
+        source, changed, changes = self._source, self._changed, Changes({}, {})
+        reaches = {group.reach for group in (*self.texts, *wanted) if group.reach}
+        try:
+            reached = {reach: reach(source, changed) for reach in reaches}
+            for group in dict.fromkeys([*self.texts, *sorted(wanted, key=_GROUPS.index)]):
+                more = reached[group.reach] if group.reach else ()
+                if group not in self.texts or more is None or changed.is_sweeping:
+                    self._work_out(group, None, changes)
+                elif changed.pages or group.reach:
+                    self._work_out(group, changed.pages.union(more), changes)
+        except BaseException:
+            self.texts.clear()  # No one knows how far it came, so all is worked out anew.
+            raise
+        self._changed = Changed()
+        return changes
+
+    def _work_out(self, group: Group, paths: set[str] | None, changes: Changes) -> None:
+        source, is_new = self._source.turn_to(paths), group not in self.texts
+        lines: dict[Term, list[str]] = defaultdict(list)
+        keys: dict[Term, set[Term]] = defaultdict(set)
+        owner_of, pages, end = source.owners.get, source.site.paths, f" {group.graph} .\n"
+        for s, p, o in group.facts(source):
+            owner = s if s in pages else owner_of(s, WIKI)
+            lines[owner].append(f"{s} {p} {o}{end}")
+            if p == group.shared:
+                keys[owner].add(o)
+        texts, new = self.texts.setdefault(group, {}), {owner: "".join(each) for owner, each in lines.items()}
+        if paths is None:
+            owners = texts.keys() | new.keys() | self._keys[group].keys()
+        else:
+            owners = {WIKI, *self._changed.gone, *(source.site.iris[path] for path in source.pages)}
+        changed = {owner for owner in owners if texts.get(owner) != new.get(owner)}
+        for owner in changed:
+            if owner in new:
+                texts[owner] = new[owner]
+            else:
+                del texts[owner]
+        changes.owners[group] = {WIKI} if is_new else changed
+        if group.shared:
+            changes.lost_keys[group] = self._share(group, owners if is_new else changed, keys)
+
+    def _share(self, group: Group, owners: set[Term], keys: dict[Term, set[Term]]) -> set[Term]:
+        known, sharers, lost = self._keys[group], self._sharers[group], set()
+        for owner in owners:
+            for key in known.pop(owner, ()):
+                lost.add(key)
+                sharers[key].remove(owner)
+                if not sharers[key]:
+                    del sharers[key]
+            if owner in keys:
+                known[owner] = keys[owner]
+                for key in keys[owner]:
+                    sharers.setdefault(key, set()).add(owner)
+        return lost
+
+    def keys_of(self, group: Group, owners: Iterable[Term]) -> set[Term]:
+        return set().union(*(self._keys[group].get(owner, ()) for owner in owners))
+
+    def sharing(self, group: Group, keys: Iterable[Term]) -> set[Term]:
+        return set().union(*(self._sharers[group].get(key, ()) for key in keys))
+
+
+def helper_quads(compilation: Compilation, today: date, named: Collection[Term]) -> bytes:
+    """For one use: the groups that the named terms call for."""
+    helpers = HelperFacts(compilation, today)
+    helpers.refresh(groups_for(named))
+    return "".join(text for texts in helpers.texts.values() for text in texts.values()).encode()

@@ -1,13 +1,13 @@
 """Helper facts about typed edges and the axioms over them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise, product
 
 from wikigraph.base.rdf import OWL, RDF, WG, Term, Triple, is_iri
 from wikigraph.base.text import shorten
 from wikigraph.check.cycles import loops
-from wikigraph.check.helper_facts.source import MOST_NAMED, Source, Triples, X
+from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.graph.clashes import Clash, Clashes
 from wikigraph.graph.display import Display
 from wikigraph.graph.routes import Routes
@@ -23,12 +23,15 @@ def inverses(source: Source) -> Triples:
             yield edge, X.inverse, inverse
 
 
-def links_back(source: Source) -> Triples:
-    """The few of all the `wg:linksTo` that answer a typed edge. Loading them all would double a check."""
-    stated = source.facts.stated
-    links = stated[WG.linksTo]
+def stated(source: Source) -> Triples:
     for edge in sorted(source.project.vocabulary.edges):
-        yield from ((o, X.linksBackTo, s) for s, o in stated.get(edge, ()) if (o, s) in links)
+        yield from ((s, edge, o) for s, o in source.stated(edge))
+
+
+def answered(source: Source) -> Triples:
+    """The typed edges whose target links back. Loading every `wg:linksTo` would double a check."""
+    links = source.facts.stated[WG.linksTo]
+    return ((s, X.isAnsweredBy, o) for s, _, o in stated(source) if (o, s) in links)
 
 
 def disjoint_terms(source: Source) -> Triples:
@@ -64,6 +67,8 @@ def _named_subclasses(source: Source) -> dict[Term, list[Term]]:
 
 def clashes(source: Source) -> Triples:
     """A node at each line that has a part in breaking a functional property, a cardinality or a key."""
+    if not source.now["has clashes"] or not source.pages:
+        return
     found = Clashes(source.facts, source.project.rules)
     facts, paths, display = found.facts, source.site.paths, Display(source.compilation)
     routes, named_under = Routes(facts), _named_subclasses(source)
@@ -84,6 +89,28 @@ def clashes(source: Source) -> Triples:
                 held = [each for each in kinds if facts.holds(triple[0], RDF.type, each)]
                 scope = f" for the type '{display.name(held[0])}'" if held else ""
                 yield from source.place(X.Clash, place[0], place[1], scope=scope, **texts)
+
+
+def with_clashes(source: Source, changed: Changed) -> Iterable[str] | None:
+    """Any page, if the ontology limits a property that is in use."""
+    rules = source.project.rules
+    limited = {each.predicate for each in rules.limits} | {
+        term for each in rules.keys for term in each.predicates
+    }
+    was, source.now["has clashes"] = (
+        source.now.get("has clashes"),
+        bool(limited)
+        and not limited.isdisjoint(
+            rules.reach(
+                [
+                    *source.facts.predicates(),
+                    *source.compilation.index.side(RDF.type, 1),
+                    *rules.premise_terms,
+                ]
+            )
+        ),
+    )
+    return None if changed.pages and (was or source.now["has clashes"]) else ()
 
 
 def _parts_of(clash: Clash, display: Display) -> Iterator[tuple[Triple, dict[str, str]]]:
@@ -129,8 +156,8 @@ def _parts_of(clash: Clash, display: Display) -> Iterator[tuple[Triple, dict[str
 def cycles(source: Source) -> Triples:
     """A node at each line that states a step of a loop."""
     display, paths, facts = Display(source.compilation), source.site.paths, source.facts
-    for edge, _ in source.project.ontology.pairs(X.acyclic):
-        for loop in loops([(s, o) for s, o in facts.pairs(edge) if s in paths and o in paths]):
+    for edge, found in source.now["loops"].items():
+        for loop in found:
             names = list(map(display.name, loop))
             shown = [*names[:MOST_NAMED], "…"] if len(names) > MOST_NAMED else names
             texts = {
@@ -141,6 +168,17 @@ def cycles(source: Source) -> Triples:
             }
             for start, end in pairwise([*loop, loop[0]]):
                 origin = facts.origin(start, edge, end) or (start, edge, end)
-                yield from source.place(
-                    X.Cycle, paths[origin[0]], facts.line(*origin) or 1, (X.edge, edge), **texts
-                )
+                if (path := paths[origin[0]]) in source.pages:
+                    yield from source.place(X.Cycle, path, facts.line(*origin) or 1, (X.edge, edge), **texts)
+
+
+def on_cycles(source: Source, changed: Changed) -> Iterable[str]:
+    paths, before = source.site.paths, source.now.get("loops", {})
+    source.now["loops"] = now = {
+        edge: before[edge]
+        if edge in before and edge not in changed.predicates and not (changed.gone and before[edge])
+        else sorted(loops([(s, o) for s, o in source.facts.pairs(edge) if s in paths and o in paths]))
+        for edge, _ in source.project.ontology.pairs(X.acyclic)
+    }
+    members = {each for found in (*before.values(), *now.values()) for loop in found for each in loop}
+    return [paths[each] for each in members & paths.keys()]

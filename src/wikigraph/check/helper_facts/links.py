@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from heapq import nsmallest
 from posixpath import relpath
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Pair, Term, is_iri, literal, text_of
+from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
 from wikigraph.base.text import letters
-from wikigraph.check.helper_facts.source import MOST_NAMED, Source, Triples, X
+from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Note
 from wikigraph.read.discover import folder_of
@@ -33,6 +36,18 @@ def dead_links(source: Source) -> Triples:
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts)
+
+
+def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
+    """A name that comes or goes may be the one that a dead link was nearest to."""
+    if not (changed.has_other_pages or changed.has_other_files):
+        return ()
+    notes = [
+        (each.page, each.found.path if each.found else each.written)
+        for each in source.every_note("dead", "unlinked")
+    ]
+    near = set() if changed.has_other_files else source.suggester.near_changes({name for _, name in notes})
+    return {page for page, name in notes if changed.has_other_files or name in near}
 
 
 def doubtful_links(source: Source) -> Triples:
@@ -76,7 +91,7 @@ def anchors(source: Source) -> Triples:
     for note in source.notes("anchored"):
         assert note.found is not None
         path, anchor = note.found.path, note.found.anchor
-        page = source.pages.get(path)
+        page = source.compilation.pages.get(path)
         if page is None or page.is_unreadable or _BROWSER_ANCHOR.fullmatch(anchor):
             continue
         if path not in known:
@@ -85,6 +100,11 @@ def anchors(source: Source) -> Triples:
             yield from source.place(
                 X.DeadAnchor, note.page, note.line, (X.target, note.target), written=anchor
             )
+
+
+def with_anchors_into(source: Source, changed: Changed) -> Iterable[str]:
+    notes = source.every_note("anchored") if changed.edited else ()
+    return {each.page for each in notes if each.found and each.found.path in changed.edited}
 
 
 def _anchors_of(page: Page) -> Counter[str]:
@@ -109,8 +129,7 @@ def _is_among(anchor: str, known: Counter[str]) -> bool:
 
 
 def reached(source: Source) -> Triples:
-    site = source.site
-    shown = site.navigation.linked(site.resolver)
+    site, shown = source.site, source.now["shown"]
     is_all_listed = site.flavor.lists_every_page and not source.compilation.catalogs
     if source.compilation.catalogs or site.flavor.has_navigation:
         yield X.config, RDF.type, X.Navigation
@@ -119,34 +138,63 @@ def reached(source: Source) -> Triples:
             yield site.iris[path], RDF.type, X.Reached
 
 
+def shown_otherwise(source: Source, _: Changed) -> Iterable[str]:
+    return source.differing("shown", dict.fromkeys(source.site.navigation.linked(source.site.resolver), True))
+
+
 def backlinks(source: Source) -> Triples:
     """Which kinds of page link to each page. Logs and lint reports do not count."""
-    iris = source.site.iris
-    roles = {iris[path]: each.role for path, each in source.identities.items() if not each.is_history}
-    catalogs = {iris[path] for path in source.compilation.catalogs}
-    for links in (source.facts.stated[WG.linksTo], _tied_links(source, roles, catalogs)):
-        # Not a set, whose order would differ from run to run.
-        linked = {(target, roles[page]): None for page, target in links if page != target and page in roles}
-        yield from ((target, X.linkedFromRole, role) for target, role in linked)
-        yield from ((target, X.listedIn, page) for page, target in links if page in catalogs)
+    site, identities, tied = source.site, source.compilation.statements.identities, source.now["tied"]
+    linkers, catalogs = (
+        source.compilation.index.side(WG.linksTo, 1),
+        {site.iris[each] for each in source.compilation.catalogs},
+    )
+    role_of = cache(lambda page: "" if (each := identities[site.paths[page]]).is_history else each.role)
+    for path in source.pages:
+        target = site.iris[path]
+        linking = {*linkers.get(target, ()), *tied.get(path, ())}
+        linking.discard(target)
+        yield from ((target, X.linkedFromRole, role) for role in sorted(set(map(role_of, linking))) if role)
+        yield from ((target, X.listedIn, page) for page in sorted(catalogs & linking))
     yield from ((catalog, RDF.type, X.Catalog) for catalog in sorted(catalogs))
 
 
-def _tied_links(source: Source, roles: dict[Term, Term], catalogs: set[Term]) -> list[Pair]:
-    """A tied link counts for every page that it may mean. One link of each kind is enough for a tie."""
-    iris = source.site.iris
-    ties: dict[object, tuple[Term, tuple[str, ...]]] = {}
-    for note in source.notes("ambiguous"):
-        page, tied = iris[note.page], note.found.tied if note.found else ()
-        ties[roles.get(page), page in catalogs, tied[:MOST_NAMED], len(tied)] = page, tied
-    return [(page, iris[path]) for page, tied in ties.values() for path in tied]
+def with_other_backlinks(source: Source, changed: Changed) -> Iterable[str]:
+    """A tied link counts for every page that it may mean. Two links of each kind are enough for a tie."""
+    site, identities, catalogs = (
+        source.site,
+        source.compilation.statements.identities,
+        source.compilation.catalogs,
+    )
+    kinds: dict[object, tuple[set[str], tuple[str, ...]]] = {}
+    for note in source.every_note("ambiguous"):
+        tied, linker = note.found.tied if note.found else (), identities[note.page]
+        kind = linker.role, linker.is_history, note.page in catalogs, tied[:MOST_NAMED], len(tied)
+        kinds.setdefault(kind, (set(), tied))[0].add(note.page)
+    linkers: dict[str, set[Term]] = {}
+    for pages, tied in kinds.values():
+        some = [site.iris[each] for each in nsmallest(2, pages)]
+        for path in tied:
+            linkers.setdefault(path, set()).update(some)
+    index = source.compilation.index
+    targets = {
+        each
+        for path in changed.recast & site.iris.keys()
+        for each in index.objects(site.iris[path], WG.linksTo)
+    }
+    is_tie_recast = any(not pages.isdisjoint(changed.recast) for pages, _ in kinds.values())
+    return (
+        source.differing("tied", linkers)
+        | (linkers.keys() if is_tie_recast else set())
+        | {site.paths[each] for each in targets & site.paths.keys()}
+    )
 
 
 def web_links(source: Source) -> Triples:
     """Links to the web and `url` keys, each with an address that the usual variants of a URL share."""
     base = source.project.base
     for predicate in (WG.linksTo, FIELD.url):
-        for page, target in source.facts.stated.get(predicate, ()):
+        for page, target in source.stated(predicate):
             if target in source.site.paths or target.startswith(base + ".", 1):
                 continue
             if address := _WEB_ADDRESS.fullmatch(text_of(target).strip()):

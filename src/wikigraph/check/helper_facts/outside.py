@@ -1,18 +1,22 @@
 """Helper facts from outside the pages: the files that they cite, and git."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from wikigraph.base.git import blob_hash
 from wikigraph.base.rdf import WG, literal, text_of
-from wikigraph.check.helper_facts.source import Source, Triples, X, integer
+from wikigraph.check.helper_facts.source import Changed, Source, Triples, X, integer
 from wikigraph.graph.ages import file_days, page_days
 from wikigraph.graph.literals import date_literal
+from wikigraph.read.tree import Stamp, Tree, trusted
 
 
 def checksums(source: Source) -> Triples:
     """A file that is gone has no hash. One that cannot be hashed, such as a folder, is left out."""
     known: dict[str | None, list[str] | None] = {None: []}
-    for each in source.compilation.statements.checksums:
+    by_page = source.compilation.statements.checksums
+    for each in (each for path in source.pages for each in by_page.get(path, ())):
         if each.file is not None and each.file not in known:
             known[each.file] = _hashes(source.site.files.on_disk(each.file))
         if (hashes := known[each.file]) is not None:
@@ -24,10 +28,20 @@ def checksums(source: Source) -> Triples:
             )
 
 
+def with_checksums(source: Source, _: Changed) -> Iterable[str]:
+    return source.compilation.statements.checksums
+
+
 def _hashes(file: Path | None) -> list[str] | None:
     """Each hash that git might give the file, since it may convert line ends and has two algorithms."""
     if file is None or not file.is_file():
         return None
+    stamp = trusted(Tree().stamp(str(file)))
+    return (_hashes_by_stamp if stamp else _hashes_by_stamp.__wrapped__)(file, stamp)
+
+
+@lru_cache(maxsize=2**14)
+def _hashes_by_stamp(file: Path, _: Stamp) -> list[str] | None:
     try:
         data = file.read_bytes()
     except OSError:
@@ -38,9 +52,17 @@ def _hashes(file: Path | None) -> list[str] | None:
 
 
 def page_dates(source: Source) -> Triples:
-    for page, day in page_days(source.compilation, source.today).items():
-        yield page, X.lastChanged, date_literal(day)
-        yield page, X.ageInDays, integer((source.today - day).days)
+    days, iris = source.now["days"], source.site.iris
+    for page in (iris[path] for path in source.pages):
+        if day := days.get(page):
+            yield page, X.lastChanged, date_literal(day)
+            yield page, X.ageInDays, integer((source.today - day).days)
+
+
+def dated_otherwise(source: Source, _: Changed) -> Iterable[str]:
+    """A commit changes dates, and no file."""
+    differing = source.differing("days", page_days(source.compilation, source.today))
+    return [source.site.paths[page] for page in differing & source.site.paths.keys()]
 
 
 def file_dates(source: Source) -> Triples:

@@ -29,6 +29,12 @@ def histories(source: Source) -> Triples:
     return ((iris[path], RDF.type, X.History) for path, each in source.identities.items() if each.is_history)
 
 
+def titles(source: Source) -> Triples:
+    for path, identity in source.identities.items():
+        if identity.role == WG.ContentPage:
+            yield source.site.iris[path], X.foldedTitle, literal(identity.title.lower())
+
+
 def marks(source: Source) -> Triples:
     for path, page in source.pages.items():
         for mark in page.marks:
@@ -52,12 +58,15 @@ def bad_values(source: Source) -> Triples:
 
 def required_keys(source: Source) -> Triples:
     keys = source.project.vocabulary.keys
-    config = source.project.config
-    is_typed_at_all = any(each.types for each in source.identities.values() if each.role == WG.ContentPage)
-    for required in config.required_keys if is_typed_at_all or config.names_required_keys else ():
+    config, identities = source.project.config, source.compilation.statements.identities
+    is_asked = config.names_required_keys or any(
+        each.types and each.role == WG.ContentPage for each in identities.values()
+    )
+    for required in config.required_keys:
         name, term = fold_key(required), literal(required)
         spellings = {name, *(each for each, key in keys.items() if key == keys.get(name))}
-        yield X.config, X.requiredKey, term
+        if is_asked:
+            yield X.config, X.requiredKey, term
         for path, page in source.pages.items():
             is_typed = name == TYPE_KEY and source.identities[path].types  # By `category` too.
             if is_typed or any(fold_key(each.key) in spellings and not is_null(each) for each in page.values):
@@ -66,12 +75,14 @@ def required_keys(source: Source) -> Triples:
 
 def unknown_types(source: Source) -> Triples:
     vocabulary, ontology = source.project.vocabulary, source.project.ontology
-    known = Suggester({name for kind in vocabulary.types.values() for name in vocabulary.spellings[kind]})
+    known = cache(
+        lambda: Suggester({name for kind in vocabulary.types.values() for name in vocabulary.spellings[kind]})
+    )
     for path, identity in source.identities.items():
         for kind, value in identity.types:
             is_declared = kind in source.site.identifier.weak_types or ontology.objects(kind, RDF.type)
             if kind in TYPE and not is_declared:
-                near = question(known.nearest(vocabulary.spelling(kind)))
+                near = question(known().nearest(vocabulary.spelling(kind)))
                 yield from source.place(
                     X.UnknownType, path, value.line, (X.target, kind), written=value.text, suggestion=near
                 )
