@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import TODAY
+from conftest import TODAY, Folder
 
 from wikigraph.agent.hooks import run_hook
 from wikigraph.agent.protocol import HookInput
@@ -22,6 +22,11 @@ NAMES = {
     "post-tool-use": "PostToolUse",
     "stop": "Stop",
     "session-end": "SessionEnd",
+}
+GEMINI_NAMES = NAMES | {
+    "user-prompt-submit": "BeforeAgent",
+    "post-tool-use": "AfterTool",
+    "stop": "AfterAgent",
 }
 PAGES = {
     "index.md": "# Index\n\n- [[Tree Canopy]]: shade\n- [[Cool Roofs]]: paint\n",
@@ -43,13 +48,13 @@ ANALYSIS_PAGE = "---\ntype: analysis\nderived_from: '[[Tree Canopy]]'\n---\n" + 
 class Agent:
     """Sends events as Claude Code does, and holds every reply to the documented format."""
 
-    def __init__(self, folder, session="one", cwd=None):
-        self.folder, self.session, self.cwd = folder, session, cwd or folder.root
+    def __init__(self, folder, session="one", cwd=None, names=NAMES):
+        self.folder, self.session, self.cwd, self.names = folder, session, cwd or folder.root, names
 
     def send(self, event, **fields):
         """What the model is told, and what the user is shown."""
         common = {"session_id": self.session, "transcript_path": "t.jsonl", "cwd": str(self.cwd)}
-        stdin = json.dumps(common | {"hook_event_name": NAMES[event]} | fields)
+        stdin = json.dumps(common | {"hook_event_name": self.names[event]} | fields)
         done = self.folder.run(
             "hook", event, "--today", "2026-06-30", stdin=stdin, cwd=self.folder.root.parent
         )
@@ -60,7 +65,7 @@ class Agent:
         if "hookSpecificOutput" in reply:
             context = reply["hookSpecificOutput"]["additionalContext"]
             assert reply["hookSpecificOutput"] == {
-                "hookEventName": NAMES[event],
+                "hookEventName": self.names[event],
                 "additionalContext": context,
             }
             assert context and event != "session-end"
@@ -86,6 +91,12 @@ class Agent:
 
     def end(self):
         return self.send("session-end", reason="prompt_input_exit")
+
+
+@pytest.fixture(autouse=True)
+def outside_any_agent(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("CLAUDE")]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture
@@ -391,6 +402,99 @@ def test_the_filing_reminder_comes_at_most_once_in_ten_prompts(agent):
     assert not agent.stop(DECISION)[0]
     skip_prompts(agent, 1)
     assert agent.stop(DECISION)[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "fields", "variables"),
+    [
+        (NAMES, {"last_assistant_message": DECISION}, {"CLAUDE_CODE_ENTRYPOINT": "sdk-py"}),
+        (NAMES, {"last_assistant_message": DECISION}, {"CLAUDE_CODE_SESSION_ATTENDED": "0"}),
+        (NAMES, {"last_assistant_message": DECISION, "turn_id": "1"}, {}),
+        (GEMINI_NAMES, {"prompt_response": DECISION}, {}),
+    ],
+    ids=["an SDK", "claude -p", "codex", "gemini"],
+)
+def test_where_a_turn_must_not_go_on_the_reminder_waits(agent, monkeypatch, names, fields, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    agent.names = names
+    assert agent.send("stop", **fields) == ("", "")
+    assert "holds a decision" in agent.ask("go on")
+    assert agent.ask("go on") == ""
+
+
+@pytest.mark.parametrize("name", ["sessionStart", "SESSIONSTART"])
+def test_an_events_name_may_be_in_either_case(agent, name):
+    assert "We are pricing trees." in agent.send("session-start", hook_event_name=name)[0]
+
+
+def test_context_that_gemini_puts_before_the_prompt_is_not_the_users(agent):
+    agent.names = GEMINI_NAMES
+    assert agent.ask(f"<hook_context>{agent.start()}</hook_context>\n\ngo on") == ""
+
+
+def test_a_patch_to_many_pages_loses_no_finding_to_the_cap(agent):
+    names = ["A.md", "B.md", "My C.md"]
+    agent.folder.write({name: " ".join(f"[[Gone {name[0]}{n}]]" for n in range(40)) for name in names})
+    patch = "".join(f"*** Add File: wiki/{name}\r\n+*** Add File: wiki/Cool Roofs.md\n" for name in names)
+    first, second = (
+        agent.send("post-tool-use", tool_name="apply_patch", tool_input={"command": patch})[0]
+        for _ in range(2)
+    )
+    assert "more. `wikigraph check" in first and (first + second).count("[dead-link]") == 120
+    assert {write.page for write in page_writes(Project(agent.folder.wiki))} == set(names)
+
+
+def test_a_shell_command_that_changes_nothing_gets_no_word(agent):
+    assert agent.send("post-tool-use", tool_name="Bash", tool_input={"command": "ls"}) == ("", "")
+
+
+@pytest.mark.parametrize("files", [{}, {"Theirs.md": "a"}], ids=["plain", "with a wiki of its own"])
+def test_in_an_added_folder_the_agent_still_works_for_its_project(agent, tmp_path, monkeypatch, files):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(agent.cwd))
+    agent.ask("go on")
+    agent.cwd = Folder(tmp_path / "added").write(files).root
+    assert "Gone" in agent.write("New.md", "[[Gone]]")
+    assert agent.stop() == ("", "Filed: New (new page)")
+    agent.end()
+    assert "session_shutdown" in (agent.folder.wiki / "log.md").read_text()
+
+
+def test_a_page_is_checked_against_its_own_wiki(agent, tmp_path):
+    agent.folder = Folder(tmp_path / "added").write({"Theirs.md": "a"})
+    report = agent.write("New.md", "[[Theirs]] [[Cool Roofs]]")
+    assert "1 new problem" in report and "'Cool Roofs'" in report
+
+
+@pytest.mark.parametrize("place", ["../beside", ".claude/worktrees/inside"])
+@pytest.mark.parametrize("ignored", ["", "wiki/"])
+def test_in_a_worktree_the_wiki_is_its_copy_if_it_has_one(folder, monkeypatch, place, ignored):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(folder.root))
+    folder.configure('wiki = "wiki"').commit(PAGES | {"../.gitignore": ignored}).git("worktree", "add", place)
+    folder.write({"hot.md": "Only in the first."})
+    assert ("Only in the first." if ignored else "pricing trees") in Agent(
+        folder, cwd=folder.root / place
+    ).start()
+
+
+def test_a_failure_at_the_end_is_shown_by_doctor_and_once_at_the_next_start(agent):
+    agent.write("New.md", "a")
+    (agent.folder.wiki / "hot.md").write_bytes(b"a\0b")
+    assert "hot.md" in agent.folder.run("hook", "session-end", stdin='{"session_id": "one"}').stdout
+    assert "problem session end" in agent.folder.run("doctor", exits=(1,)).stdout
+    shown = Agent(agent.folder, "two").send("session-start")[1]
+    assert "end was not recorded" in shown and "hot.md" in shown
+    assert "not recorded" not in Agent(agent.folder, "three").send("session-start")[1]
+
+
+def test_a_hook_that_is_stopped_at_the_end_is_reported_and_a_sound_end_is_not(agent, monkeypatch):
+    agent.write("New.md", "a"), agent.end()
+    assert Agent(agent.folder, "two").send("session-start")[1] == ""
+    agent.write("New.md", "b")
+    monkeypatch.setattr("wikigraph.edit.record.record_event", lambda *_, **__: sys.exit())
+    with pytest.raises(SystemExit):
+        run_hook("session-end", HookInput("one", str(agent.cwd)), wiki=None, cache=True, today=TODAY)
+    assert "stopped the hook" in Agent(agent.folder, "two").send("session-start")[1]
 
 
 def test_a_session_that_wrote_nothing_is_not_recorded(agent):

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import click
@@ -14,11 +15,13 @@ import frontmatter
 import pytest
 from conftest import REPOSITORY
 
-from wikigraph.agent.launch import own_command
+from wikigraph.agent.install import install_agent, uninstall_agent
+from wikigraph.agent.launch import own_command, skill_for
 from wikigraph.agent.protocol import EVENTS
 from wikigraph.agent.skill_files import BUILT_IN_SKILLS, sealed
 from wikigraph.cli.main import wikigraph
 from wikigraph.policy.hook_settings import HookSettings
+from wikigraph.policy.project import Project
 
 SETTINGS = "../.claude/settings.json"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./guard.sh"}]}
@@ -27,7 +30,11 @@ THEIRS = {
     + "\n",
     "../.mcp.json": json.dumps({"mcpServers": {"db": {"command": "db"}}}, indent=2) + "\n",
     "../CLAUDE.md": b"\xef\xbb\xbf# Ours\r\n\r\nNo line end",
+    "../.codex/config.toml": '# Ours\r\nmodel = "é"\r\n\r\n[mcp_servers.db]\r\ncommand = "db" # Keep\r\n',
+    "../.gemini/settings.json": '{\n\t"ui": {\n\t\t"theme": "Dark"\n\t}\n}\n',
 }
+AGENTS = ["claude", "codex", "gemini", "generic"]
+OLD_BLOCK = "<!-- wikigraph:begin v1 -->\n## Project wiki\n<!-- wikigraph:end -->\n"
 SKILLS = ["wiki-ingest", "wiki-init", "wiki-lint", "wiki-publish", "wiki-query"]
 
 
@@ -65,10 +72,10 @@ def installed(project):
 @pytest.mark.parametrize("theirs", [THEIRS, {}], ids=["among the user's own", "alone"])
 def test_install_is_repeatable_and_uninstall_restores_every_byte(project, theirs):
     before = files_of(project.write(theirs))
-    project.run("init", "--agent", "claude")
-    project.run("init", "--agent", "generic")
+    for agent in AGENTS:
+        project.run("init", "--agent", agent)
     once = files_of(project)
-    assert "already up to date" in project.run("init", "--agent", "claude").stderr
+    assert all("already up to date" in project.run("init", "--agent", agent).stderr for agent in AGENTS)
     assert files_of(project) == once != before
     project.run("init", "--uninstall")
     assert files_of(project) == before
@@ -79,7 +86,7 @@ def test_the_users_settings_stay_and_ours_work_without_the_environment(project):
     settings, servers = json.loads(read(project, SETTINGS)), json.loads(read(project, "../.mcp.json"))
     assert settings["model"] == "é" and set(settings["hooks"]) == set(EVENTS.values())
     theirs, ours = settings["hooks"]["PostToolUse"]
-    assert theirs == THEIR_HOOK and ours["matcher"] == "Write|Edit"
+    assert theirs == THEIR_HOOK and ours["matcher"] == "Write|Edit|Bash"
     assert (
         list(servers["mcpServers"]) == ["db", "wikigraph"]
         and servers["mcpServers"]["wikigraph"]["args"][-1] == "mcp"
@@ -144,7 +151,133 @@ def test_a_file_that_cannot_be_merged_stops_everything(project, name, text, caus
     assert files_of(project) == before
 
 
-@pytest.mark.parametrize(("agent", "name"), [("claude", "../CLAUDE.md"), ("generic", "../AGENTS.md")])
+@pytest.mark.parametrize(
+    ("agent", "name", "text", "cause"),
+    [
+        ("codex", "../.codex/config.toml", "a = 1\nb = \n", "config.toml:2"),
+        ("codex", "../.codex/config.toml", "mcp_servers = 1", "mcp_servers"),
+        ("gemini", "../.gemini/settings.json", '{\n// Ours\n"a": 1}', "would lose this comment"),
+        ("gemini", "../.gemini/settings.json", '{"hooks": {"AfterTool": {}}}', "hooks.AfterTool"),
+    ],
+)
+def test_another_clients_bad_file_stops_only_its_own_install(project, agent, name, text, cause):
+    before = files_of(project.write({name: text}))
+    assert cause in project.run("init", "--agent", agent, exits=(2,)).stderr
+    project.run("init", "--agent", "generic")
+    project.run("doctor")
+    project.run("init", "--uninstall")
+    assert files_of(project) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'model = "m"',
+        "# Only a comment\n",
+        'model = "m"\n\n\n',
+        'mcp_servers.db.command = "db"\nmodel = "m"\n',
+        'mcp_servers = {db = {command = "db"}}\n',
+        '[mcp_servers]\ndb = {command = "db"}\n',
+        '[mcp_servers.db]\ncommand = "db"\n\n# About the screen\n[tui]\ntheme = "dark"\n',
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\ntheme = "dark"\n[mcp_servers.b]\ncommand = "b"\n',
+    ],
+)
+def test_the_server_joins_a_codex_config_however_that_is_written(project, text):
+    name, expected = "../.codex/config.toml", tomllib.loads(text)
+    program, *arguments = own_command()
+    expected.setdefault("mcp_servers", {})["wikigraph"] = {"command": program, "args": [*arguments, "mcp"]}
+    opened = Project(project.write({name: text}).wiki)
+    install_agent(opened, "codex")
+    assert tomllib.loads(read(project, name)) == expected
+    uninstall_agent(opened)
+    assert read(project, name) == text
+
+
+def test_what_the_user_added_to_the_codex_server_stays(project):
+    text = '[mcp_servers.wikigraph]\ncommand = "/else/wikigraph"\nargs = ["mcp"]\nrequired = true\n[tui]\n'
+    install_agent(Project(project.write({"../.codex/config.toml": text}).wiki), "codex")
+    assert read(project, "../.codex/config.toml") == text.replace("/else/wikigraph", own_command()[0])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "name", "imports"),
+    [
+        ({}, "CLAUDE.md", True),
+        ({"AGENTS.md": "Ours"}, "AGENTS.md", False),
+        ({"src/AGENTS.md": "Ours"}, "AGENTS.md", False),
+        ({"../AGENTS.md": "Ours"}, "AGENTS.md", False),
+        ({"AGENTS.md": "Ours", "CLAUDE.md": "Ours too"}, "CLAUDE.md", False),
+        ({"AGENTS.md": "Ours", ".claude/CLAUDE.md": "Ours too"}, "CLAUDE.md", False),
+        ({"AGENTS.md": "Ours", "CLAUDE.local.md": "Mine"}, "CLAUDE.md", True),
+    ],
+)
+def test_the_block_goes_where_claude_code_reads_it_and_hides_nothing(project, theirs, name, imports):
+    install_agent(
+        Project(project.commit({f"../{each}": text for each, text in theirs.items()}).wiki), "claude"
+    )
+    assert [file.name for file in project.root.glob("*.md") if "wikigraph:begin" in file.read_text()] == [
+        name
+    ]
+    assert ("\n@AGENTS.md\n" in read(project, f"../{name}")) == imports
+
+
+def test_the_import_stays_when_the_user_adds_to_claude_md(installed):
+    installed.write(
+        {"../CLAUDE.md": "Ours\n\n" + read(installed, "../CLAUDE.md"), "../AGENTS.md": "Ours too"}
+    )
+    assert "already up to date" in installed.run("init", "--agent", "claude").stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a symbolic link")
+def test_one_file_under_three_names_gets_one_block(project):
+    project.write({"../AGENTS.md": "Ours\n"})
+    for name in ("CLAUDE.md", "GEMINI.md"):
+        (project.root / name).symlink_to("AGENTS.md")
+    before, opened = files_of(project), Project(project.wiki)
+    for agent in AGENTS:
+        install_agent(opened, agent)
+    text = read(project, "../CLAUDE.md")
+    assert text.count("wikigraph:begin") == 1 and "@AGENTS.md" not in text
+    uninstall_agent(opened)
+    assert files_of(project) == before
+
+
+def test_an_install_by_version_0_1_passes_doctor_and_is_brought_up_to_date(installed):
+    pytest.importorskip("mcp")
+    current = json.loads(read(installed, SETTINGS))
+    edit_settings(
+        installed, lambda settings: settings["hooks"]["PostToolUse"][0].update(matcher="Write|Edit")
+    )
+    assert (
+        "does not run after the Bash tool"
+        in installed.write({"../CLAUDE.md": OLD_BLOCK}).run("doctor").stdout
+    )
+    found = problems(installed.write({"../AGENTS.md": "Ours\n"}))
+    assert list(found) == ["CLAUDE.md"] and "from reading AGENTS.md" in found["CLAUDE.md"]
+    assert "Removed CLAUDE.md" in installed.run("init", "--agent", "claude").stderr
+    assert json.loads(read(installed, SETTINGS)) == current
+    assert "ok      AGENTS.md: It has the wikigraph block" in installed.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    "allowed", ["Read, Bash(wikigraph check:*)", "\n  - Read\n  - Bash(wikigraph check:*)"]
+)
+def test_a_skill_allows_the_command_that_it_tells_the_model_to_run(allowed):
+    text = f"---\nname: own\nallowed-tools: {allowed}\n---\nRun `wikigraph check`.\n"
+    assert skill_for(["wikigraph"], text) == text
+    skill = frontmatter.loads(skill_for(["/my #1 env/wikigraph"], text))
+    tools = skill["allowed-tools"]
+    assert (tools if isinstance(tools, list) else tools.split(", ")) == [
+        "Read",
+        "Bash(wikigraph check:*)",
+        "Bash('/my #1 env/wikigraph' check:*)",
+    ]
+    assert "is run as `'/my #1 env/wikigraph'`" in skill.content
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"), [("claude", "../CLAUDE.md"), ("gemini", "../GEMINI.md"), ("generic", "../AGENTS.md")]
+)
 def test_the_block_states_the_rules_and_is_rewritten_in_place(project, agent, name):
     project.run("init", "--agent", agent)
     project.write({name: f"Above\n\n{read(project, name)}\nBelow\n"})
@@ -163,12 +296,13 @@ def test_the_block_states_the_rules_and_is_rewritten_in_place(project, agent, na
     assert (project.root / ".mcp.json").exists() == (agent == "claude")
 
 
-def test_the_block_adds_no_finding_where_it_lies_inside_the_wiki(folder):
+@pytest.mark.parametrize(("agent", "name"), [("claude", "CLAUDE.md"), ("gemini", "GEMINI.md")])
+def test_the_block_adds_no_finding_where_it_lies_inside_the_wiki(folder, agent, name):
     folder.write({"../A.md": "[[B]]", "../B.md": "[[A]]"}).configure('wiki = "."')
-    folder.run("init", "--agent", "claude")
+    folder.run("init", "--agent", agent)
     report = folder.json("check")
     assert report["summary"]["pages"] == 3
-    assert [each for each in report["findings"] if each["path"] == "CLAUDE.md"] == []
+    assert [each for each in report["findings"] if each["path"] == name] == []
 
 
 def test_a_projects_own_skill_wins(installed):
@@ -210,6 +344,7 @@ def test_doctor_passes_a_sound_project_and_leaves_no_trace(installed):
     before = files_of(installed)
     lines = installed.run("doctor").stdout.splitlines()
     assert all(line.startswith("ok") for line in lines) and sum("sample event" in line for line in lines) == 5
+    assert any(f"only when it is started in {installed.root}" in line for line in lines)
     assert files_of(installed) == before
 
 
@@ -256,6 +391,21 @@ def test_doctor_judges_what_a_hook_really_prints(installed, tmp_path):
     found = problems(installed)
     assert "not what the agent reads" in found["hook stop"] and "exits 2: old" in found["hook session-end"]
     assert "could not run" in found["hook post-tool-use"] and "finds no wiki" in found["hook session-start"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "turn_off"),
+    [
+        ("codex", "../.codex/config.toml", lambda text: f"features.hooks = false\n{text}"),
+        ("gemini", "../.gemini/settings.json", lambda text: '{"hooksConfig": {"enabled": false},' + text[1:]),
+    ],
+)
+def test_doctor_tries_the_hooks_of_each_client(project, agent, name, turn_off):
+    pytest.importorskip("mcp")
+    assert "trust" in project.run("init", "--agent", agent).stderr
+    output = project.run("doctor").stdout
+    assert len(re.findall(rf"{agent} hook .*sample event is valid\.\n", output)) == 5 and "trust" in output
+    assert list(problems(project.write({name: turn_off(read(project, name))}))) == [f"{agent} hooks"]
 
 
 def test_doctor_on_a_project_that_is_not_set_up(folder):

@@ -6,6 +6,7 @@ import os
 import sys
 
 import pytest
+from conftest import Folder
 
 from wikigraph import WikigraphError
 from wikigraph.agent.mcp_tools import MOST_BYTES, Tools
@@ -19,13 +20,13 @@ PAGES = {
 EVERYTHING = "?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l"
 
 
-def converse(folder, conversation):
+def converse(folder, conversation, **options):
     server = mcp.StdioServerParameters(
         command=sys.executable, args=["-m", "wikigraph", "mcp"], cwd=folder.root, env=dict(os.environ)
     )
 
     async def run():
-        async with mcp.Client(server) as client:
+        async with mcp.Client(server, **options) as client:
 
             async def call(tool, fails=False, **arguments):
                 result = await client.call_tool(tool, arguments)
@@ -96,6 +97,28 @@ def test_errors_say_what_to_do_and_output_is_bounded(folder):
         assert long.startswith("2,000 rows") and "[Cut here:" in long and len(long.encode()) <= MOST_BYTES
 
     converse(folder.write(PAGES | {"../own.rq": "ASK {}"}), conversation)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_it_follows_the_client_into_a_worktree_and_nowhere_else(folder, tmp_path, mode):
+    copy, stranger = tmp_path / "my copy é", Folder(tmp_path / "other").commit({"Strange.md": "[[Nothing]]"})
+    folder.commit(PAGES).git("worktree", "add", "-b", "trial", copy)
+    (copy / "wiki/New.md").write_text("[[Nothing]]")
+    roots = [folder.root]
+
+    async def list_roots(_context):
+        return mcp.types.ListRootsResult(roots=[mcp.types.Root(uri=roots[-1].as_uri())])
+
+    async def conversation(client, call):
+        assert "client_roots" not in str((await client.list_tools()).tools)
+        first = await call("check")
+        assert "Nothing" not in first and f"This is the wiki in {folder.wiki}," in first
+        roots.append(copy)
+        assert "wiki/New.md:1: warning[dead-link]" in await call("check")
+        roots.append(stranger.root)
+        assert await call("check") == first
+
+    converse(folder, conversation, list_roots_callback=list_roots, mode=mode)
 
 
 def test_an_endless_query_is_stopped(folder):

@@ -1,6 +1,7 @@
 """What is really in force for a project, worked out from its files and by trying its hooks."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,13 +12,14 @@ from typing import Any
 import msgspec
 
 from wikigraph.agent import settings
-from wikigraph.agent.install import project_text
-from wikigraph.agent.instructions import INSTRUCTION_FILES, block_span
+from wikigraph.agent.clients import CLAUDE, CLIENTS, GENERIC, HOOK_SECONDS, Client
+from wikigraph.agent.install import names_wikigraph
+from wikigraph.agent.instructions import block_span, hides_agents_file, instructions_file, project_text
 from wikigraph.agent.launch import MCP_REMEDY, has_mcp_sdk, is_plain, own_command, words_of
 from wikigraph.agent.lint_age import lint_age, logged_entries
-from wikigraph.agent.protocol import EVENTS, FAILURE, MOST_BYTES
-from wikigraph.agent.session import TRIAL_SESSION
-from wikigraph.agent.skill_files import SKILL_FOLDERS, skills_in_force
+from wikigraph.agent.protocol import FAILURE, MOST_BYTES
+from wikigraph.agent.session import RECORD_REMEDY, TRIAL_SESSION, Session
+from wikigraph.agent.skill_files import skills_in_force
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.failure import cause_of
 from wikigraph.base.text import counted, shorten
@@ -28,7 +30,6 @@ from wikigraph.policy.project import Project
 from wikigraph.policy.state import state_folder
 
 _INIT = "Run `wikigraph init`."
-_INSTALL = "Run `wikigraph init --agent claude`."
 _CORRECT = "Correct that, then run `wikigraph doctor` again."
 _SCHEMA_STATES = {
     "current": ("It matches the ontology and shapes in force.", ""),
@@ -87,6 +88,7 @@ class _Doctor:
             "schema.md": self._schema,
             "state": self._state,
             "agent": self._agent,
+            "session end": self._session_end,
             "last lint": self._lint,
         }
 
@@ -128,72 +130,111 @@ class _Doctor:
             "last lint", age.sentence, "Run `wikigraph lint`." if age.is_overdue and not age.is_early else ""
         )
 
-    def _text(self, name: str) -> str:
-        return project_text(self._project, name)
-
-    def _json(self, name: str) -> settings.Json:
-        return settings.parse_settings(self._root / name, self._text(name))
+    def _session_end(self) -> _Found:
+        for failure in Session(self._project, TRIAL_SESSION).take_end_failures():
+            yield Diagnosis("session end", failure, f"{RECORD_REMEDY} The next session clears this.")
 
     def _agent(self) -> _Found:
-        told = [
-            agent
-            for agent, name in INSTRUCTION_FILES.items()
-            if block_span(self._root / name, self._text(name))
-        ]
-        layers = [self._json(name) for name in (settings.SETTINGS, settings.LOCAL_SETTINGS)]
-        hooks = {
-            event: [each for layer in layers for each in settings.our_hooks(layer, event)] for event in EVENTS
-        }
-        uses_claude = "claude" in told or any(hooks.values())
-        if not uses_claude and not told:
-            yield Diagnosis("agent", "No hooks are installed, and no agent is told of the wiki.", _INSTALL)
-        for agent in dict.fromkeys(["claude"] * uses_claude + told):
-            yield from self._instructions(agent, agent in told)
-        if uses_claude:
-            if (layers[0] | layers[1]).get("disableAllHooks"):
-                yield Diagnosis("hooks", "`disableAllHooks` is set in .claude/.", "Remove that setting.")
-            yield from (self._hook(event, installed) for event, installed in hooks.items())
-            yield self._server()
+        every = {name: _ClientDoctor(self._site, client) for name, client in CLIENTS.items()}
+        in_use = [each for each in every.values() if each.is_set_up()]
+        generic = every[GENERIC.name]
+        if generic.has_block() and all(each.instructions != generic.instructions for each in in_use):
+            in_use.append(generic)
+        if not in_use:
+            yield Diagnosis(
+                "agent", "No hooks are installed, and no agent is told of the wiki.", CLAUDE.remedy
+            )
+        # Some clients share their instructions and their skills.
+        yield from dict.fromkeys(diagnosis for each in in_use for diagnosis in each.examine())
 
-    def _instructions(self, agent: str, has_block: bool) -> _Found:
-        name, remedy = INSTRUCTION_FILES[agent], f"Run `wikigraph init --agent {agent}`."
-        if has_block:
-            yield Diagnosis(name, "It has the wikigraph block.")
-        else:
-            yield Diagnosis(name, "It has no wikigraph block.", remedy)
-        folder, skills = SKILL_FOLDERS[agent], skills_in_force(self._project)
-        if missing := [skill for skill in skills if not self._text(f"{folder}/{skill}/SKILL.md")]:
-            yield Diagnosis("skills", f"{folder}/ lacks {', '.join(missing)}.", remedy)
-        else:
-            yield Diagnosis("skills", f"{folder}/ has {', '.join(skills)}.")
+
+class _ClientDoctor:
+    def __init__(self, site: Site, client: Client) -> None:
+        self._site, self._project, self._root = site, site.project, site.project.root
+        self._client, self._remedy = client, client.remedy
+        self._label = "" if client is CLAUDE else f"{client.name} "
+        self.instructions = client.instructions
+        if not self.has_block():
+            self.instructions = instructions_file(site.project, client)
+
+    def has_block(self) -> bool:
+        text = project_text(self._project, self.instructions)
+        return block_span(self._root / self.instructions, text) is not None
+
+    def is_set_up(self) -> bool:
+        """A block in AGENTS.md may be for any agent."""
+        if self.instructions != GENERIC.instructions and self.has_block():
+            return True
+        return names_wikigraph(self._project, self._client) and any(map(self._hooks, self._client.events))
+
+    def examine(self) -> _Found:
+        client = self._client
+        yield self._instructions()
+        yield self._skills()
+        if not client.hook_files:
+            return
+        if settings.turns_hooks_off(client, [*map(self._settings, client.settings_files)]):
+            setting, off = client.hooks_off
+            detail = f"`{setting}` is {str(off).lower()} in {client.hook_files[0].partition('/')[0]}/."
+            yield Diagnosis(f"{self._label}hooks", detail, "Remove that setting.")
+        yield from map(self._hook, client.events)
+        yield self._server()
+        yield Diagnosis(f"{self._label}start", client.condition.format(root=self._root))
+
+    def _settings(self, name: str) -> settings.Json:
+        return settings.parse_settings(self._root / name, project_text(self._project, name))
+
+    def _hooks(self, event: str) -> list[tuple[settings.Json, settings.Json]]:
+        layers = map(self._settings, self._client.hook_files)
+        return [each for layer in layers for each in settings.our_hooks(self._client, layer, event)]
+
+    def _instructions(self) -> Diagnosis:
+        if not self.has_block():
+            return Diagnosis(self.instructions, "It has no wikigraph block.", self._remedy)
+        if self._client is CLAUDE and hides_agents_file(self._project):
+            detail = "It holds only the wikigraph block, and keeps Claude Code from reading AGENTS.md."
+            return Diagnosis(CLAUDE.instructions, detail, self._remedy)
+        return Diagnosis(self.instructions, "It has the wikigraph block.")
+
+    def _skills(self) -> Diagnosis:
+        folder, skills = self._client.skills, skills_in_force(self._project)
+        if missing := [
+            each for each in skills if not project_text(self._project, f"{folder}/{each}/SKILL.md")
+        ]:
+            return Diagnosis("skills", f"{folder}/ lacks {', '.join(missing)}.", self._remedy)
+        return Diagnosis("skills", f"{folder}/ has {', '.join(skills)}.")
 
     def _server(self) -> Diagnosis:
-        command = settings.server_command(self._json(settings.SERVERS))
+        subject, file = f"{self._label}mcp", self._client.server_file
+        command = settings.server_command(self._client, self._settings(file))
         if not command:
-            return Diagnosis("mcp", f"{settings.SERVERS} has no wikigraph server.", _INSTALL)
+            return Diagnosis(subject, f"{file} has no wikigraph server.", self._remedy)
         if not is_plain(command, "mcp"):
-            return Diagnosis("mcp", "It is registered with a command of your own, which was not tried.")
+            return Diagnosis(subject, "It is registered with a command of your own, which was not tried.")
         if not shutil.which(command[0]):
-            return Diagnosis("mcp", f"{command[0]} is not found.", _INSTALL)
+            return Diagnosis(subject, f"{command[0]} is not found.", self._remedy)
         if not has_mcp_sdk():
-            return Diagnosis("mcp", "The MCP SDK is not installed.", MCP_REMEDY)
-        return Diagnosis("mcp", "It is registered, and the SDK is installed.")
+            return Diagnosis(subject, "The MCP SDK is not installed.", MCP_REMEDY)
+        return Diagnosis(subject, "It is registered, and the SDK is installed.")
 
-    def _hook(self, event: str, installed: list[tuple[settings.Json, settings.Json]]) -> Diagnosis:
-        subject = f"hook {event}"
+    def _hook(self, event: str) -> Diagnosis:
+        client, subject, installed = self._client, f"{self._label}hook {event}", self._hooks(event)
         if not installed:
-            return Diagnosis(subject, "It is not installed.", _INSTALL)
+            return Diagnosis(subject, "It is not installed.", self._remedy)
+        caveat = ""
         if event == "post-tool-use":
-            for tool in settings.WRITING_TOOLS:
+            remedy = f'Set its "matcher" to "{client.matcher}".'
+            for tool in (*client.file_tools, client.shell_tool):
                 if not any(_matches(group.get("matcher"), tool) for group, _ in installed):
-                    remedy = f'Set its "matcher" to "{"|".join(settings.WRITING_TOOLS)}".'
-                    return Diagnosis(subject, f"Its matcher leaves out the {tool} tool.", remedy)
+                    if tool != client.shell_tool:
+                        return Diagnosis(subject, f"Its matcher leaves out the {tool} tool.", remedy)
+                    caveat = f" It does not run after the {tool} tool."
         # Anything but wikigraph itself is a script of the project's, which a check must not run.
         plain = [words_of(hook["command"]) for _, hook in installed if settings.is_plain_hook(hook, event)]
         for command in plain or [[*own_command(), "hook", event]]:
             if problem := self._trial(event, command):
                 return Diagnosis(subject, *problem)
-        caveat = "" if plain else " Your own command around it was not run."
+        caveat += "" if plain else " Your own command around it was not run."
         return Diagnosis(subject, f"It is installed, and its output on a sample event is valid.{caveat}")
 
     def _sample(self, event: str) -> dict[str, Any]:
@@ -201,12 +242,15 @@ class _Doctor:
         details: dict[str, dict[str, Any]] = {
             "session-start": {"source": "startup"},
             "user-prompt-submit": {"prompt": "What is the best way to organise this wiki?"},
-            "post-tool-use": {"tool_name": "Write", "tool_input": {"file_path": page}},
+            "post-tool-use": {
+                "tool_name": self._client.file_tools[0],
+                "tool_input": {"file_path": page, "command": f"*** Update File: {page}"},
+            },
             "stop": {"stop_hook_active": False, "last_assistant_message": "Done."},
             "session-end": {"reason": "other"},
         }
-        common = {"session_id": TRIAL_SESSION, "cwd": str(self._root), "hook_event_name": EVENTS[event]}
-        return common | details[event]
+        common = {"session_id": TRIAL_SESSION, "cwd": str(self._root)}
+        return common | {"hook_event_name": self._client.events[event]} | details[event]
 
     def _trial(self, event: str, command: list[str]) -> tuple[str, str] | None:
         """What went wrong and its remedy, if anything did."""
@@ -215,34 +259,33 @@ class _Doctor:
                 command,
                 input=json.dumps(self._sample(event)).encode(),
                 cwd=self._root,
+                env=os.environ | {"CLAUDE_PROJECT_DIR": str(self._root)},
                 capture_output=True,
-                timeout=settings.HOOK_SECONDS,
+                timeout=HOOK_SECONDS,
                 check=False,
             )
         except OSError as error:
-            return f"{command[0]} cannot be run ({error.strerror}).", _INSTALL
+            return f"{command[0]} cannot be run ({error.strerror}).", self._remedy
         except subprocess.TimeoutExpired:
-            return (
-                f"It took over {settings.HOOK_SECONDS} seconds.",
-                "Run `wikigraph check` to fill the cache.",
-            )
+            return f"It took over {HOOK_SECONDS} seconds.", "Run `wikigraph check` to fill the cache."
         if done.returncode:
             cause = shorten(done.stderr.decode(errors="replace").strip().rpartition("\n")[2], 200)
-            return f"It exits {done.returncode}: {cause}", _INSTALL
+            return f"It exits {done.returncode}: {cause}", self._remedy
         return self._fault_in(event, done.stdout)
 
     def _fault_in(self, event: str, stdout: bytes) -> tuple[str, str] | None:
         try:
             output = msgspec.json.decode(stdout.strip() or b"{}", type=_Output)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            return f"Its output is not what the agent reads: {error}.", _INSTALL
+            return f"Its output is not what the agent reads: {error}.", self._remedy
         context = output.hook_specific_output
         if output.system_message.startswith(FAILURE):
             return output.system_message, _CORRECT
         if context and (
-            context.hook_event_name != EVENTS[event] or len(context.additional_context) > MOST_BYTES
+            context.hook_event_name != self._client.events[event]
+            or len(context.additional_context) > MOST_BYTES
         ):
-            return "Its output is for another event, or over the cap.", _INSTALL
+            return "Its output is for another event, or over the cap.", self._remedy
         if not context and event == "session-start" and self._project.config.hooks.session_context:
             return f"It finds no wiki from {self._root}.", _INIT
         return None

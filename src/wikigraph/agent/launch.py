@@ -56,6 +56,28 @@ def is_plain(words: list[str], *arguments: str) -> bool:
     return name.startswith("python") if start[1:] == _AS_MODULE else name == PROGRAM and not start[1:]
 
 
+def skill_for(command: list[str], skill: str) -> str:
+    """A skill that names `wikigraph`, made to run this command too without asking for approval."""
+    import yaml
+
+    head = re.match(r"(?s)---\n(.*?\n)---\n", skill)
+    if command == [PROGRAM] or not head or f"Bash({PROGRAM}" not in head[1]:
+        return skill
+    try:
+        fields = yaml.safe_load(head[1])
+    except yaml.YAMLError:
+        return skill
+    if not isinstance(fields, dict) or "allowed-tools" not in fields:
+        return skill
+    line, allowed = shlex.join(command), fields["allowed-tools"]
+    twins = [f"Bash({line}{rest})" for rest in re.findall(rf"Bash\({PROGRAM}([ :][^()]*|)\)", str(allowed))]
+    fields["allowed-tools"] = (
+        [*allowed, *twins] if isinstance(allowed, list) else ", ".join([str(allowed), *twins])
+    )
+    written = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+    return f"---\n{written}---\n\nHere `{PROGRAM}` is run as `{line}`.\n{skill[head.end() :]}"
+
+
 def words_of(command: str) -> list[str]:
     try:
         return shlex.split(command)

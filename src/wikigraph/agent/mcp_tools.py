@@ -1,5 +1,6 @@
 """What the MCP tools do. Each docstring is what the model reads about its tool."""
 
+from copy import copy
 from datetime import date
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import msgspec
 import pyoxigraph as ox
 
 from wikigraph.agent.protocol import paragraphs
+from wikigraph.agent.whereabouts import has_other_worktrees, in_worktree_of
 from wikigraph.agent.wording import from_root
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
@@ -22,6 +24,7 @@ from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
 from wikigraph.insight.usage import schema_in_use
 from wikigraph.policy import layers
+from wikigraph.policy.locate import existing_wiki
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Table, table_of
 from wikigraph.query.database import store_folder
@@ -52,8 +55,19 @@ class Tools:
     def __init__(self, wiki: Path | None, *, cache: bool = True, seconds: float = _QUERY_SECONDS) -> None:
         self._wiki, self._cache, self._seconds = wiki, cache, seconds
 
+    def working_in(self, folder: Path) -> "Tools":
+        """The tools for a client that is now in this folder, which may be another worktree than at first."""
+        if self._wiki and self._wiki.is_absolute():
+            return self
+        moved = copy(self)
+        moved._wiki = in_worktree_of(folder, existing_wiki(self._wiki))
+        return moved
+
     def _open(self) -> Project:
-        return Project(self._wiki, cache=self._cache, feedback=Collected())
+        project = Project(self._wiki, cache=self._cache, feedback=Collected())
+        if has_other_worktrees(project.wiki):  # No client tells of a `cd` into one.
+            project.feedback.notice(f"This is the wiki in {project.wiki}, not its copy in another worktree.")
+        return project
 
     def context(self, question: str, depth: Depth = "standard") -> str:
         """The wiki's passages that bear on a question, with superseded and disputed pages marked.

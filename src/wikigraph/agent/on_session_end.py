@@ -5,10 +5,22 @@ from datetime import date
 from wikigraph.agent.protocol import HookInput, Reply
 from wikigraph.agent.session import Session
 from wikigraph.agent.turns import content_pages, pages_of_session
-from wikigraph.base.text import counted
+from wikigraph.base.failure import cause_of
+from wikigraph.base.text import counted, printable
 
 
 def respond(session: Session, given: HookInput, today: date) -> Reply:
+    session.save_end_failure("The agent stopped the hook before it had finished.")
+    try:
+        _record(session, today)
+    except Exception as error:
+        session.save_end_failure(printable(cause_of(error)))
+        raise
+    session.save_end_failure(None)
+    return Reply()
+
+
+def _record(session: Session, today: date) -> None:
     pages = pages_of_session(session)
     session.save_progress()
     if pages and session.settings.record_shutdown:
@@ -21,4 +33,3 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
             session.project.feedback.notice(note)
         session.progress.written = []  # A session can be resumed, and then ends again.
         session.save_progress()
-    return Reply()

@@ -6,7 +6,7 @@ from datetime import date
 
 from wikigraph.agent.lint_age import lint_age, logged_entries
 from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply, paragraphs
-from wikigraph.agent.session import Session
+from wikigraph.agent.session import RECORD_REMEDY, Session
 from wikigraph.agent.wording import from_root, wiki_rules
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
@@ -22,6 +22,8 @@ _Entries = list[tuple[str, Entry]]
 
 
 def respond(session: Session, given: HookInput, today: date) -> Reply:
+    for failure in session.take_end_failures():
+        session.project.feedback.notice(f"{failure} {RECORD_REMEDY}")
     session.forget_old_sessions()
     if session.snapshot() is None:  # After a compaction the turn goes on, and keeps its snapshot.
         session.save_snapshot()

@@ -16,6 +16,8 @@ _MOST_NAMED = 8
 def respond(session: Session, given: HookInput, today: date) -> Reply:
     written = end_turn(session)
     reminder = "" if written else _filing_reminder(session, given)
+    if reminder and not given.may_prolong:
+        session.progress.held_context, reminder = reminder, ""
     session.save_progress()
     return Reply(reminder, _summary(session.site, written) if session.settings.filed_summary else "")
 
@@ -35,7 +37,7 @@ def _filing_reminder(session: Session, given: HookInput) -> str:
     progress.reminded_at = progress.prompts
     return (
         f"The last answer holds {'an analysis' if kind == 'analysis' else 'a decision'}, and no wiki page "
-        f"was written in this turn. If it will matter later, `wikigraph new {kind} TITLE` starts a page for "
+        f"was written in its turn. If it will matter later, `wikigraph new {kind} TITLE` starts a page for "
         "it. If the wiki already has it, or it is of passing interest, nothing more is needed."
     )
 

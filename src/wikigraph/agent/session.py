@@ -22,6 +22,7 @@ from wikigraph.policy.state import state_folder
 T = TypeVar("T")
 # `doctor` sends its sample events under this name, and they must leave no trace.
 TRIAL_SESSION = "wikigraph-doctor"
+RECORD_REMEDY = "`wikigraph record session_shutdown` brings the log and hot.md up to date."
 _FOLDER = "sessions-1"  # The number is the version of the files in it.
 _KEPT_SECONDS = 14 * 86400
 
@@ -33,6 +34,7 @@ class Progress(msgspec.Struct):
     turn_began: float = 0.0
     turn_is_open: bool = False
     written: list[str] = []  # In the turns that have ended since the session was last recorded.
+    held_context: str = ""  # For the model, with the next prompt.
 
 
 class PageNote(msgspec.Struct, frozen=True):
@@ -53,6 +55,7 @@ class Session:
         state = state_folder(project)
         self._sessions = (state if state and not (state / _FOLDER).is_symlink() else cache_home()) / _FOLDER
         self._folder = self._sessions / digest(os.fsencode(project.wiki), self.identifier)
+        self._end_failure = f"end-failure-{digest(os.fsencode(project.wiki))}"
 
     @cached_property
     def site(self) -> Site:
@@ -64,6 +67,28 @@ class Session:
 
     def save_progress(self) -> None:
         self._write("progress", self.progress)
+
+    def take_held_context(self) -> str:
+        held, self.progress.held_context = self.progress.held_context, ""
+        return held
+
+    def save_end_failure(self, cause: str | None) -> None:
+        """No client shows what a hook says as the session ends, so it is kept for the next session."""
+        if cause:
+            self._write(self._end_failure, cause)
+        elif not self._is_trial:
+            with suppress(OSError):
+                (self._folder / self._end_failure).unlink()
+
+    def take_end_failures(self) -> list[str]:
+        """Why earlier sessions on this wiki were not recorded. A trial leaves them in place."""
+        causes = set()
+        for file in self._sessions.glob(f"*/{self._end_failure}"):
+            with suppress(OSError, ValueError, msgspec.DecodeError):
+                causes.add(msgspec.msgpack.decode(file.read_bytes(), type=str))
+                if not self._is_trial:
+                    file.unlink()
+        return [f"An earlier session's end was not recorded: {cause}" for cause in sorted(causes)]
 
     def snapshot(self) -> dict[str, bytes] | None:
         """Each page's content key as the turn began."""

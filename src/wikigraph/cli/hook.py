@@ -10,7 +10,7 @@ from wikigraph.cli.options import Location, reads_wiki, today_option
 
 
 @click.command()
-@click.argument("event", type=click.Choice(list(EVENTS)), metavar="EVENT")
+@click.argument("event", type=click.Choice(list(EVENTS), case_sensitive=False), metavar="EVENT")
 @today_option
 @reads_wiki()
 def hook(location: Location, event: str, today: date) -> None:

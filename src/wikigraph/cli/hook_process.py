@@ -15,9 +15,9 @@ from wikigraph.base.text import printable
 
 
 def answer(event: str, *, wiki: Path | None = None, cache: bool = True, today: date | None = None) -> None:
-    given = parse_input(b"" if sys.stdin.isatty() else sys.stdin.buffer.read(), event)
+    given = parse_input(b"" if sys.stdin.isatty() else sys.stdin.buffer.read(), event, os.environ)
     reply = run_hook(event, given, wiki=wiki, cache=cache, today=today or date.today())
-    sys.stdout.buffer.write(reply.encoded(event))
+    sys.stdout.buffer.write(reply.encoded(given.hook_event_name))
     sys.stdout.flush()
 
 
