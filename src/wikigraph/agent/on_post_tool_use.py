@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply
+from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply, paragraphs
 from wikigraph.agent.session import PageNote, Session
 from wikigraph.agent.wording import from_root
 from wikigraph.base.text import counted, fold_key, printable, shorten
@@ -17,30 +17,34 @@ from wikigraph.check.finding import SEVERITIES, Hit
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import is_page_name
 
-_READING_TOOLS = ("Read", "Grep", "Glob")
 _LONGEST_FINDING = 900
 
 
 def respond(session: Session, given: HookInput, today: date) -> Reply:
-    path = _written_page(session, given)
-    if path is None:
-        return Reply()
+    report = ""
+    for path in dict.fromkeys(filter(None, (_written_page(session, file) for file in given.files))):
+        room = MOST_BYTES - len(report.encode())
+        report = paragraphs(report, _after_write(session, given, path, room, today))
+    return Reply(report)
+
+
+def _after_write(session: Session, given: HookInput, path: str, room: int, today: date) -> str:
     session.record_activity([path])
     earlier, now = session.page_note(path) or PageNote(path, 0), time.time()
     is_new = isinstance(given.tool_response, dict) and given.tool_response.get("type") == "create"
     note = PageNote(path, now, now if is_new else earlier.created, earlier.known)
     session.save_page_note(note)  # At once, so that the write counts even if the check fails.
-    return Reply(_news(session, note, today) if session.settings.check_writes else "")
+    return _news(session, note, room, today) if session.settings.check_writes else ""
 
 
-def _news(session: Session, note: PageNote, today: date) -> str:
+def _news(session: Session, note: PageNote, room: int, today: date) -> str:
     from wikigraph.agent.page_check import PageCheck
 
     check = PageCheck(session.site, note.path, today)
     hits, known = check.hits(), Counter(note.known)
     if unknown := beyond(hits, known):
         known |= _counted(check.as_committed({hit.rule for hit in unknown}))
-    report, untold = _report(session.site, note.path, beyond(hits, known))
+    report, untold = _report(session.site, note.path, beyond(hits, known), room)
     # What was repaired is forgotten, so that it is news if it comes back.
     now_known = list((_counted(hits) - _counted(untold)).elements())
     if now_known != note.known:
@@ -52,11 +56,10 @@ def _counted(hits: list[Hit]) -> Counter[tuple[str, str, str]]:
     return Counter(hit.identity for hit in hits)
 
 
-def _written_page(session: Session, given: HookInput) -> str | None:
-    name = given.tool_input.get("file_path") if isinstance(given.tool_input, dict) else None
-    if not isinstance(name, str) or not is_page_name(name) or given.tool_name in _READING_TOOLS:
+def _written_page(session: Session, file: Path) -> str | None:
+    if not is_page_name(file.name):
         return None
-    file, project = Path(given.cwd, name).resolve(), session.project
+    project = session.project
     if not file.is_file() or not (file.is_relative_to(project.wiki) or file.parent == project.root):
         return None
     pages, wanted = session.site.listing.pages, str(file)
@@ -82,12 +85,12 @@ def _remedy(site: Site, hit: Hit) -> str:
     return hit.help
 
 
-def _report(site: Site, path: str, hits: list[Hit]) -> tuple[str, list[Hit]]:
+def _report(site: Site, path: str, hits: list[Hit], room: int) -> tuple[str, list[Hit]]:
     """The text, the gravest findings first, and those that did not fit in it."""
     if not hits:
         return "", []
     lines = [f"wikigraph found {counted(len(hits), 'new problem')} in the wiki page {from_root(site, path)}:"]
-    room = MOST_BYTES - len(lines[0].encode()) - 200
+    room -= len(lines[0].encode()) + 200
     ordered = sorted(hits, key=lambda hit: SEVERITIES.index(hit.severity))
     for index, hit in enumerate(ordered):
         line = f"- line {hit.line}, {hit.severity}[{hit.rule}]: {hit.message} {_remedy(site, hit)}"
