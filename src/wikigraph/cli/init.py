@@ -4,6 +4,7 @@ from datetime import date
 
 import click
 
+from wikigraph.agent.clients import CLIENTS
 from wikigraph.base.errors import WikigraphError
 from wikigraph.cli.options import Location, Terminal, reads_wiki, say, today_option
 from wikigraph.edit.files import shown_path
@@ -19,9 +20,7 @@ from wikigraph.policy.layers import known_profiles
     type=click.Choice(sorted(known_profiles())),
     help="Add the page types and rules for this kind of wiki. May be repeated.",
 )
-@click.option(
-    "--agent", type=click.Choice(["claude", "generic"]), help="Also set the project up for this agent."
-)
+@click.option("--agent", type=click.Choice(list(CLIENTS)), help="Also set the project up for this agent.")
 @click.option("--ci", is_flag=True, help="Also write a GitHub workflow, and a baseline of today's findings.")
 @click.option("--uninstall", is_flag=True, help="Only remove what --agent added.")
 @today_option
