@@ -1,5 +1,6 @@
 """`init --agent` and `init --uninstall`. Every change is worked out before the first file is written."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -94,12 +95,13 @@ class _Plan:
 
     def __init__(self, project: Project) -> None:
         self._project, self._root = project, project.root
-        self._edits: dict[str, tuple[TextFile, str]] = {}
+        self._edits: dict[str, tuple[TextFile, str]] = {}  # By real path: CLAUDE.md is often a link.
         self.remarks: list[str] = []
 
     def text(self, name: str) -> str:
         """With the edits so far."""
-        return self._edits[name][1] if name in self._edits else project_text(self._project, name)
+        edit = self._edits.get(os.path.realpath(self._root / name))
+        return edit[1] if edit else project_text(self._project, name)
 
     def parsed(self, name: str) -> settings.Json:
         return settings.parse_settings(self._root / name, self.text(name))
@@ -107,11 +109,11 @@ class _Plan:
     def edit(self, name: str, edited: Callable[[str], str]) -> None:
         """A file that needs no change may be anything, such as a link out of the project."""
         if edited(self.text(name)) != self.text(name):
-            if name not in self._edits:
+            if (real := os.path.realpath(self._root / name)) not in self._edits:
                 found = read_file(self._project, self._root / name)
-                self._edits[name] = found, found.text
-            found, text = self._edits[name]
-            self._edits[name] = found, edited(text)
+                self._edits[real] = found, found.text
+            found, text = self._edits[real]
+            self._edits[real] = found, edited(text)
 
     def edit_settings(self, name: str, edit: Callable[[settings.Json], None]) -> None:
         def edited(text: str) -> str:
