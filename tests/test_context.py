@@ -8,7 +8,7 @@ import pytest
 from conftest import EXAMPLE
 
 from wikigraph import Wiki, WikigraphError
-from wikigraph.insight.passages import trimmed
+from wikigraph.retrieval.passages import trimmed
 
 FILLER = {f"filler{number}.md": f"Plain remarks, number {number}." for number in range(8)}
 
@@ -41,7 +41,7 @@ def test_the_best_section_of_a_long_page_is_quoted(folder):
     assert "### Feeding\n\nAxolotls eat worms." in found.text and "Part 20" not in found.text
 
 
-def test_edges_are_followed_two_hops_and_no_further(folder):
+def test_a_short_list_is_filled_from_two_hops_and_no_further(folder):
     chain = {
         "a.md": "---\nextends: b\n---\nAxolotls.",
         "b.md": "See [[c]].",
@@ -81,6 +81,94 @@ def test_a_chain_of_successors_is_followed_to_its_end(folder):
 def test_a_retired_status_is_marked_even_in_quick(folder):
     folder.write({"old.md": "---\nstatus: Deprecated\n---\nAxolotls eat worms."})
     assert "- [[old]]: Axolotls eat worms. (deprecated)" in ask(folder, "axolotl", depth="quick").text
+
+
+def test_a_project_says_which_edges_and_statuses_cast_doubt(folder):
+    ontology = """ex:refutedBy a owl:ObjectProperty ; skos:notation "refuted_by" ;
+        <https://w3id.org/wikigraph/private#doubt> "refuted by" .
+        wg:status wg:retiredStatus "shelved" ."""
+    page = "---\nrefuted_by: b\nstatus: Shelved\n---\nAxolotls."
+    folder.write({"../.wiki/ontology/own.ttl": ontology, "a.md": page, "b.md": "No."})
+    assert "## [[a]] (shelved; refuted by [[b]])" in ask(folder, "axolotl").text
+
+
+@pytest.mark.parametrize(
+    ("question", "first"),
+    [
+        ("Compare Night Heron and tree frog in ponds", {"Night Heron.md", "frog.md"}),
+        ("Do ponds suit a Newt?", {"newt.md"}),
+        ("Do ponds suit [[newt]]?", {"newt.md"}),
+        ("ponds 大熊猫吃什么", {"大熊猫.md"}),
+    ],
+)
+def test_a_page_that_the_question_names_comes_first(folder, question, first):
+    rivals = {
+        f"r{n}.md": "Compare night heron, tree frog, newt: ponds suit 大熊猫吃. " * 9 for n in range(20)
+    }
+    named = dict.fromkeys(["Night Heron.md", "Heron.md", "newt.md", "大熊猫.md"], "Other words. " * 300)
+    folder.write(rivals | named | {"frog.md": "---\naliases: [Tree Frog]\n---\nGreen."})
+    found = ask(folder, question)
+    assert set(found.pages[: len(first)]) == first and "Heron.md" not in found.pages
+
+
+def test_a_common_word_that_is_a_name_is_quoted_but_not_first(folder):
+    rivals = {f"r{n}.md": "Herons nest in tall trees by ponds." for n in range(20)}
+    found = ask(folder.write(rivals | {"ponds.md": "Water."}), "do herons nest in tall trees by ponds?")
+    assert found.pages[0] == "r0.md" and "ponds.md" in found.pages
+
+
+def test_each_page_has_its_date(folder):
+    folder.commit({"a.md": "---\nupdated: 2024-03-01\n---\nOwl.", "b.md": "Owl."}, day="2025-02-03")
+    folder.write({"c.md": "---\ncreated: 2023-01-02\n---\nOwl.", "d.md": "Owl."})
+    heads = re.findall("From .*", ask(folder, "owl").text)
+    assert sorted(heads) == [
+        "From a.md, updated 2024-03-01.",
+        "From b.md, updated 2025-02-03.",
+        "From c.md, created 2023-01-02.",
+        "From d.md.",
+    ]
+    assert "- [[a]]: Owl. (updated 2024-03-01)" in ask(folder, "owl", depth="quick").text
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        "- [[Owl Pellets]]\n- [[Barn Owl]] (draft)",
+        "[Owl Pellets](https://example.org/owl), [Barn Owl](barn.md)",
+        "[Owl Pellets]: https://example.org/owl\n[Barn Owl]: barn.md",
+    ],
+)
+def test_a_list_of_links_is_quoted_only_if_nothing_else_matches(folder, links):
+    folder.write(
+        FILLER | {"a.md": f"An owl hunts, as [[x]] and [[y]] both say at length.\n\n## See\n\n{links}"}
+    )
+    assert "hunts" in (text := ask(folder, "owl").text) and "Pellets" not in text
+    assert "Pellets" in ask(folder, "pellets").text
+
+
+@pytest.mark.parametrize(
+    "question", ["What changed this week?", "what's new", "recent changes", "What changed"]
+)
+def test_a_question_about_time_lists_the_newest_pages_and_quotes_none(folder, question):
+    page = "---\nupdated: 2026-0{}-01\n---\nNew and recent changes: it changed this week.".format
+    found = ask(folder.write({"a.md": page(1), "b.md": page(3), "c.md": page(2)}), question)
+    assert found.thin and (found.pages, found.more) == ([], ["b.md", "c.md", "a.md"])
+    assert found.text.startswith("Coverage is thin: the question names no subject")
+    assert "## Changed last\n\n- [[b]]: New and" in found.text
+
+
+def test_words_that_are_scattered_over_the_wiki_are_no_fit(folder):
+    words = ["owl", "tax", "moon", "rust"]
+    folder.write({f"p{n}.md": f"About {word}." for n, word in enumerate(words * 2)})
+    found = ask(folder, " ".join(words))
+    assert found.thin and found.text.startswith("Coverage is thin: no page has more than a little")
+
+
+def test_a_sixth_page_takes_room_from_weak_passages(folder):
+    weak = "".join(f"\n\n## Part {n}\n\nThe owl. {'Other words. ' * 45}" for n in range(9))
+    folder.write({f"p{n}.md": f"The owl eats voles in barn {n}.{weak}" for n in range(8)})
+    text = ask(folder, "owl eats voles").text
+    assert [n for n in range(8) if f"in barn {n}." not in text] == []
 
 
 def test_deep_lists_what_does_not_fit(folder):

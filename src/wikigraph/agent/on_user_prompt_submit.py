@@ -1,9 +1,8 @@
 """Before the model reads a prompt: the pages that bear on a question, and now and then the wiki's rules."""
 
 import re
-from collections import Counter
-from contextlib import closing
 from datetime import date
+from itertools import islice
 
 from wikigraph.agent.detect import asks_to_save, is_debugging, is_synthesis_question
 from wikigraph.agent.protocol import HookInput, Reply, paragraphs
@@ -14,14 +13,15 @@ from wikigraph.base.rdf import WG
 from wikigraph.base.text import nfc, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
-from wikigraph.insight.ranking import rank
-from wikigraph.insight.search_index import SearchIndex
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
+from wikigraph.retrieval.page_facts import NO_FILTER
+from wikigraph.retrieval.ranking import Ranking, rank
+from wikigraph.retrieval.search_index import Reader, SearchIndex
 
 _RULES_EVERY, _QUIET_PROMPTS = 25, 5
 _MOST_PAGES = 5
-_EVERYWHERE = 500  # Passages. The index lists only so many for a word, so a page may have it unlisted.
+_BACKLOG = 16  # The most passages that are embedded on the way, which is about a page or two.
 _LONGEST_READ = 5000
 _LINK_TARGET = re.compile(r"\[\[([^\s\[\]|][^\[\]|\n]{0,200})(?:\||\]\])")
 # These make a prompt a question, and say nothing of its subject.
@@ -42,7 +42,7 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
     is_question = session.settings.related_pages and is_synthesis_question(given.prompt)
     return Reply(
         paragraphs(
-            _about_question(session.site, given.prompt) if is_question else "",
+            _about_question(_index(session.site), given.prompt) if is_question else "",
             wiki_rules(session.project) if restates else "",
         )
     )
@@ -78,8 +78,12 @@ def _is_named(name: str, text: str) -> bool:
     return len(name.split()) > 1 or any(f"{name}{word} " in text for word in ("md", "page", "wiki page"))
 
 
-def _about_question(site: Site, prompt: str) -> str:
-    lines = _bearing_pages(site, _ASKING.sub(" ", prompt))
+def _index(site: Site) -> SearchIndex:
+    return SearchIndex(Compilation(site, reasoner="rules"))
+
+
+def _about_question(index: SearchIndex, prompt: str) -> str:
+    lines = bearing_pages(index, prompt)
     found = (
         "\n".join(["These wiki pages already bear on this question:", *lines])
         + '\n`wikigraph context "QUESTION"` gives their relevant passages.'
@@ -89,39 +93,32 @@ def _about_question(site: Site, prompt: str) -> str:
     return f"{found} An answer that adds something lasting may belong in an analysis or decision page."
 
 
-def _bearing_pages(site: Site, subject: str) -> list[str]:
-    needs_owlrl = site.project.rules.may_need_owlrl
-    # Where `auto` means the rules anyway, it shares its cached index with `wikigraph context`.
-    compilation = Compilation(site, reasoner="rules" if needs_owlrl else "auto")
-    if needs_owlrl:
-        _ = compilation.statements  # A cached index would skip the notice of what was left out.
-    with closing(SearchIndex(compilation)) as index:
-        ranking = rank(index, subject)
-        close = _close_matches(site, index, ranking.terms, ranking.pages)
-        return [_page_line(site, index, path) for path in close[:_MOST_PAGES]]
+def bearing_pages(index: SearchIndex, prompt: str) -> list[str]:
+    """A line for each page that is close to the prompt's subject."""
+    subject = _ASKING.sub(" ", prompt[:_LONGEST_READ])
+
+    def find(reader: Reader) -> list[str]:
+        ranking = rank(reader, subject, NO_FILTER)
+        close = (path for path in ranking.pages if _is_close(reader, ranking, path))
+        return [_page_line(reader, path) for path in islice(close, _MOST_PAGES)]
+
+    return index.read(find, _BACKLOG) if subject.strip() else []
 
 
-def _close_matches(site: Site, index: SearchIndex, terms: list[str], pages: list[str]) -> list[str]:
-    """Those with most of the words, or one of them in their name. A stray word in common is no match."""
-    words = {term.strip('"*') for term in terms}
+def _is_close(index: Reader, ranking: Ranking, path: str) -> bool:
+    """By meaning, by most of the words, or by one of them in its name. A stray word in common is no match."""
+    if path in ranking.near:
+        return True
+    held = [term for term in ranking.asked if index.has_term(path, term)]
+    name = index.site.link_name(path).casefold()
     # The index stems words but also counts a description as a name, so a word's start must be there too.
-    named = {
-        passage.path
-        for passage in index.passages([f"names : {term}" for term in terms])
-        if any(word[:4] in site.link_name(passage.path).casefold() for word in words)
-    }
-    matched: Counter[str] = Counter()
-    for term in terms:
-        passages = index.passages([term])
-        matched.update(pages if len(passages) >= _EVERYWHERE else {each.path for each in passages})
-    return [path for path in pages if path in named or 2 * matched[path] > len(terms)]
+    is_named = any(term.strip('"*')[:4] in name and index.has_term(path, f"names : {term}") for term in held)
+    return is_named or 2 * len(held) > len(ranking.asked)
 
 
-def _page_line(site: Site, index: SearchIndex, path: str) -> str:
-    doubts = [
-        f"{each.mark} [[{site.link_name(each.other)}]]" if each.other else each.mark
-        for each in index.doubts(path)[:2]
-    ]
-    line = f"- [[{site.link_name(path)}]] ({'; '.join([from_root(site, path), *doubts])})"
+def _page_line(index: Reader, path: str) -> str:
+    dated = index.facts.dated(path)
+    notes = [from_root(index.site, path), *index.facts.marks(path, 2), *([str(dated)] if dated else [])]
+    line = f"- {index.facts.cite(path)} ({'; '.join(notes)})"
     description = shorten(index.description(path), 200)
     return printable(f"{line}: {description}" if description else line)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 from unicodedata import normalize
 
 from wikigraph.base.patterns import lazy_pattern
@@ -26,7 +27,19 @@ _QUESTION_PHRASES = lazy_pattern(
         "[为為是]?什[么麼]是?|怎[么麼][样樣]?|如何|哪些|[吗嗎呢]|とは|ですか|คือ|อะไร|อย่างไร|ทำไม|หรือไม่",
     )
 )
+# A question of these alone asks about time, and has no subject that a passage could be about.
+_WHEN = frozenset(
+    re.findall(r"\w+", "ago lately latest new newest recent recently since today week weeks yesterday month")
+)
+_WHAT_HAPPENED = frozenset(
+    re.findall(
+        r"\w+",
+        "added anything change changed changes day days done edited few happened last learn learned modified "
+        "page pages past updated updates wiki work worked",
+    )
+)
 _MOST_TERMS = 64
+_LONGEST_NAME, _MOST_NAMING_WORDS = 16, 400
 
 
 def searchable(text: str) -> str:
@@ -41,19 +54,52 @@ def _pairs(run: str) -> list[str]:
     return [run[index : index + 2] for index in range(len(run))]
 
 
+def name_words(text: str) -> list[str]:
+    """The words that a name is compared by. In an unspaced script, each character is one."""
+    text = normalize("NFKC", text)
+    return _WORD.findall(text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text))
+
+
+class Mention(NamedTuple):
+    """A run of a question's words that may be a page's name."""
+
+    name: str
+    start: int
+    end: int
+    is_sure: bool  # A lone word in lower case may be meant as any word.
+
+
 class Question:
     """A question's telling words, and its runs of unspaced text."""
 
     def __init__(self, text: str) -> None:
-        text = normalize("NFKC", text.encode(errors="replace").decode()).lower()
+        self.text = text.encode(errors="replace").decode()
+        text = normalize("NFKC", self.text).lower()
         self._words, self._runs = _parts(_QUESTION_PHRASES.sub(" ", text))
         self._words = [word for word in self._words if word not in _STOP_WORDS]
         if not self._words and not self._runs:
             self._words, self._runs = _parts(text)
-        terms = [f'"{word}"' for word in self._words]
-        terms += [term for run in self._runs for term, _ in _windows(run)]
+        self.word_terms = [f'"{word}"' for word in self._words[:_MOST_TERMS]]
+        terms = self.word_terms + [term for run in self._runs for term, _ in _windows(run)]
         # FTS5 phrases. Each is quoted and holds only letters and digits, so no punctuation is syntax.
         self.terms = list(dict.fromkeys(terms))[:_MOST_TERMS]
+
+    @property
+    def asks_for_news(self) -> bool:
+        words = {word for word in self._words if not word.isdigit()}
+        is_timed = bool(words & _WHEN) or words == {"changed"}
+        return not self._runs and is_timed and words <= _WHEN | _WHAT_HAPPENED and " " in self.text.strip()
+
+    def mentions(self) -> list[Mention]:
+        words = name_words(self.text[: 20 * _MOST_NAMING_WORDS])[:_MOST_NAMING_WORDS]
+        folded, found = [word.casefold() for word in words], []
+        for start, word in enumerate(words):
+            is_marked = (start > 0 and not word.islower()) or f"[[{word}" in self.text
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                if not _STOP_WORDS.issuperset(folded[start:end]):
+                    is_sure = is_marked or end > start + 1 or len(self.terms) == 1
+                    found.append(Mention(" ".join(folded[start:end]), start, end, is_sure))
+        return found
 
     def coverage(self, occurs: Callable[[str], bool]) -> tuple[float, list[str]]:
         """The share of the question that the wiki has words for, and the parts that it has none for."""

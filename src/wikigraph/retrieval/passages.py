@@ -4,25 +4,30 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.page import Page
 
-PROPERTIES_LINE = 0  # The line of the passage that holds a page's frontmatter.
-_LONGEST_PASSAGE = 1200
+_LONGEST_PASSAGE, _LONGEST_PROPERTIES = 700, 1200
 _FENCE = lazy_pattern(r"(?m)^[ \t]*(`{3,20}(?!.*`)|~{3,20})(.*)")
+_WIKILINK = lazy_pattern(r"!?\[\[([^\[\]\n]*+)\]\]")
+_MARKDOWN_LINK = lazy_pattern(r"!?\[([^\[\]\n]*+)\]\([^()\n]*+\)")
+_DEFINITION = lazy_pattern(r"(?m)^\[[^\[\]\n^]++\]: .*")
+_WORD_CHARACTER = lazy_pattern(r"[^\W\d_]")
+_LETTERS_PER_LINK = 8  # With no more than these beside each link, a passage only points elsewhere.
 _ELLIPSIS = " …"
+
+Kind = Literal["prose", "links", "properties"]
 
 
 class Passage(NamedTuple):
-    path: str
     heading: str
     line: int
+    kind: Kind
     text: str
-    score: float = 0.0
 
 
 def byte_size(text: str) -> int:
@@ -30,17 +35,19 @@ def byte_size(text: str) -> int:
 
 
 def body_lines(compilation: Compilation, path: str) -> list[str]:
-    """The page's lines, with those of its frontmatter empty."""
+    return _body_lines(compilation.site.text(path))
+
+
+def _body_lines(text: str) -> list[str]:
+    """A page's lines, with those of its frontmatter empty."""
     from wikigraph.read.blocks import body_of, find_blocks
 
-    text = compilation.site.text(path)
     return body_of(text, find_blocks(text)).split("\n")
 
 
-def passages_of(compilation: Compilation, path: str) -> Iterator[Passage]:
+def passages_of(page: Page, text: str) -> Iterator[Passage]:
     """Each section, a long one in pieces, and last the frontmatter, which may be empty."""
-    page = compilation.pages[path]
-    lines = [] if page.is_unreadable else body_lines(compilation, path)
+    lines = [] if page.is_unreadable else _body_lines(text)
     starts = [(0, ""), *((each.line, each.text) for each in page.headings), (len(lines) + 1, "")]
     for (start, heading), (end, _) in pairwise(starts):
         line, fence = start + 1, ""
@@ -49,9 +56,40 @@ def passages_of(compilation: Compilation, path: str) -> Iterator[Passage]:
             text = (f"{fence}\n" if fence else "") + piece.strip("\n")
             fence = _open_fence(text)
             if re.search(r"\w", piece):
-                yield Passage(path, heading, line, f"{text}\n{fence}" if fence else text.lstrip("\n"))
-            line += piece.count("\n") or 1
-    yield Passage(path, "", PROPERTIES_LINE, _properties(page))
+                first = line + len(piece) - len(piece.lstrip("\n"))
+                yield Passage(heading, first, _kind(text), f"{text}\n{fence}" if fence else text)
+            line += piece.count("\n")
+    yield Passage("", min((each.line for each in page.values), default=1), "properties", _properties(page))
+
+
+def _kind(text: str) -> Kind:
+    links = 0
+    for pattern in (_WIKILINK, _MARKDOWN_LINK, _DEFINITION):
+        text, count = pattern.subn("", text)
+        links += count
+    most = _LETTERS_PER_LINK * links
+    # The length spares counting the letters of plain prose. One link in a short sentence is no list.
+    is_short = links and len(text) < 10 * most and len(_WORD_CHARACTER.findall(text)) <= most * (links > 1)
+    return "links" if is_short else "prose"
+
+
+def worth_quoting(passages: list[Passage], scores: dict[int, float]) -> list[int]:
+    """Of a page's passages, the places of those that match, the best first, and then of its opening.
+
+    Frontmatter mostly repeats the title and the links, so it counts only if it matches best. A list of links
+    counts only if nothing else matches.
+    """
+    kinds = [each.kind for each in passages]
+    ranked = sorted(scores, key=lambda place: (kinds[place] == "links", -scores[place], place))
+    prose = [place for place, kind in enumerate(kinds) if kind == "prose"]
+    places = list(dict.fromkeys([*ranked, *(prose[: 1 if scores else 3] or range(len(kinds))[:1])]))
+    return places[:1] + [place for place in places[1:] if kinds[place] == "prose"]
+
+
+def as_read(text: str) -> str:
+    """The words that a reader sees, without the addresses of links."""
+    text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", _DEFINITION.sub("", text)))
+    return " ".join(text.split())
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -74,7 +112,7 @@ def _properties(page: Page) -> str:
         if value.text.strip():
             texts[value.key].append(" ".join(value.text.split()))
     lines = [f"- {key}: {shorten(', '.join(each), 300)}" for key, each in texts.items()]
-    return "\n".join(lines)[:_LONGEST_PASSAGE]
+    return "\n".join(lines)[:_LONGEST_PROPERTIES]
 
 
 def _open_fence(text: str) -> str:
