@@ -43,6 +43,7 @@ def test_every_tool_answers_and_changes_nothing(folder):
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools} == {
             "context",
+            "search",
             "show",
             "list",
             "list_queries",
@@ -52,6 +53,8 @@ def test_every_tool_answers_and_changes_nothing(folder):
         }
         assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
         assert "Trees cool the street." in await call("context", question="What cools?", depth="deep")
+        assert (await call("search", words="cool", limit=1)).startswith("wiki/Trees.md:")
+        assert "no page passes the filters" in await call("search", words="cool", since="2999-01-01")
         assert "inverse of `extends`" in await call("show", page="shade")
         assert await call("list", where=["extends"]) == "1 row:\npage\textends\nTrees\tShade"
         assert "Did you mean 'extends'?" in await call("list", fails=True, columns="extnds")

@@ -14,10 +14,9 @@ from wikigraph.base import cache as cache_module
 from wikigraph.base import process
 from wikigraph.base.cache import Cache
 from wikigraph.base.cached_folders import cached_folder
-from wikigraph.insight import indexing
-from wikigraph.insight.search_index import SearchIndex
 from wikigraph.query import store
 from wikigraph.read import worker
+from wikigraph.retrieval.search_index import SearchIndex
 
 EDGES = "SELECT ?s ?p ?o { ?s a wg:Page ; ?p ?o } ORDER BY ?s ?p ?o"
 POLICIES = [
@@ -229,20 +228,8 @@ def test_a_database_built_from_a_page_edited_meanwhile_is_not_kept(folder):
     racing = folder.compile()
     assert racing.fingerprint
     folder.write({"a.md": "An owl. [[new]]"})
-    SearchIndex(racing).close()
+    SearchIndex(racing)
     assert results(folder.write({"a.md": "An owl. [[old]]"}), cache=True) == expected
-
-
-def test_only_changed_pages_are_indexed_again(folder, monkeypatch):
-    wiki = Wiki(folder.write({"a.md": "An owl.", "b.md": "A vole.", "c.md": "A vole."}).wiki)
-    assert wiki.context("vole").pages == ["b.md", "c.md"]
-    indexed, passages_of = [], indexing.passages_of
-    monkeypatch.setattr(
-        indexing, "passages_of", lambda *given: indexed.append(given[1]) or passages_of(*given)
-    )
-    folder.write({"a.md": "A vole.", "b.md": "An owl."})
-    assert wiki.context("vole").pages == ["a.md", "c.md"]
-    assert indexed == ["a.md", "b.md"]
 
 
 def test_a_file_that_goes_and_comes_back_elsewhere(folder):

@@ -35,7 +35,15 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 
 
 def test_the_public_api():
-    assert wikigraph.__all__ == ["Context", "Finding", "Rows", "Wiki", "WikigraphError", "__version__"]
+    assert wikigraph.__all__ == [
+        "Context",
+        "Finding",
+        "Match",
+        "Rows",
+        "Wiki",
+        "WikigraphError",
+        "__version__",
+    ]
     assert all(getattr(wikigraph, name) for name in wikigraph.__all__)
 
 

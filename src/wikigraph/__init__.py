@@ -7,19 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Context", "Finding", "Rows", "Wiki", "WikigraphError", "__version__"]
+__all__ = ["Context", "Finding", "Match", "Rows", "Wiki", "WikigraphError", "__version__"]
 
 if TYPE_CHECKING:
     from wikigraph.base.errors import WikigraphError
     from wikigraph.check.finding import Finding
-    from wikigraph.insight.context import Context
     from wikigraph.query.rows import Rows
+    from wikigraph.retrieval.context import Context
+    from wikigraph.retrieval.search import Match
     from wikigraph.wiki import Wiki
 
 # Loaded on first use, so that a hook or a worker process pays only for what it needs.
 _HOMES = {
-    "Context": "wikigraph.insight.context",
+    "Context": "wikigraph.retrieval.context",
     "Finding": "wikigraph.check.finding",
+    "Match": "wikigraph.retrieval.search",
     "Rows": "wikigraph.query.rows",
     "Wiki": "wikigraph.wiki",
     "WikigraphError": "wikigraph.base.errors",

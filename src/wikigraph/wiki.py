@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     import rdflib
 
     from wikigraph.check.finding import Finding
-    from wikigraph.insight.context import Context, Depth
     from wikigraph.query.rows import Rows
+    from wikigraph.retrieval.context import Context, Depth
+    from wikigraph.retrieval.search import Match
+    from wikigraph.retrieval.search_index import SearchIndex
 
 
 class Wiki:
@@ -31,6 +33,7 @@ class Wiki:
     ) -> None:
         self._path = Project(None if path is None else Path(path).expanduser(), base=base).wiki
         self._base, self._cache = base, cache
+        self._index: SearchIndex | None = None
 
     def __repr__(self) -> str:
         return f"Wiki({str(self._path)!r})"
@@ -104,11 +107,42 @@ class Wiki:
 
         return metrics(Compilation(self._project()), today or date.today())
 
-    def context(self, question: str, *, depth: "Depth" = "standard", budget: int | None = None) -> "Context":
-        """The passages to read for a question. `budget` is in tokens, and overrides the depth's own."""
-        from wikigraph.insight.context import context_for
+    def _search_index(self) -> "SearchIndex":
+        from wikigraph.retrieval.search_index import up_to_date
 
-        return context_for(Compilation(self._project()), question, depth, budget)
+        self._index = up_to_date(self._index, Compilation(self._project()))
+        return self._index
+
+    def context(
+        self,
+        question: str,
+        *,
+        depth: "Depth" = "standard",
+        budget: int | None = None,
+        type: str | Iterable[str] = (),
+        tag: str | Iterable[str] = (),
+        since: date | str | None = None,
+    ) -> "Context":
+        """The passages to read for a question. `budget` is in tokens, and overrides the depth's own."""
+        from wikigraph.retrieval.context import context_for
+        from wikigraph.retrieval.page_facts import Filter
+
+        return context_for(self._search_index(), question, depth, budget, Filter.of(type, tag, since))
+
+    def search(
+        self,
+        words: str,
+        *,
+        limit: int = 10,
+        type: str | Iterable[str] = (),
+        tag: str | Iterable[str] = (),
+        since: date | str | None = None,
+    ) -> "list[Match]":
+        """The pages that fit the words, the best first, each with its best passage."""
+        from wikigraph.retrieval.page_facts import Filter
+        from wikigraph.retrieval.search import search
+
+        return search(self._search_index(), words, limit, Filter.of(type, tag, since)).matches
 
     def list(
         self,

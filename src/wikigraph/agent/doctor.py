@@ -26,6 +26,7 @@ from wikigraph.edit.generated import schema_state
 from wikigraph.graph.site import Site
 from wikigraph.policy.project import Project
 from wikigraph.policy.state import state_folder
+from wikigraph.retrieval.embedding import ranking_in_use
 
 _INIT = "Run `wikigraph init`."
 _INSTALL = "Run `wikigraph init --agent claude`."
@@ -86,6 +87,7 @@ class _Doctor:
             "config": self._config,
             "schema.md": self._schema,
             "state": self._state,
+            "search": self._search,
             "agent": self._agent,
             "last lint": self._lint,
         }
@@ -121,6 +123,9 @@ class _Doctor:
             yield Diagnosis(
                 "state", "There is no .wiki/state/, so page writes and lints are not recorded.", _INIT
             )
+
+    def _search(self) -> _Found:
+        yield Diagnosis("search", *ranking_in_use(self._project))
 
     def _lint(self) -> _Found:
         age = lint_age(self._site, logged_entries(self._site), self._today)

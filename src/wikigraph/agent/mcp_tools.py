@@ -17,7 +17,6 @@ from wikigraph.check.reports import Report
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.insight.context import Depth, context_for
 from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
 from wikigraph.insight.usage import schema_in_use
@@ -29,6 +28,10 @@ from wikigraph.query.limited import Job, run_limited
 from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.prepare import bind_query, find_query, vet_query
 from wikigraph.query.tables import cells
+from wikigraph.retrieval.context import Depth, context_for
+from wikigraph.retrieval.page_facts import Filter
+from wikigraph.retrieval.search import USUAL_LIMIT, match_text, search
+from wikigraph.retrieval.search_index import SearchIndex, up_to_date
 
 # Room for the deepest context. Clients warn at 10,000 tokens.
 MOST_BYTES = 34_000
@@ -51,17 +54,48 @@ class Tools:
 
     def __init__(self, wiki: Path | None, *, cache: bool = True, seconds: float = _QUERY_SECONDS) -> None:
         self._wiki, self._cache, self._seconds = wiki, cache, seconds
+        self._index: SearchIndex | None = None
 
     def _open(self) -> Project:
         return Project(self._wiki, cache=self._cache, feedback=Collected())
 
-    def context(self, question: str, depth: Depth = "standard") -> str:
-        """The wiki's passages that bear on a question, with superseded and disputed pages marked.
+    def _search_index(self, project: Project) -> SearchIndex:
+        self._index = up_to_date(self._index, Compilation(project))
+        return self._index
 
-        `depth` is quick (1,500 tokens), standard (3,000) or deep (8,000).
+    def context(
+        self,
+        question: str,
+        depth: Depth = "standard",
+        type: str | None = None,
+        tag: str | None = None,
+        since: str | None = None,
+    ) -> str:
+        """The wiki's passages that bear on a question, dated, with superseded and disputed pages marked.
+
+        `depth` is quick (1,500 tokens), standard (3,000) or deep (8,000). `type`, `tag` and `since`
+        (YYYY-MM-DD, or a time ago such as 7d) narrow the pages.
         """
-        project = self._open()
-        return _with_notices(project, context_for(Compilation(project), question, depth).text)
+        project, only = self._open(), Filter.of(type, tag, since)
+        found = context_for(self._search_index(project), question, depth, None, only)
+        return _with_notices(project, found.text)
+
+    def search(
+        self,
+        words: str,
+        limit: int = USUAL_LIMIT,
+        type: str | None = None,
+        tag: str | None = None,
+        since: str | None = None,
+    ) -> str:
+        """The pages that fit some words, the best first, each with its best passage and line.
+
+        `type`, `tag` and `since` (YYYY-MM-DD, or a time ago such as 7d) narrow the pages.
+        """
+        index = self._search_index(project := self._open())
+        found = search(index, words, limit, Filter.of(type, tag, since))
+        lines = (match_text(each, from_root(index.compilation.site, each.path)) for each in found.matches)
+        return _with_notices(project, paragraphs(printable(found.remark), "\n".join(lines)))
 
     def show(self, page: str) -> str:
         """A page's edges both ways, each with the line that states it or the reason it was inferred.

@@ -11,10 +11,10 @@ from wikigraph.agent.wording import from_root, wiki_rules
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
-from wikigraph.insight.indexing import HOT_PAGE
-from wikigraph.insight.passages import body_lines, byte_size, trimmed
 from wikigraph.read.discover import folder_of
 from wikigraph.read.logs import Entry
+from wikigraph.retrieval.page_facts import hot_page
+from wikigraph.retrieval.passages import body_lines, byte_size, trimmed
 
 _NEWEST_ENTRIES = 5
 _HOT_BYTES, _ENTRY_BYTES, _LONGEST_INDEX_LINE = 3900, 400, 160
@@ -51,7 +51,7 @@ def _body(compilation: Compilation, path: str) -> str:
 
 def _hot(compilation: Compilation) -> str:
     """Of a long one, the start and the last section, which is where `record` puts the newest activity."""
-    path = compilation.site.top_page(HOT_PAGE)
+    path = hot_page(compilation.site)
     body = re.sub(r"(?m)^<!--.*-->\n*", "", _body(compilation, path)).strip() if path else ""
     if not path or not body:
         return ""
@@ -91,7 +91,7 @@ def _index(compilation: Compilation, newest: _Entries, room: int) -> str:
 
 def _line_scores(site: Site, index: str, newest: _Entries) -> dict[int, tuple[bool, int]]:
     """For each line of the index that lists a page: whether it is in recent use, and how many link to it."""
-    pages, hot = site.pages, site.top_page(HOT_PAGE)
+    pages, hot = site.pages, hot_page(site)
 
     def linked(path: str, first: int = 1, last: float = float("inf")) -> list[tuple[int, str]]:
         links = (each for each in pages[path].links if each.form != "url" and first <= each.line <= last)

@@ -25,6 +25,8 @@ COMMANDS = {
     "show": "show",
     "metrics": "metrics",
     "context": "context",
+    "search": "context",
+    "embed": "embed",
     "init": "init",
     "new": "new",
     "record": "record",
