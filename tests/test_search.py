@@ -70,7 +70,7 @@ def test_it_says_when_nothing_fits(folder):
         ({"type": ["decision", "Field Note"]}, "ab"),
         ({"type": "analysis"}, ""),
         ({"tag": "#birds"}, "ab"),
-        ({"tag": ["birds", "field"]}, "a"),
+        ({"tag": "birds, field"}, "a"),
         ({"tag": "bird"}, ""),
         ({"since": "2026-01-01"}, "ab"),
         ({"since": date(2026, 1, 2)}, "a"),

@@ -23,10 +23,8 @@ from wikigraph.retrieval.search_index import SearchIndex
 def _filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds `--type`, `--tag` and `--since`. The command gets `only`."""
 
-    @click.option("--type", "types", multiple=True, metavar="TYPE", help="Only pages of this type, or these.")
-    @click.option(
-        "--tag", "tags", multiple=True, metavar="TAG", help="Only pages with this tag, or all these."
-    )
+    @click.option("--type", "types", multiple=True, metavar="TYPES", help="Only pages of any of these types.")
+    @click.option("--tag", "tags", multiple=True, metavar="TAGS", help="Only pages with all of these tags.")
     @click.option("--since", metavar="DAY", help="Only pages dated from then on: YYYY-MM-DD, 7d or 2w.")
     @functools.wraps(command)
     def filtered(types: tuple[str, ...], tags: tuple[str, ...], since: str | None, **others: Any) -> Any:

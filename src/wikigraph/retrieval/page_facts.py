@@ -14,7 +14,6 @@ from wikigraph.base.rdf import (
     FIELD,
     PRIVATE,
     RDF,
-    TYPE,
     WG,
     XSD,
     Term,
@@ -22,7 +21,7 @@ from wikigraph.base.rdf import (
     literal,
     text_of,
 )
-from wikigraph.base.text import counted, fold_key, nfc, printable, shorten
+from wikigraph.base.text import counted, nfc, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 
@@ -60,12 +59,16 @@ class Filter(NamedTuple):
     def of(
         cls, types: str | Iterable[str] | None, tags: str | Iterable[str] | None, since: date | str | None
     ) -> "Filter":
-        """From what a user gives: one name or several, and a day, `7d` or `2w`."""
-        types, tags = ((each,) if isinstance(each, str) else tuple(each or ()) for each in (types, tags))
-        return cls(types, tags, _day(since) if isinstance(since, str) else since)
+        """From what a user gives: one text or several, with commas between names, and a day, `7d` or `2w`."""
+        return cls(_names(types), _names(tags), _day(since) if isinstance(since, str) else since)
 
 
 NO_FILTER = Filter()
+
+
+def _names(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    text = given if isinstance(given, str) else ",".join(given or ())
+    return tuple(filter(None, map(str.strip, text.split(","))))
 
 
 def _day(text: str) -> date:
@@ -109,6 +112,7 @@ class PageFacts:
 
     def __init__(self, compilation: Compilation) -> None:
         self._site, self._project, self._facts = compilation.site, compilation.project, compilation.facts
+        self._compilation = compilation
         self._tables: dict[Term, dict[Term, list[Term]]] = {}
 
     def _values(self, path: str, predicate: Term) -> list[Term]:
@@ -181,7 +185,9 @@ class PageFacts:
             return None
         kept = set(paths)
         if only.types:
-            kinds = set(map(self._type, only.types))
+            from wikigraph.query.listing_keys import ListedKeys
+
+            kinds = set(map(ListedKeys(self._compilation).type, only.types))
             kept = {path for path in kept if not kinds.isdisjoint(self._values(path, RDF.type))}
         for tag in only.tags:
             kept &= self._tagged(tag)
@@ -195,22 +201,9 @@ class PageFacts:
             kept = {path for path, each in days.items() if each and each.day >= first}
         return kept
 
-    def _type(self, name: str) -> Term:
-        vocabulary = self._project.vocabulary
-        if kind := vocabulary.types.get(fold_key(name)):
-            return kind
-        used = {
-            kind for _, kind in self._facts.pairs(RDF.type) if kind in TYPE or kind in vocabulary.spellings
-        }
-        spellings = {vocabulary.spelling(kind): kind for kind in sorted(used)}
-        for spelling, kind in spellings.items():
-            if fold_key(spelling) == fold_key(name):
-                return kind
-        raise WikigraphError(f"No page has the type '{name}'.{did_you_mean(name, spellings)}")
-
     def _tagged(self, name: str) -> set[str]:
         """A tag includes those nested under it."""
-        wanted, pairs = nfc(name.strip().removeprefix("#")).casefold() + "/", self._facts.pairs(WG.tag)
+        wanted, pairs = nfc(name.removeprefix("#")).casefold() + "/", self._facts.pairs(WG.tag)
         known = {tag: text_of(tag) for tag in {tag for _, tag in pairs}}
         tags = {tag for tag, text in known.items() if (text.casefold() + "/").startswith(wanted)}
         if not tags:
