@@ -3,13 +3,14 @@
 The names in `__all__` are the Python API. Every submodule is private.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+TYPE_CHECKING = False  # Without importing typing, which would show in the time of a quick command.
 
 __version__ = "0.1.0"
 __all__ = ["Context", "Finding", "Match", "Rows", "Wiki", "WikigraphError", "__version__"]
 
 if TYPE_CHECKING:
+    from typing import Any
+
     from wikigraph.base.errors import WikigraphError
     from wikigraph.check.finding import Finding
     from wikigraph.query.rows import Rows
@@ -28,8 +29,10 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name in _HOMES:
+        from importlib import import_module
+
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'wikigraph' has no attribute {name!r}")
 

@@ -4,10 +4,13 @@ import atexit
 import gc
 import os
 import sys
-from contextlib import suppress
+
+from wikigraph.daemon.client import forward
 
 
 def _run() -> int:
+    if (code := forward(sys.argv[1:])) is not None:
+        return code
     if len(sys.argv) == 3 and sys.argv[1] == "hook":
         from wikigraph.agent.protocol import EVENTS
         from wikigraph.cli.hook_process import answer, never_failing
@@ -29,8 +32,10 @@ def _skip_teardown(codes: list[int]) -> None:
     """Freeing millions of objects one by one would only delay the end."""
     for code in codes:
         for stream in (sys.stdout, sys.stderr):
-            with suppress(Exception):
+            try:  # noqa: SIM105, since importing contextlib would show in a daemon's time.
                 stream.flush()
+            except Exception:
+                pass
         os._exit(code)
 
 

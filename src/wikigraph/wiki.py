@@ -1,13 +1,16 @@
 """The Python API."""
 
 import os
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from wikigraph.base.feedback import Feedback
 from wikigraph.graph.compilation import Compilation
-from wikigraph.policy.notices import notice_policy
+from wikigraph.graph.workspace import Workspace
 from wikigraph.policy.project import Project
 
 if TYPE_CHECKING:
@@ -19,6 +22,20 @@ if TYPE_CHECKING:
     from wikigraph.retrieval.context import Context, Depth
     from wikigraph.retrieval.search import Match
     from wikigraph.retrieval.search_index import SearchIndex
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _in_turn(method: Callable[Concatenate["Wiki", P], T]) -> Callable[Concatenate["Wiki", P], T]:
+    """Threads may share a Wiki, but not its workspace."""
+
+    @wraps(method)
+    def locked(wiki: "Wiki", /, *arguments: P.args, **options: P.kwargs) -> T:
+        with wiki._lock:
+            return method(wiki, *arguments, **options)
+
+    return locked
 
 
 class Wiki:
@@ -33,7 +50,14 @@ class Wiki:
     ) -> None:
         self._path = Project(None if path is None else Path(path).expanduser(), base=base).wiki
         self._base, self._cache = base, cache
-        self._index: SearchIndex | None = None
+        self._workspace, self._lock = Workspace(self._path, base=base, cache=cache), threading.RLock()
+
+    def __getstate__(self) -> tuple[Path, str | None, bool]:
+        """A copy compiles for itself."""
+        return self._path, self._base, self._cache
+
+    def __setstate__(self, state: tuple[Path, str | None, bool]) -> None:
+        Wiki.__init__(self, state[0], base=state[1], cache=state[2])
 
     def __repr__(self) -> str:
         return f"Wiki({str(self._path)!r})"
@@ -43,25 +67,27 @@ class Wiki:
         """The folder that holds the pages."""
         return self._path
 
-    def _project(self) -> Project:
-        project = Project(self._path, base=self._base, cache=self._cache)
-        notice_policy(project)
-        return project
+    def _compile(self, *, infer: bool = True) -> Compilation:
+        compilation = self._workspace.compile(Feedback())
+        return compilation if infer else Compilation(compilation.site, reasoner="none")
 
+    @_in_turn
     def to_rdflib(self, *, infer: bool = True) -> "rdflib.Graph":
         """The triples that `wikigraph build` writes, the ontology among them."""
         from wikigraph.base.rdflib_terms import to_graph
         from wikigraph.export.dataset import Dataset
 
-        dataset = Dataset(Compilation(self._project(), reasoner="auto" if infer else "none"))
+        dataset = Dataset(self._compile(infer=infer))
         return to_graph(dataset.triples(), dataset.prefixes)
 
+    @_in_turn
     def to_networkx(self, *, infer: bool = True) -> "networkx.MultiDiGraph[str]":
         """Pages and what they link to, by IRI, with one edge for each typed edge and mention."""
         from wikigraph.export.network import to_networkx
 
-        return to_networkx(Compilation(self._project(), reasoner="auto" if infer else "none"))
+        return to_networkx(self._compile(infer=infer))
 
+    @_in_turn
     def query(
         self,
         query: str,
@@ -81,7 +107,7 @@ class Wiki:
         from wikigraph.query.local import run_query
         from wikigraph.query.rows import Rows
 
-        compilation = Compilation(self._project())
+        compilation = self._compile()
         answer = run_query(compilation, os.fspath(query), params or {}, today or date.today())
         if isinstance(answer, list):
             from wikigraph.base.rdflib_terms import to_graph
@@ -91,28 +117,30 @@ class Wiki:
             return Rows(answer, text_of if iris else Display(compilation).name)
         return answer
 
+    @_in_turn
     def check(
         self, *, select: Iterable[str] = (), ignore: Iterable[str] = (), today: date | None = None
     ) -> "list[Finding]":
         """The findings of `wikigraph check`, in the order of their paths and lines."""
         from wikigraph.check.run import Check
 
-        compilation = Compilation(self._project())
+        compilation = self._compile()
         run = Check(compilation, today=today or date.today(), select=_names(select), ignore=_names(ignore))
         return [hit.finding() for hit in run.hits]
 
+    @_in_turn
     def metrics(self, *, today: date | None = None) -> dict[str, Any]:
         """What `wikigraph metrics --format json` prints."""
         from wikigraph.insight.metrics import metrics
 
-        return metrics(Compilation(self._project()), today or date.today())
+        return metrics(self._compile(), today or date.today())
 
     def _search_index(self) -> "SearchIndex":
-        from wikigraph.retrieval.search_index import up_to_date
+        from wikigraph.retrieval.search_index import SearchIndex
 
-        self._index = up_to_date(self._index, Compilation(self._project()))
-        return self._index
+        return SearchIndex.of(self._compile())
 
+    @_in_turn
     def context(
         self,
         question: str,
@@ -129,6 +157,7 @@ class Wiki:
 
         return context_for(self._search_index(), question, depth, budget, Filter.of(type, tag, since))
 
+    @_in_turn
     def search(
         self,
         words: str,
@@ -144,6 +173,7 @@ class Wiki:
 
         return search(self._search_index(), words, limit, Filter.of(type, tag, since)).matches
 
+    @_in_turn
     def list(
         self,
         *,
@@ -159,7 +189,7 @@ class Wiki:
         from wikigraph.query.listing import Listing, list_pages
         from wikigraph.query.rows import Rows
 
-        compilation = Compilation(self._project())
+        compilation = self._compile()
         table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))
         name = Display(compilation).name
         return Rows(table.joined(name), name, table.records(name))

@@ -26,6 +26,7 @@ from wikigraph.base.text import counted, shorten
 from wikigraph.check.rules import rules_in_force
 from wikigraph.edit.generated import schema_state
 from wikigraph.graph.site import Site
+from wikigraph.graph.workspace import Workspace
 from wikigraph.policy.project import Project
 from wikigraph.policy.state import state_folder
 from wikigraph.retrieval.embedding import ranking_in_use
@@ -136,7 +137,9 @@ class _Doctor:
         )
 
     def _session_end(self) -> _Found:
-        for failure in Session(self._project, TRIAL_SESSION).take_end_failures():
+        for failure in Session(
+            Workspace(self._project.wiki, cache=self._project.cache.enabled), TRIAL_SESSION
+        ).take_end_failures():
             yield Diagnosis("session end", failure, f"{RECORD_REMEDY} The next session clears this.")
 
     def _agent(self) -> _Found:

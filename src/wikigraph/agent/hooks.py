@@ -9,16 +9,17 @@ from msgspec.structs import replace
 from wikigraph.agent.protocol import HookInput, Reply, paragraphs
 from wikigraph.agent.session import Session
 from wikigraph.agent.whereabouts import session_wiki, wiki_of_file
-from wikigraph.base.feedback import Collected
 from wikigraph.base.text import printable
-from wikigraph.policy.project import Project
+from wikigraph.graph.workspace import Workspace, workspace_for
 
 
 def run_hook(event: str, given: HookInput, *, wiki: Path | None, cache: bool, today: date) -> Reply:
-    replies = [
-        _respond(event, Project(each, cache=cache, feedback=Collected()), replace(given, files=files), today)
+    # All are opened first, since a daemon may hand the event back only before anything is said.
+    opened = [
+        (workspace_for(each, cache=cache, reasoner="rules"), files)
         for each, files in _wikis(given, wiki).items()
     ]
+    replies = [_respond(event, workspace, replace(given, files=files), today) for workspace, files in opened]
     return Reply(
         paragraphs(*(each.context for each in replies)),
         "\n".join(each.message for each in replies if each.message),
@@ -39,11 +40,11 @@ def _wikis(given: HookInput, named: Path | None) -> dict[Path, list[Path]]:
     return wikis
 
 
-def _respond(event: str, project: Project, given: HookInput, today: date) -> Reply:
-    session = Session(project, given.session_id)
+def _respond(event: str, workspace: Workspace, given: HookInput, today: date) -> Reply:
+    session = Session(workspace, given.session_id)
     held = session.take_held_context() if event == "user-prompt-submit" else ""
     reply: Reply = import_module(f"wikigraph.agent.on_{event.replace('-', '_')}").respond(
         session, given, today
     )
-    notices = [f"wikigraph: {printable(each)}" for each in session.unseen(project.feedback.notices)]
+    notices = [f"wikigraph: {printable(each)}" for each in session.unseen(session.project.feedback.notices)]
     return Reply(paragraphs(held, reply.context), "\n".join(filter(None, [reply.message, *notices])))

@@ -1,40 +1,42 @@
 """What the MCP tools do. Each docstring is what the model reads about its tool."""
 
+import threading
 from copy import copy
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import msgspec
-import pyoxigraph as ox
 
 from wikigraph.agent.protocol import paragraphs
 from wikigraph.agent.whereabouts import has_other_worktrees, in_worktree_of
 from wikigraph.agent.wording import from_root
-from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Collected
 from wikigraph.base.text import counted, printable
 from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.reports import Report
 from wikigraph.check.run import Check
+from wikigraph.export.turtle import turtle_text
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
+from wikigraph.graph.workspace import Workspace
 from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
 from wikigraph.insight.usage import schema_in_use
 from wikigraph.policy import layers
 from wikigraph.policy.locate import existing_wiki
 from wikigraph.policy.project import Project
-from wikigraph.query.answer import Table, table_of
-from wikigraph.query.database import store_folder
-from wikigraph.query.limited import Job, run_limited
+from wikigraph.query.answer import Table
 from wikigraph.query.listing import Listing, list_pages
+from wikigraph.query.local import run_limited
 from wikigraph.query.prepare import bind_query, find_query, vet_query
 from wikigraph.query.tables import cells
+from wikigraph.query.typos import notice_typos
 from wikigraph.retrieval.context import Depth, context_for
 from wikigraph.retrieval.page_facts import Filter
 from wikigraph.retrieval.search import USUAL_LIMIT, match_text, search
-from wikigraph.retrieval.search_index import SearchIndex, up_to_date
+from wikigraph.retrieval.search_index import SearchIndex
 
 # Room for the deepest context. Clients warn at 10,000 tokens.
 MOST_BYTES = 34_000
@@ -53,11 +55,12 @@ def bounded(text: str) -> str:
 
 
 class Tools:
-    """Each call opens the wiki anew, so it sees every edit, to policy too."""
+    """Each call sees every edit, to policy too. The caller holds `lock`."""
 
     def __init__(self, wiki: Path | None, *, cache: bool = True, seconds: float = _QUERY_SECONDS) -> None:
         self._wiki, self._cache, self._seconds = wiki, cache, seconds
-        self._index: SearchIndex | None = None
+        self._workspaces: dict[Path, Workspace] = {}  # One for each worktree that the client has been in.
+        self.lock = threading.Lock()
 
     def working_in(self, folder: Path) -> "Tools":
         """The tools for a client that is now in this folder, which may be another worktree than at first."""
@@ -67,15 +70,21 @@ class Tools:
         moved._wiki = in_worktree_of(folder, existing_wiki(self._wiki))
         return moved
 
-    def _open(self) -> Project:
-        project = Project(self._wiki, cache=self._cache, feedback=Collected())
-        if has_other_worktrees(project.wiki):  # No client tells of a `cd` into one.
-            project.feedback.notice(f"This is the wiki in {project.wiki}, not its copy in another worktree.")
-        return project
+    def _workspace(self) -> tuple[Workspace, Collected]:
+        wiki, feedback = existing_wiki(self._wiki), Collected()
+        if has_other_worktrees(wiki):  # No client tells of a `cd` into one.
+            feedback.notice(f"This is the wiki in {wiki}, not its copy in another worktree.")
+        if wiki not in self._workspaces:
+            self._workspaces[wiki] = Workspace(wiki, cache=self._cache)
+        return self._workspaces[wiki], feedback
 
-    def _search_index(self, project: Project) -> SearchIndex:
-        self._index = up_to_date(self._index, Compilation(project))
-        return self._index
+    def _open(self) -> Project:
+        workspace, feedback = self._workspace()
+        return workspace.project(feedback)
+
+    def _compile(self) -> Compilation:
+        workspace, feedback = self._workspace()
+        return workspace.compile(feedback)
 
     def context(
         self,
@@ -90,9 +99,9 @@ class Tools:
         `depth` is quick (1,500 tokens), standard (3,000) or deep (8,000). `type`, `tag` and `since`
         (YYYY-MM-DD, or a time ago such as 7d) narrow the pages.
         """
-        project, only = self._open(), Filter.of(type, tag, since)
-        found = context_for(self._search_index(project), question, depth, None, only)
-        return _with_notices(project, found.text)
+        compilation, only = self._compile(), Filter.of(type, tag, since)
+        found = context_for(SearchIndex.of(compilation), question, depth, None, only)
+        return _with_notices(compilation.project, found.text)
 
     def search(
         self,
@@ -106,7 +115,8 @@ class Tools:
 
         `type`, `tag` and `since` (YYYY-MM-DD, or a time ago such as 7d) narrow the pages.
         """
-        index = self._search_index(project := self._open())
+        index = SearchIndex.of(self._compile())
+        project = index.compilation.project
         found = search(index, words, limit, Filter.of(type, tag, since))
         lines = (match_text(each, from_root(index.compilation.site, each.path)) for each in found.matches)
         return _with_notices(project, paragraphs(printable(found.remark), "\n".join(lines)))
@@ -116,8 +126,8 @@ class Tools:
 
         `page` is a name as in a link, or a path from the wiki's folder.
         """
-        project = self._open()
-        return _with_notices(project, page_text(describe_page(Compilation(project), page)))
+        compilation = self._compile()
+        return _with_notices(compilation.project, page_text(describe_page(compilation, page)))
 
     def list_queries(self) -> str:
         """The named queries with their parameters, and the page types, keys and edges that the wiki uses."""
@@ -136,28 +146,27 @@ class Tools:
         edges are in camel case, as in wg:Decision and wg:derivedFrom, and inverse edges are inferred.
         wg:linksTo is any link. Other frontmatter keys are field:<key>.
         """
-        compilation = Compilation(project := self._open())
+        project = (compilation := self._compile()).project
         found = find_query(project, query, files=False)
         vet_query(project, found)
         for name, default in found.parameters.items():
             if default is None and name not in {each.lstrip("?$") for each in params or ()}:
                 raise WikigraphError(f"This query needs a value for '{name}' in `params`.")
-        text = bind_query(project, found, params or {}, lambda: compilation.site, date.today())
-        job = Job(text, project.prefixes, self._seconds, _MOST_RESULT_BYTES)
-        result = run_limited(store_folder(compilation, text), job)
-        if sparql.form_of(text) not in ("SELECT", "ASK"):
-            return _with_notices(project, result.decode() or "No triples.")
-        parsed = ox.parse_query_results(result, ox.QueryResultsFormat.JSON)
-        if isinstance(parsed, ox.QueryBoolean):
-            return _with_notices(project, str(bool(parsed)).lower())
-        return _with_notices(project, _rows(table_of(parsed), Display(compilation)))
+        text = bind_query(project, found, params or {}, lambda: compilation, date.today())
+        ask = partial(run_limited, compilation, seconds=self._seconds, most_bytes=_MOST_RESULT_BYTES)
+        answer = ask(text)
+        notice_typos(project, text, ask)
+        if isinstance(answer, list):
+            return _with_notices(project, turtle_text(answer, project.prefixes) if answer else "No triples.")
+        shown = str(answer).lower() if isinstance(answer, bool) else _rows(answer, Display(compilation))
+        return _with_notices(project, shown)
 
     def check(self, pages: list[str] | None = None, rules: list[str] | None = None) -> str:
         """Shape violations and lint findings, the gravest first, each with its line and its remedy.
 
         `pages` (names or paths) and `rules` (such as dead-link) narrow it. Left out, they mean all.
         """
-        compilation = Compilation(self._open())
+        compilation = self._compile()
         site = compilation.site
         paths = {site.find_page(name) for name in pages} if pages else None
         run = Check(compilation, today=date.today(), select=rules or (), pages=paths)
@@ -170,7 +179,7 @@ class Tools:
 
     def metrics(self) -> str:
         """Whether the wiki's knowledge is compounding, and its health, as JSON."""
-        return msgspec.json.encode(metrics(Compilation(self._open()), date.today())).decode()
+        return msgspec.json.encode(metrics(self._compile(), date.today())).decode()
 
     def list(
         self,
@@ -187,7 +196,7 @@ class Tools:
         "title~heat" (contains), "due" (has) or "!due" (lacks). `columns` and `sort` are keys, and "-rating"
         sorts downwards.
         """
-        compilation = Compilation(project := self._open())
+        project = (compilation := self._compile()).project
         table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))
         display = Display(compilation)
         return _with_notices(project, _rows(table.joined(display.name), display))

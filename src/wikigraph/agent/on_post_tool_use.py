@@ -8,12 +8,14 @@ from pathlib import Path
 
 import msgspec
 
+from wikigraph.agent.committed import committed_bytes
 from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply, paragraphs
 from wikigraph.agent.session import PageNote, Session
 from wikigraph.agent.wording import from_root
 from wikigraph.base.text import counted, fold_key, printable, shorten
 from wikigraph.check.baseline import beyond
 from wikigraph.check.finding import SEVERITIES, Hit
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import is_page_name
 
@@ -38,18 +40,27 @@ def _after_write(session: Session, given: HookInput, path: str, room: int, today
 
 
 def _news(session: Session, note: PageNote, room: int, today: date) -> str:
-    from wikigraph.agent.page_check import PageCheck
-
-    check = PageCheck(session.site, note.path, today)
-    hits, known = check.hits(), Counter(note.known)
-    if unknown := beyond(hits, known):
-        known |= _counted(check.as_committed({hit.rule for hit in unknown}))
+    hits, known = _findings(session.compilation, note.path, today), Counter(note.known)
+    if beyond(hits, known) and (committed := committed_bytes(session.site, note.path)) is not None:
+        file, feedback = session.site.listing.pages[note.path], session.project.feedback
+        as_committed = session.workspace.compile(feedback, unsaved={file: committed}, only=[file])
+        known |= _counted(_findings(as_committed, note.path, today))
+        session.compilation = session.workspace.compile(feedback, only=[file])
     report, untold = _report(session.site, note.path, beyond(hits, known), room)
     # What was repaired is forgotten, so that it is news if it comes back.
     now_known = list((_counted(hits) - _counted(untold)).elements())
     if now_known != note.known:
         session.save_page_note(msgspec.structs.replace(note, known=now_known))
     return report
+
+
+def _findings(compilation: Compilation, path: str, today: date) -> list[Hit]:
+    from wikigraph.check.rules import rules_in_force
+    from wikigraph.check.run import Check
+
+    rules = compilation.project.derived(rules_in_force).values()
+    names = [each.name for each in rules if each.enabled and (each.kind == "shape" or each.header("hook"))]
+    return Check(compilation, today=today, select=names, pages={path}).every_hit if names else []
 
 
 def _counted(hits: list[Hit]) -> Counter[tuple[str, str, str]]:

@@ -6,9 +6,11 @@ from datetime import date
 
 from wikigraph.agent.lint_age import lint_age, logged_entries
 from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply, paragraphs
-from wikigraph.agent.session import RECORD_REMEDY, Session
+from wikigraph.agent.session import RECORD_REMEDY, TRIAL_SESSION, Session
 from wikigraph.agent.wording import from_root, wiki_rules
+from wikigraph.base.process import is_resident
 from wikigraph.base.text import counted, printable, shorten
+from wikigraph.daemon.control import start_if_it_pays
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import folder_of
@@ -28,6 +30,8 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
     if session.snapshot() is None:  # After a compaction the turn goes on, and keeps its snapshot.
         session.save_snapshot()
     settings = session.settings
+    if settings.start_daemon and session.identifier != TRIAL_SESSION and not is_resident():
+        start_if_it_pays(session.project, len(session.site.listing.pages))
     if not settings.session_context and not settings.lint_reminder:
         return Reply()
     entries = logged_entries(session.site)
@@ -36,11 +40,11 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
     reminder = f"The wiki is due for `wikigraph lint`. {age.sentence}" if is_due else ""
     if not settings.session_context:
         return Reply(reminder)
-    return Reply(_briefing(session.site, entries[::-1][:_NEWEST_ENTRIES], reminder))
+    return Reply(_briefing(session.compilation, entries[::-1][:_NEWEST_ENTRIES], reminder))
 
 
-def _briefing(site: Site, newest: _Entries, reminder: str) -> str:
-    compilation = Compilation(site, reasoner="none")
+def _briefing(compilation: Compilation, newest: _Entries, reminder: str) -> str:
+    site = compilation.site
     opening = paragraphs(wiki_rules(site.project), reminder)
     hot, log = _hot(compilation), _log(site, newest)
     room = MOST_BYTES - byte_size(paragraphs(opening, hot, log)) - 2

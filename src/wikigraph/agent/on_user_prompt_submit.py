@@ -11,7 +11,6 @@ from wikigraph.agent.turns import begin_turn
 from wikigraph.agent.wording import from_root, wiki_rules
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import nfc, printable, shorten
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
@@ -42,7 +41,7 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
     is_question = session.settings.related_pages and is_synthesis_question(given.prompt)
     return Reply(
         paragraphs(
-            _about_question(_index(session.site), given.prompt) if is_question else "",
+            _about_question(SearchIndex.of(session.compilation), given.prompt) if is_question else "",
             wiki_rules(session.project) if restates else "",
         )
     )
@@ -76,10 +75,6 @@ def _is_named(name: str, text: str) -> bool:
     if not name.strip() or name not in text:
         return False
     return len(name.split()) > 1 or any(f"{name}{word} " in text for word in ("md", "page", "wiki page"))
-
-
-def _index(site: Site) -> SearchIndex:
-    return SearchIndex(Compilation(site, reasoner="rules"))
 
 
 def _about_question(index: SearchIndex, prompt: str) -> str:

@@ -14,9 +14,11 @@ import msgspec
 
 from wikigraph.base.atomic import replacing
 from wikigraph.base.cache import cache_home, digest
+from wikigraph.base.feedback import Collected
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
+from wikigraph.graph.workspace import Workspace
 from wikigraph.policy.activity import record_writes
-from wikigraph.policy.project import Project
 from wikigraph.policy.state import state_folder
 
 T = TypeVar("T")
@@ -47,8 +49,9 @@ class PageNote(msgspec.Struct, frozen=True):
 
 
 class Session:
-    def __init__(self, project: Project, identifier: str) -> None:
-        self.project, self.identifier = project, identifier or "unnamed"
+    def __init__(self, workspace: Workspace, identifier: str) -> None:
+        project = workspace.project(Collected())
+        self.workspace, self.project, self.identifier = workspace, project, identifier or "unnamed"
         self.settings = project.config.hooks
         self._is_trial = identifier == TRIAL_SESSION
         # Only `init` makes a state folder, so without one the notes go to the cache.
@@ -58,8 +61,12 @@ class Session:
         self._end_failure = f"end-failure-{digest(os.fsencode(project.wiki))}"
 
     @cached_property
+    def compilation(self) -> Compilation:
+        return self.workspace.compile(self.project.feedback)
+
+    @property
     def site(self) -> Site:
-        return Site(self.project)
+        return self.compilation.site
 
     @cached_property
     def progress(self) -> Progress:

@@ -53,7 +53,7 @@ SPARQLQueryHelper.bind_messages = _fill_validator_messages  # type: ignore[metho
 
 
 class _FactStore(Memory):
-    """The graph's own tables as an rdflib store, so that pySHACL reads what it needs and nothing is copied."""
+    """The graph's own tables as an rdflib store, so that nothing is copied for pySHACL."""
 
     def __init__(self, compilation: Compilation) -> None:
         super().__init__()

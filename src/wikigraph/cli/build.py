@@ -14,7 +14,7 @@ from wikigraph.cli.options import Location, from_here, reads_wiki, say
 from wikigraph.cli.output import output_file
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.formats import FORMATS, choose_format, write_dataset
-from wikigraph.graph.compilation import Compilation, Reasoner
+from wikigraph.graph.compilation import Reasoner
 from wikigraph.graph.history import history_of
 
 _MOST_LISTED = 5
@@ -58,7 +58,7 @@ def build(
     chosen = choose_format(format_name, output)
     output = output or _default_output(chosen)
     to_stdout = str(output) in ("-", "/dev/stdout")
-    compilation = Compilation(location.open(base=base), reasoner="none" if no_infer else reasoner)
+    compilation = location.compile(base=base, reasoner="none" if no_infer else reasoner)
     activities = history_of(compilation) if history else None
     if activities and no_infer:
         activities.inferred.clear()

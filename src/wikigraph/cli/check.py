@@ -30,7 +30,6 @@ from wikigraph.cli.options import (
 from wikigraph.cli.output import output_file
 from wikigraph.cli.targets import open_targets, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
-from wikigraph.graph.compilation import Compilation
 from wikigraph.insight.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
 
@@ -92,10 +91,17 @@ def lint(**options: Any) -> int:
 
 @click.command()
 @_report_option
+@click.option("--watch", is_flag=True, help="Check again at every change, until Ctrl-C.")
 @_checking
-def check(**options: Any) -> int:
+def check(watch: bool, **options: Any) -> int:
     """Validate and lint, on one compile."""
-    return _run(KINDS, **options)
+    if not watch:
+        return _run(KINDS, **options)
+    if options["new_baseline"] or options["save_report"] or options["report_file"]:
+        raise click.UsageError("--watch writes no file. Run it without --watch for that.")
+    from wikigraph.cli.watch import keep_running
+
+    return keep_running(options["location"], lambda: _run(KINDS, **options))
 
 
 def _run(
@@ -116,12 +122,13 @@ def _run(
     allow_service: bool,
     report_file: Path | None = None,
 ) -> int:
-    site, pages = open_targets(location, targets, allow_service=allow_service)
+    compilation, pages = open_targets(location, targets, allow_service=allow_service)
+    site = compilation.site
     if pages is not None and (new_baseline or save_report or report_file):
         raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
     fail_on = fail_on or site.project.config.fail_on
     run = Check(
-        Compilation(site),
+        compilation,
         today=today,
         kinds=kinds,
         select=select,
@@ -129,7 +136,7 @@ def _run(
         pages=pages,
         baseline=None if new_baseline or no_baseline else baseline or "configured",
     )
-    _UNTIL_EXIT.append(run)
+    _UNTIL_EXIT[:] = [run]
     hits, baselined = run.hits, run.baselined
     if report_file:
         data = serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes)

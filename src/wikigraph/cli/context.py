@@ -12,7 +12,6 @@ import msgspec
 
 from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, format_option, from_here, print_json, reads_wiki, say
-from wikigraph.graph.compilation import Compilation
 from wikigraph.retrieval.context import BUDGETS, Depth, context_for
 from wikigraph.retrieval.page_facts import Filter
 from wikigraph.retrieval.search import USUAL_LIMIT, match_text
@@ -67,7 +66,7 @@ def context(
 ) -> None:
     """Gather the passages to read for a question, within a token budget."""
     asked = _joined(question)
-    found = context_for(SearchIndex(Compilation(location.open())), asked, depth, budget, only)
+    found = context_for(SearchIndex.of(location.compile()), asked, depth, budget, only)
     if not found.text:
         say(f"Nothing fits in {counted(found.budget, 'token')}. Raise --budget.")
     if output_format == "json":
@@ -91,8 +90,8 @@ def context(
 @reads_wiki()
 def search(location: Location, words: tuple[str, ...], limit: int, only: Filter, output_format: str) -> None:
     """List the pages that fit some words, each with its best passage and line."""
-    asked, compilation = _joined(words), Compilation(location.open())
-    found = search_in(SearchIndex(compilation), asked, limit, only)
+    asked, compilation = _joined(words), location.compile()
+    found = search_in(SearchIndex.of(compilation), asked, limit, only)
     if output_format == "json":
         print_json({"version": 1, "matches": found.matches, "fits": not found.remark})
     else:

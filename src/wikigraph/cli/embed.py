@@ -4,7 +4,6 @@ import click
 
 from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say
-from wikigraph.graph.compilation import Compilation
 from wikigraph.retrieval.embedding import embed_wiki
 from wikigraph.retrieval.model import DEFAULT_MODEL
 
@@ -19,7 +18,7 @@ from wikigraph.retrieval.model import DEFAULT_MODEL
 @reads_wiki()
 def embed(location: Location, model: str | None, output_format: str) -> None:
     """Fetch a model and index the wiki by meaning. It can be stopped, and goes on when run again."""
-    done = embed_wiki(Compilation(location.open()), model)
+    done = embed_wiki(location.compile(), model)
     if output_format == "json":
         print_json({"version": 1, **done._asdict()})
     say(

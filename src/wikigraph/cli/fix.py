@@ -31,7 +31,8 @@ def fix(
     allow_service: bool,
 ) -> None:
     """Mend one-way edges, unindexed pages, loose links and unquoted frontmatter."""
-    site, pages = open_targets(location, targets, allow_service=allow_service)
+    compilation, pages = open_targets(location, targets, allow_service=allow_service)
+    site = compilation.site
     fixes = plan_fixes(site, today=today, select=select, ignore=ignore, pages=pages)
     if write:  # Before printing, so that a closed pipe cannot stop it.
         fixes.draft.save()

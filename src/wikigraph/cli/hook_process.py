@@ -11,6 +11,7 @@ from wikigraph.agent.hooks import run_hook
 from wikigraph.agent.protocol import FAILURE, Reply, parse_input
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.failure import cause_of, is_bug
+from wikigraph.base.process import NotResident
 from wikigraph.base.text import printable
 
 
@@ -25,6 +26,8 @@ def never_failing(run: Callable[[], object]) -> int:
     """Always 0, since an agent takes exit 2 as an order to erase the user's prompt or to block a step."""
     try:
         run()
+    except NotResident:
+        raise
     except BaseException as error:
         with suppress(Exception):
             _report(WikigraphError("It was interrupted.") if isinstance(error, KeyboardInterrupt) else error)
@@ -33,7 +36,8 @@ def never_failing(run: Callable[[], object]) -> int:
 
 def _report(error: BaseException) -> None:
     """An agent shows the user neither stderr nor plain stdout of a hook that exits 0."""
-    os.write(1, Reply(message=FAILURE + cause_of(error)).encoded(""))
+    sys.stdout.buffer.write(Reply(message=FAILURE + cause_of(error)).encoded(""))
+    sys.stdout.flush()
     print("error:", printable(cause_of(error)), file=sys.stderr)
     if is_bug(error) and os.environ.get("WIKIGRAPH_DEBUG"):
         sys.excepthook(type(error), error, error.__traceback__)

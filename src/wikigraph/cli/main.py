@@ -10,6 +10,7 @@ import click
 from wikigraph import __version__
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.failure import cause_of, is_bug
+from wikigraph.base.process import is_resident
 from wikigraph.base.text import printable
 
 # Each command, in the order of the help, and the module of `wikigraph.cli` that defines it.
@@ -38,6 +39,7 @@ COMMANDS = {
     "hook": "hook",
     "mcp": "mcp",
     "doctor": "doctor",
+    "daemon": "daemon",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -94,7 +96,7 @@ def _run() -> int:
     except (click.Abort, KeyboardInterrupt):
         return _INTERRUPTED
     except Exception as error:
-        if is_bug(error) and os.environ.get("WIKIGRAPH_DEBUG"):
+        if is_bug(error) and (os.environ.get("WIKIGRAPH_DEBUG") or is_resident()):
             raise
         _show_error(error)
     return 2

@@ -8,7 +8,6 @@ import click
 
 from wikigraph.base.text import counted, printable
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
-from wikigraph.graph.compilation import Compilation
 from wikigraph.insight.compounding import compounding_sentence, compounding_warning, uncounted_sentence
 from wikigraph.insight.metrics import metrics as measure
 from wikigraph.query.tables import aligned
@@ -22,7 +21,7 @@ _WEEKS_SHOWN, _LONGEST_BAR, _NAMES_SHOWN, _OPERATIONS_SHOWN = 12, 30, 5, 8
 @reads_wiki(argument=True)
 def metrics(location: Location, output_format: str, today: date) -> None:
     """Measure whether the wiki's knowledge is compounding, and its health."""
-    figures = measure(Compilation(location.open()), today)
+    figures = measure(location.compile(), today)
     if output_format == "text":
         click.echo("\n".join([*_compounding(figures), "", *aligned(list(_health(figures)))]))
         return

@@ -12,9 +12,11 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
+from wikigraph.base.process import is_resident
 from wikigraph.base.text import inert_json, printable
-from wikigraph.policy.locate import larger_wiki
-from wikigraph.policy.notices import notice_policy
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.workspace import Workspace, workspace_for
+from wikigraph.policy.locate import existing_wiki, larger_wiki, project_root
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import relative_path
 
@@ -46,7 +48,7 @@ class Terminal(Feedback):
         click.echo(click.style("note: ", fg="cyan") + printable(message), err=True)
 
     def track(self, items: Sequence[T], label: str) -> Iterable[T]:
-        return self._bar(items, label) if sys.stderr.isatty() else items
+        return self._bar(items, label) if sys.stderr.isatty() and not is_resident() else items
 
     def _bar(self, items: Sequence[T], label: str) -> Iterator[T]:
         with click.progressbar(
@@ -55,23 +57,38 @@ class Terminal(Feedback):
             yield from bar
 
 
-class Location(msgspec.Struct, frozen=True):
+class Location:
     """Where the user said the wiki is, and how to read it."""
 
-    wiki: Path | None
-    cache: bool
+    def __init__(self, wiki: Path | None, cache: bool) -> None:
+        self.wiki, self.cache, self._feedback = wiki, cache, Terminal()
+        self._workspace: Workspace | None = None
+        self.last_version = 0  # Of the graph that `compile` last gave.
 
-    def open(self, *, base: str | None = None, allow_service: bool = False) -> Project:
-        project = Project(
-            self.wiki, base=base, cache=self.cache, allow_service=allow_service, feedback=Terminal()
-        )
+    def folders(self) -> tuple[Path, Path]:
+        """The wiki's and its project's."""
+        wiki = existing_wiki(self.wiki)
+        return wiki, project_root(wiki)
+
+    def open(self, **options: Any) -> Project:
+        """The options are those of a Workspace, and count at the first call."""
+        self._workspace = self._workspace or workspace_for(self.wiki, cache=self.cache, **options)
+        project = self._workspace.project(self._feedback)
         if larger := larger_wiki(project.wiki, is_configured=project.config.wiki is not None):
-            project.feedback.notice(
+            self._feedback.notice(
                 f"{project.wiki} is read as a whole wiki, so links to the rest of {larger} lead nowhere. "
                 "To read all of that, pass it as --wiki."
             )
-        notice_policy(project)
         return project
+
+    def compile(self, **options: Any) -> Compilation:
+        """The wiki as its files are now."""
+        if self._workspace is None:
+            self.open(**options)
+        assert self._workspace is not None
+        compilation = self._workspace.compile(self._feedback)
+        self.last_version = compilation.version
+        return compilation
 
 
 def reads_wiki(*, argument: bool = False) -> Decorator:

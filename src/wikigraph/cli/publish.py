@@ -29,14 +29,13 @@ _MOST_LISTED = 10
 def publish(location: Location, output: Path | None, force: bool, baseline: Path | None, today: date) -> int:
     """Write the graph, its schema, a VoID description and the explorer as static files."""
     from wikigraph.check.run import Check
-    from wikigraph.graph.compilation import Compilation
     from wikigraph.share.explorer_files import require_extra
     from wikigraph.share.publish import default_folder, published_files, write_published
 
     require_extra("publish", "pyvis")
     project = location.open()
     folder = output or default_folder(project)
-    check = Check(Compilation(project), today=today, baseline=baseline or "configured")
+    check = Check(location.compile(), today=today, baseline=baseline or "configured")
     errors = [hit for hit in check.hits if hit.severity == "error"]
     if errors and not force:
         say(f"Nothing was published, as the wiki has {counted(len(errors), 'error')}:")

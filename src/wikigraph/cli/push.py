@@ -28,7 +28,6 @@ def push(
     Credentials come from WIKIGRAPH_STORE_USER and WIKIGRAPH_STORE_PASSWORD, or WIKIGRAPH_STORE_TOKEN.
     """
     from wikigraph.export.dataset import Dataset
-    from wikigraph.graph.compilation import Compilation
     from wikigraph.share.client import StoreClient
     from wikigraph.share.endpoints import endpoints_of, shown_url
     from wikigraph.share.graphs import graph_named, own_graph
@@ -42,7 +41,7 @@ def push(
             f"This wiki has no name of its own, so its graph <{project.base}> could be another wiki's too. "
             f"Set `name` or `base` in {project.config_file}, or pass --graph IRI."
         )
-    endpoints, compilation = endpoints_of(url, query_url, update_url), Compilation(project)
+    endpoints, compilation = endpoints_of(url, query_url, update_url), location.compile()
     with StoreClient(project.feedback, seconds) as client:
         pushing = Push(client, endpoints, target, project.feedback)
         pushing.clear_abandoned()

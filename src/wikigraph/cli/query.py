@@ -14,7 +14,6 @@ from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, allow_service_option, print_json, reads_wiki, say, today_option
 from wikigraph.cli.timeout import STORE_SECONDS, timeout_option
 from wikigraph.export.formats import FORMATS, format_named, serialize_triples
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
@@ -90,7 +89,7 @@ def query(
         return
     if graphs:
         raise click.UsageError("--graph chooses among the graphs of a store. Pass --endpoint URL too.")
-    compilation = Compilation(project)
+    compilation = location.compile()
     with _interruptible():
         answer = run_query(compilation, given, values, today)
     _print(answer, chosen, text_of if iris else Display(compilation).name, project.prefixes)

@@ -3,7 +3,6 @@
 import click
 
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki
-from wikigraph.graph.compilation import Compilation
 from wikigraph.insight.edges import describe_page, page_text
 
 
@@ -13,7 +12,7 @@ from wikigraph.insight.edges import describe_page, page_text
 @reads_wiki()
 def show(location: Location, page: str, output_format: str) -> None:
     """Show a page's edges both ways, and where each comes from. PAGE is a name, as in a link, or a path."""
-    described = describe_page(Compilation(location.open()), page)
+    described = describe_page(location.compile(), page)
     if output_format == "json":
         print_json(described)
     else:

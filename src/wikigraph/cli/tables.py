@@ -19,7 +19,6 @@ from wikigraph.cli.timeout import timeout_option
 from wikigraph.cli.written import print_diff
 from wikigraph.edit.files import shown_path
 from wikigraph.edit.render import Request, render_tables
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.page_query import PageQuery
@@ -50,7 +49,7 @@ def _listing_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @reads_wiki(argument=True)
 def list(location: Location, output_format: str, sparql: bool, **options: Any) -> None:
     """Print a table of pages, chosen and sorted by their keys. Separate names with commas."""
-    compilation = Compilation(location.open())
+    compilation = location.compile()
     table, name = list_pages(compilation, Listing.of(**options)), Display(compilation).name
     if sparql:
         click.echo(table.sparql, nl=False)
@@ -83,8 +82,9 @@ def render(
     """Refresh the tables that pages ask for in <!-- wikigraph list ... --> comments."""
     if write and check:
         raise click.UsageError("--check changes nothing. Pass either it or --write.")
-    site, pages = open_targets(location, targets)
-    draft, tables = render_tables(Compilation(site), read_request, today=today, seconds=seconds, pages=pages)
+    compilation, pages = open_targets(location, targets)
+    site = compilation.site
+    draft, tables = render_tables(compilation, read_request, today=today, seconds=seconds, pages=pages)
     if write:  # Before printing, so that a closed pipe cannot stop it.
         draft.save()
     if output_format == "json":

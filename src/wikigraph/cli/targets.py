@@ -8,7 +8,7 @@ import click
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.cli.options import Decorator, Location
-from wikigraph.graph.site import Site
+from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.locate import enclosing_wiki, wiki_holding
 
 targets_argument: Decorator = click.argument(
@@ -18,7 +18,7 @@ targets_argument: Decorator = click.argument(
 
 def open_targets(
     location: Location, targets: Sequence[Path], *, allow_service: bool = False
-) -> tuple[Site, set[str] | None]:
+) -> tuple[Compilation, set[str] | None]:
     """The wiki, and the paths of the pages that were named. None means all of them."""
     for target in targets:
         if not os.path.lexists(target):
@@ -26,14 +26,17 @@ def open_targets(
     named = [
         target.resolve() if target.is_dir() else target.parent.resolve() / target.name for target in targets
     ]
-    wiki = location.wiki or _wiki_among(named)
-    site = Site(Location(wiki, location.cache).open(allow_service=allow_service))
+    location.wiki = location.wiki or _wiki_among(named)
+    compilation = location.compile(allow_service=allow_service)
+    site = compilation.site
     if not (parts := [each for each in named if each != site.project.wiki]):
-        return site, None
-    paths = {Path(file): path for path, file in site.listing.pages.items()}
+        return compilation, None
+    paths = {file: path for path, file in site.listing.pages.items()}
     chosen: set[str] = set()
     for part in parts:
-        inside = [file for file in paths if file.is_relative_to(part)] if part.is_dir() else [part]
+        inside = (
+            [file for file in paths if file.startswith(f"{part}{os.sep}")] if part.is_dir() else [str(part)]
+        )
         if found := [paths[file] for file in inside if file in paths]:
             chosen.update(found)
         else:  # A script may pass every markdown file that changed.
@@ -42,7 +45,7 @@ def open_targets(
             )
     if not chosen:
         raise WikigraphError("No page of the wiki was named. For another wiki's pages, pass --wiki.")
-    return site, chosen
+    return compilation, chosen
 
 
 def _wiki_among(named: list[Path]) -> Path | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import msgspec
@@ -27,6 +28,7 @@ Reasoner = Literal["auto", "owlrl", "rules", "none"]
 
 _MOST_RESTATED = 0.25  # Of the pages. Beyond that, and beyond a few, stating them all is quicker.
 _FEW = 200
+_VERSIONS = count(1)
 
 
 class Delta(msgspec.Struct, frozen=True):
@@ -56,7 +58,8 @@ class Compilation:
     def __init__(self, source: Project | Site, *, reasoner: Reasoner = "auto") -> None:
         self.site = source if isinstance(source, Site) else Site(source)
         self.project, self.reasoner = self.site.project, reasoner
-        self.revision = 0  # Grows with each change.
+        self.version = next(_VERSIONS)  # No other state of any graph in this process has it.
+        self.needs_owlrl = False
         self._followers: dict[object, Any] = {}
 
     @property
@@ -110,6 +113,7 @@ class Compilation:
             message = f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
         elif uncovered and self.reasoner == "rules":
             message = f"What follows from {uncovered} was left out. `wikigraph check` includes it."
+        self.needs_owlrl = bool(uncovered)
         project.stand(message, about="reasoner")
         if self.reasoner == "owlrl" or (uncovered and self.reasoner == "auto"):
             apply_owlrl(facts, project.ontology)
@@ -171,7 +175,7 @@ class Compilation:
         change = self.site.catch_up(only, lambda: self.is_stated and self._lookups)
         if change is None or change.is_empty:
             return change is not None
-        self.revision += 1
+        self.version = next(_VERSIONS)
         if any(map(self.site.identifier.has_catalog_name, change.pages)):
             self.__dict__.pop("catalogs", None)
         if not self.is_stated:

@@ -71,7 +71,7 @@ class _Tables:
         """Whether no other page has the same path but for the extension."""
         return len(self._exact.all(path.rpartition(".")[0])) == 1
 
-    def _at(self, stem: str) -> Sequence[str]:
+    def at(self, stem: str) -> Sequence[str]:
         paths = self._exact.all(self._key(stem))
         if stem.endswith("/") and paths:
             return [min(paths, key=lambda path: self._folder_pages.index(name_of(path).lower()))]
@@ -80,7 +80,7 @@ class _Tables:
     def find(self, places: list[str], name: str, folder: str, excluded: str) -> Match | None:
         for place in places:
             for stem in (place, without_suffix(place), place + "/"):
-                if found := [path for path in self._at(stem) if path != excluded]:
+                if found := [path for path in self.at(stem) if path != excluded]:
                     # Of `a.md` and `a.markdown`, a link with an extension means the one that has it.
                     spelled = [path for path in found if self._key(path) == self._key(place)] or found
                     return Match(spelled[0], tuple(spelled) if len(spelled) > 1 else ())
@@ -136,6 +136,10 @@ class Resolver:
         for rank, names in enumerate(self.__dict__.get("_by_own_name", ())):
             names.remove(_own_entries(before, rank))
             names.add(_own_entries(after, rank))
+
+    def at_top(self, name: str) -> str | None:
+        found = self._folded.at(name)
+        return next((path for path in found if without_suffix(path).lower() == name), None)
 
     def numbered(self, text: str, page: str) -> Resolution | None:
         """The record beside a page that `ADR-0002` or `2` means."""

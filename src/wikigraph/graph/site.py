@@ -317,7 +317,7 @@ class Site:
 
     def top_page(self, name: str) -> str | None:
         """The page with this name, in any case, at the top of the wiki."""
-        return next((path for path in self.listing.pages if without_suffix(path).lower() == name), None)
+        return self.resolver.at_top(name)
 
     def identify(self, path: str, page: Page) -> Identity:
         return self.identifier.identify(path, page, is_the_index=path == self.configured_index)

@@ -1,14 +1,16 @@
 """A wiki that is kept compiled while it is edited. Every front end gets its graph from one of these."""
 
-from collections.abc import Collection
+import gc
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from wikigraph.base.feedback import Feedback
+from wikigraph.base.process import RESIDENT, NotResident
 from wikigraph.graph.compilation import Compilation, Reasoner
 from wikigraph.policy.locate import existing_wiki
 from wikigraph.policy.notices import notice_policy
 from wikigraph.policy.project import Project
-from wikigraph.read.tree import Tree
+from wikigraph.read.tree import Overlay, Tree
 
 
 class Workspace:
@@ -25,16 +27,17 @@ class Workspace:
         reasoner: Reasoner = "auto",
     ) -> None:
         """Without `wiki`, it is found from the current folder at each call."""
-        self._wiki, self._tree, self._reasoner = wiki, tree, reasoner
+        self._wiki, self._tree, self._reasoner = wiki, Overlay(tree or Tree()), reasoner
         self._base, self._cache, self._allow_service = base, cache, allow_service
         self._project: Project | None = None
         self._compilation: Compilation | None = None
+        self._has_dropped = False
 
     def project(self, feedback: Feedback) -> Project:
         """The policy alone, which can be had for a wiki with no pages too."""
         project, self._project = self._project, None
         if project is None or project.wiki != existing_wiki(self._wiki) or project.has_changed():
-            self._compilation = None
+            self._has_dropped, self._compilation = self._compilation is not None, None
             project = Project(
                 self._wiki,
                 base=self._base,
@@ -48,32 +51,34 @@ class Workspace:
         self._project = project
         return project
 
-    def compile(self, feedback: Feedback, *, only: Collection[str] | None = None) -> Compilation:
-        """With `only`, the caller knows that no other file's content has changed."""
+    @property
+    def uses_owlrl(self) -> bool:
+        return self._compilation is not None and self._compilation.needs_owlrl
+
+    def compile(
+        self,
+        feedback: Feedback,
+        *,
+        unsaved: Mapping[str, bytes | None] | None = None,
+        only: Collection[str] | None = None,
+    ) -> Compilation:
+        """`unsaved` has bytes that stand in for some files. With `only`, no other file has changed."""
+        self._tree.files = dict(unsaved or {})
         project = self.project(feedback)
         compilation, self._compilation = self._compilation, None  # If it fails half-way, it is dropped.
         if compilation is None or not compilation.catch_up(only):
-            compilation = None  # Its memory is free for the next.
+            if compilation or self._has_dropped:
+                compilation, self._has_dropped = None, False
+                gc.collect()  # So that there are never two in memory.
             compilation = Compilation(project, reasoner=self._reasoner)
         self._compilation = compilation
         project.repeat_notices()
         return compilation
 
 
-class NotResident(BaseException):
-    """A daemon was asked about another wiki, or in another manner. No handler of errors may take this."""
-
-
-_resident: list[tuple[Path, Workspace]] = []
-
-
 def reside(wiki: Path, workspace: Workspace) -> None:
     """From now on, this process answers for this one wiki."""
-    _resident[:] = [(wiki, workspace)]
-
-
-def is_resident() -> bool:
-    return bool(_resident)
+    RESIDENT[:] = [(wiki, workspace)]
 
 
 def workspace_for(
@@ -85,8 +90,12 @@ def workspace_for(
     reasoner: Reasoner = "auto",
 ) -> Workspace:
     """For a command or a hook: in a daemon its one workspace, and anywhere else a new one."""
-    for served, workspace in _resident:
-        if existing_wiki(wiki) != served or base or not cache or allow_service:
+    workspace: Workspace
+    for served, workspace in RESIDENT:
+        is_alike = (
+            cache and not base and not allow_service and (reasoner == "auto" or not workspace.uses_owlrl)
+        )
+        if existing_wiki(wiki) != served or not is_alike:
             raise NotResident
         return workspace
     return Workspace(wiki, base=base, cache=cache, allow_service=allow_service, reasoner=reasoner)

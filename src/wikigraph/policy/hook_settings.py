@@ -13,3 +13,4 @@ class HookSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     filing_reminder: bool = True
     filed_summary: bool = True
     record_shutdown: bool = True
+    start_daemon: bool = True

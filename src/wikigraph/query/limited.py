@@ -44,7 +44,7 @@ class _Outcome(msgspec.Struct):
 
 
 class Replica:
-    """A store in a process of its own. It serves one query at a time, and dies with a query that runs away."""
+    """A store in a process of its own. It serves one query at a time, and dies with one that runs away."""
 
     def __init__(self, mirror: Mirror) -> None:
         self.mirror, self.is_busy = mirror, False

@@ -7,9 +7,9 @@ import pyoxigraph as ox
 
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.process import NotResident, is_resident
 from wikigraph.base.rdf import RDF, Term
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.workspace import NotResident, is_resident
 from wikigraph.policy.layers import is_built_in
 from wikigraph.query.answer import Answer, Table, answer_of, triples_of
 from wikigraph.query.prepare import bind_query, find_query, vet_query

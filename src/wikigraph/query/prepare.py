@@ -41,7 +41,7 @@ def bind_query(
     compiled: Callable[[], Compilation],
     today: date,
 ) -> str:
-    """The text with its parameters bound and its prefixes declared. `compiled` is called only to find a page."""
+    """The text with its parameters bound and its prefixes declared. `compiled` is only for finding pages."""
     variables = sparql.variables(query.text)
     given = {name.lstrip("?$"): value for name, value in values.items()}
     if unknown := sorted(given.keys() - variables):

@@ -34,7 +34,7 @@ class Patch(NamedTuple):
 
 
 class Mirror:
-    """What one store holds of a graph, and what it has missed since. A property is loaded when first needed."""
+    """What a store holds of a graph, and what it has missed since. A property is loaded when needed."""
 
     def __init__(self, compilation: Compilation) -> None:
         self._compilation = compilation
@@ -113,7 +113,7 @@ class Stores:
     def replica(
         self, query: str, predicates: Collection[Term] | None = None, *, with_history: bool = True
     ) -> "Replica":
-        """One that is up to date and the caller's alone until its `run` ends, which needs no lock on the graph."""
+        """An up-to-date one, the caller's alone until its `run` ends. That needs no lock on the graph."""
         from wikigraph.query.limited import Replica
 
         alive = [each for each in self._replicas if each.is_alive]

@@ -40,7 +40,7 @@ def embed_wiki(compilation: Compilation, name: str | None = None) -> Embedded:
     choice = chosen_model(folder)
     if name is not None or choice is None or choice.obstacle():
         choice = fetch_model(name if name is not None else choice.name if choice else DEFAULT_MODEL)
-    model, index = Model(choice), SearchIndex(compilation)
+    model, index = Model(choice), SearchIndex.of(compilation)
     vectors = Vectors(model)
     try:
         save_choice(folder, choice)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from wikigraph.base.memory import collector_paused
 from wikigraph.base.rdf import DCTERMS, SKOS, WG, Term, text_of
@@ -26,13 +26,18 @@ _FORGET_WORDS = """
 _FORGET_ENTRY = "INSERT INTO entry_words (entry_words, rowid, text) VALUES ('delete', ?, ?)"
 
 
-def wanted_versions(compilation: Compilation, hot: str | None) -> dict[str, bytes]:
-    """The pages that belong in the index, each with the version that it should have there."""
-    identities, key = compilation.statements.identities, compilation.site.library.key
-    versions = {
-        path: key(path) + _CONTENT for path, each in identities.items() if not each.is_history and path != hot
+def wanted_versions(compilation: Compilation, hot: str | None, paths: Iterable[str]) -> dict[str, bytes]:
+    """Of these pages, those that belong in the index, each with the version that it should have there."""
+    identities, key, catalogs = (
+        compilation.statements.identities,
+        compilation.site.library.key,
+        set(compilation.catalogs),
+    )
+    return {
+        path: key(path) + (_CATALOG if path in catalogs else _CONTENT)
+        for path in paths
+        if path in catalogs or not (identities[path].is_history or path == hot)
     }
-    return versions | {path: key(path) + _CATALOG for path in compilation.catalogs}
 
 
 class IndexedPages:

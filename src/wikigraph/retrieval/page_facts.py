@@ -1,7 +1,6 @@
 """What the graph says of the pages that a question finds. It is read when asked, so it is never stale."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -91,14 +90,14 @@ def hot_page(site: Site) -> str | None:
 
 def neighbours(compilation: Compilation, paths: Collection[str]) -> dict[str, dict[str, bool]]:
     """For each of these pages, the pages linked with it either way, and whether by a typed edge."""
-    site = compilation.site
+    site, index, stated = compilation.site, compilation.index, compilation.facts.stated
     found: dict[Term, dict[Term, bool]] = {site.iris[path]: {} for path in paths}
     for predicate in (WG.linksTo, *compilation.project.vocabulary.edges - {WG.related, WG.linksTo}):
-        for page, other in compilation.facts.stated.get(predicate, ()):
-            if page in found:
-                found[page][other] = predicate != WG.linksTo
-            if other in found:
-                found[other][page] = predicate != WG.linksTo
+        pairs = stated.get(predicate, {})
+        for page, others in found.items() if pairs else ():
+            linked = [each for each in index.objects(page, predicate) if (page, each) in pairs]
+            linked += [each for each in index.subjects(predicate, page) if (each, page) in pairs]
+            others |= dict.fromkeys(sorted(linked), predicate != WG.linksTo)
     return {
         site.paths[page]: {
             site.paths[o]: typed for o, typed in others.items() if o != page and o in site.paths
@@ -113,14 +112,9 @@ class PageFacts:
     def __init__(self, compilation: Compilation) -> None:
         self._site, self._project, self._facts = compilation.site, compilation.project, compilation.facts
         self._compilation = compilation
-        self._tables: dict[Term, dict[Term, list[Term]]] = {}
 
-    def _values(self, path: str, predicate: Term) -> list[Term]:
-        if predicate not in self._tables:
-            table = self._tables[predicate] = defaultdict(list)
-            for page, value in self._facts.pairs(predicate):
-                table[page].append(value)
-        return self._tables[predicate].get(self._site.iris[path], [])
+    def _values(self, path: str, predicate: Term) -> Sequence[Term]:
+        return self._compilation.index.objects(self._site.iris[path], predicate)
 
     @cached_property
     def _doubting(self) -> list[tuple[Term, str]]:

@@ -11,7 +11,7 @@ import msgspec
 from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import counted
-from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.read.page import Link
 from wikigraph.retrieval.database import Database
 from wikigraph.retrieval.indexing import PLACE_BITS, IndexedPages, stored_passages, wanted_versions
@@ -36,21 +36,28 @@ class SearchIndex:
     def __init__(self, compilation: Compilation) -> None:
         self._database, self._lock = Database(compilation.project.cache), threading.Lock()
         self._vectors: Vectors | None = None
-        self._pages, self._policy = IndexedPages(), ""
-        self.update(compilation)
-
-    def update(self, compilation: Compilation) -> None:
-        """Follow the same wiki to a later state. Only the pages whose content changed are read."""
-        flavor = compilation.site.flavor
+        self.compilation, self._pages = compilation, IndexedPages()
+        project, flavor = compilation.project, compilation.site.flavor
         # All but a page's own bytes that its rows depend on.
-        policy = digest(compilation.project.fingerprint, type(flavor).__name__, flavor.syntax)
-        hot = hot_page(compilation.site)
-        versions = wanted_versions(compilation, hot)
-        with self._lock:
-            if policy != self._policy:
-                self._policy, self._vectors = policy, None
-            self.compilation, self._versions, self._hot = compilation, versions, hot
-            self._database.transact(policy, self._catch_up)
+        self._policy = digest(
+            project.config, list(project.ontology.triples), type(flavor).__name__, flavor.syntax
+        )
+        self._hot = hot_page(compilation.site)
+        self._versions = wanted_versions(compilation, self._hot, compilation.pages)
+
+    @classmethod
+    def of(cls, compilation: Compilation) -> "SearchIndex":
+        return compilation.follower(cls)
+
+    def follow(self, delta: Delta) -> None:
+        """The file is brought up to date at the next question."""
+        compilation, paths = self.compilation, delta.site.pages
+        if delta.is_sweeping or any("/" not in path for path in (*delta.site.added, *delta.site.removed)):
+            hot, self._hot = self._hot, hot_page(compilation.site)
+            paths = {*self._versions, *compilation.pages} if delta.is_sweeping or hot != self._hot else paths
+        for path in paths:
+            self._versions.pop(path, None)
+        self._versions |= wanted_versions(compilation, self._hot, compilation.pages.keys() & paths)
 
     def _catch_up(self, db: sqlite3.Connection) -> sqlite3.Connection:
         self._pages.update(db, self.compilation, self._versions)
@@ -93,14 +100,6 @@ class SearchIndex:
                 f"{counted(waiting, 'page')} can be found by words alone, until you run `wikigraph embed`."
             )
         return self._vectors
-
-
-def up_to_date(index: SearchIndex | None, compilation: Compilation) -> SearchIndex:
-    """For a caller that makes its index when it is first needed."""
-    if index is None:
-        return SearchIndex(compilation)
-    index.update(compilation)
-    return index
 
 
 class Reader:
