@@ -28,7 +28,9 @@ class SparqlView {
       event.preventDefault();
       this.run();
     };
-    form.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && this.run();
+    form.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
+    });
     fill(byId("sparql"), this.menu, el("div.sheet", {}, el("div.column", {}, this.heading, form, this.result)));
   }
 
