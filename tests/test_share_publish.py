@@ -38,6 +38,14 @@ def test_the_files_agree_with_each_other_and_with_build(folder):
     )
 
 
+def test_text_is_published_only_when_asked_for(folder):
+    folder.write({"a.md": "# A\n\nA sentence of the body."})
+    for options in ([], ["--with-text"], []):
+        folder.run("publish", *options)
+        files = contents(folder.root / ".wiki" / "dist")
+        assert any(b"sentence of the body" in data for data in files.values()) == bool(options)
+
+
 def test_errors_stop_it_unless_forced(folder):
     dist = folder.root / ".wiki" / "dist"
     folder.write(PAGES).configure(CONFIG).run("publish")
@@ -52,7 +60,7 @@ def test_errors_stop_it_unless_forced(folder):
 def test_the_same_wiki_gives_the_same_bytes_and_no_local_path(folder, sample_wiki, tmp_path):
     shutil.copytree(sample_wiki, folder.wiki, dirs_exist_ok=True)
     for name in ("1", "2"):
-        options = ["--force", "--no-cache", "--today", "2026-06-30", "-o", tmp_path / name]
+        options = ["--force", "--with-text", "--no-cache", "--today", "2026-06-30", "-o", tmp_path / name]
         folder.run("publish", *options, env={"PYTHONHASHSEED": name})
     files = contents(tmp_path / "1")
     assert files == contents(tmp_path / "2")

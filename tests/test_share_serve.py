@@ -18,6 +18,7 @@ from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
 
 PAGES = {"a.md": "---\ntitle: Été\nup: '[[b]]'\n---\n", "b.md": "# B"}
+LOG = {"log.md": "## [2026-01-05] ingest | A source\n\nTouched [[a]]."}
 PATHS = "SELECT ?path { ?page wg:path ?path } ORDER BY ?path"
 GRAPH = "CONSTRUCT { ?s wg:upOf ?o } { ?s wg:upOf ?o }"
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }"
@@ -62,6 +63,8 @@ def test_rdflib_is_a_client(root, method, syntax):
         (PATHS, "text/html, application/xml;q=0.9, */*;q=0.8", "application/xml", "<literal>a.md"),
         (PATHS, "text/csv;q=0.5, text/tab-separated-values", "text/tab-separated-values", '?path\n"a.md"'),
         (PATHS, "text/*, text/csv;q=0", "text/tab-separated-values", "?path"),
+        (PATHS, "text/csv, application/sparql-results+json", "text/csv", "path"),
+        (PATHS, "csv, Text/CSV", "text/csv", "path"),
         (GRAPH, "*/*", "text/turtle", "<urn:wiki:w/b>"),
         (GRAPH, "application/ld+json", "application/ld+json", '"@id"'),
         ("DESCRIBE <urn:wiki:w/a>", "application/n-triples", "application/n-triples", '"Été" .'),
@@ -100,6 +103,45 @@ def test_nothing_is_fetched_for_a_query(root):
             assert (ask(root, query).status_code, box.status_code) == (400, 400)
             assert "--allow-service" not in box.text
     assert other.seen == []
+
+
+def box(root, query, **parameters):
+    return httpx2.post(root + "/api/query", json={"query": query, "parameters": parameters}, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("query", "parameters", "said"),
+    [
+        (
+            "SELECT ?x { ?page wg:up ?x ?today }",
+            {"page": "a"},
+            "Line 1: SPARQL syntax error at column 28: unexpected '?today'\n"
+            "    SELECT ?x { ?page wg:up ?x ?today }\n" + " " * 31 + "^\n",
+        ),
+        ("# param: page\nASK { ?page ?p ?o }", {}, "Fill in 'page', and run the query again.\n"),
+        ("ASK { ?page ?p ?o }", {"page": "bb"}, "No page is named 'bb'. Did you mean 'b'?\n"),
+        ("DROP ALL", {}, "DROP is an update, and the graph is read-only. Edit the pages instead.\n"),
+        (" ", {}, "Type a query, or choose a named one.\n"),
+    ],
+)
+def test_the_box_explains_a_fault_in_the_words_that_were_typed(root, query, parameters, said):
+    assert box(root, query, **parameters).text == said
+
+
+def test_the_box_has_the_hints_of_the_command_each_time(root):
+    for query in ("SELECT * { ?a wg:up_of ?b }", "ASK { ?a wg:up_of ?b }"):
+        assert box(root, query).json()["notes"] == ["The ontology has no term wg:up_of. Did you mean 'upOf'?"]
+    assert box(root, GRAPH).json()["rows"][0][::2] == [["b", "b.md"], ["a", "a.md"]]
+
+
+def test_the_box_sees_the_history(folder):
+    with serving(folder.write(PAGES | LOG)) as root:
+        assert box(root, "SELECT ?page { ?ingest wg:touched ?page }").json()["rows"] == [[["a", "a.md"]]]
+
+
+def test_only_pages_of_the_wiki_can_be_read(root):
+    for path, status in (("b.md", 200), ("../.wiki/config.toml", 404), ("", 404)):
+        assert httpx2.get(root + "/api/text", params={"path": path}, timeout=120).status_code == status
 
 
 def test_the_box_reads_no_files(root, tmp_path):
@@ -179,7 +221,7 @@ def test_a_port_in_use_is_explained(folder):
 
 @pytest.mark.parametrize("command", ["serve", "publish"])
 def test_without_the_extra_the_command_says_what_to_install(folder, command):
-    hidden = "import sys; sys.modules.update(pyvis=None, starlette=None, uvicorn=None)"
+    hidden = "import sys; sys.modules.update(xstatic=None, starlette=None, uvicorn=None)"
     script = f"{hidden}; from wikigraph.__main__ import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", script, command], cwd=folder.write(PAGES).root, capture_output=True, text=True

@@ -19,6 +19,7 @@ _MOST_LISTED = 10
     type=click.Path(path_type=Path, file_okay=False),
     help="The folder to write to.  [default: .wiki/dist]",
 )
+@click.option("--with-text", is_flag=True, help="Include each page's text, to be read in the explorer.")
 @click.option("--force", is_flag=True, help="Publish even if the check finds errors.")
 @click.option(
     "--baseline",
@@ -26,14 +27,16 @@ _MOST_LISTED = 10
     help="Accept the errors that this file holds.",
 )
 @today_option
-def publish(location: Location, output: Path | None, force: bool, baseline: Path | None, today: date) -> int:
+def publish(
+    location: Location, output: Path | None, with_text: bool, force: bool, baseline: Path | None, today: date
+) -> int:
     """Write the graph, its schema, a VoID description and the explorer as static files."""
     from wikigraph.check.run import Check
     from wikigraph.graph.compilation import Compilation
     from wikigraph.share.explorer_files import require_extra
     from wikigraph.share.publish import default_folder, published_files, write_published
 
-    require_extra("publish", "pyvis")
+    require_extra("publish")
     project = location.open()
     folder = output or default_folder(project)
     check = Check(Compilation(project), today=today, baseline=baseline or "configured")
@@ -44,7 +47,7 @@ def publish(location: Location, output: Path | None, force: bool, baseline: Path
             say(f"  {hit.path}:{hit.line}: {hit.rule}: {hit.message}")
         say("`wikigraph check` lists them all with their remedies. Fix them, or pass --force.")
         return 1
-    write_published(folder, published_files(check, today))
+    write_published(folder, published_files(check, today, with_text=with_text))
     in_spite = f", in spite of {counted(len(errors), 'error')}" if errors else ""
     say(f"Published {counted(len(check.compilation.pages), 'page')}{in_spite}. Open {folder / 'index.html'}")
     return 0

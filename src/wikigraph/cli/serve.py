@@ -28,7 +28,7 @@ def serve(
     """Serve the explorer and a read-only SPARQL endpoint. Both follow edits to the wiki."""
     from wikigraph.share.explorer_files import require_extra
 
-    require_extra("serve", "pyvis", "starlette", "uvicorn")
+    require_extra("serve", "starlette", "uvicorn")
     from wikigraph.share import server
     from wikigraph.share.live import LiveWiki
 
@@ -43,7 +43,7 @@ def serve(
         on_loopback = server.is_loopback(listener)
         app = server.application(wiki, seconds, [host, *names], on_loopback=on_loopback)
         if not on_loopback:
-            feedback.notice("There is no login: anyone who can reach this address can read the wiki's graph.")
+            feedback.notice("There is no login: anyone who can reach this address can read the whole wiki.")
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
         pages = counted(len(wiki.now().compilation.site.listing.pages), "page")

@@ -1,14 +1,14 @@
 """All that the explorer shows, as one JSON document. It ships with the page that reads it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from datetime import date
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import DCTERMS, FIELD, SKOS, WG, Term, is_iri, text_of
+from wikigraph.base.rdf import DCTERMS, SKOS, WG, Term, is_iri, text_of
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
@@ -32,6 +32,11 @@ class _Numbered(dict[T, int], Generic[T]):
     def __missing__(self, value: T) -> int:
         number = self[value] = len(self)
         return number
+
+
+def node_key(display: Display, paths: Mapping[Term, str], term: Term) -> str:
+    """What the explorer's address calls a page, a missing page, a file or a URL."""
+    return paths.get(term) or f"/{display.kind(term)}/{display.name(term)}"
 
 
 @collector_paused()
@@ -86,7 +91,6 @@ def _relation(
         "definition": vocabulary.definition(predicate),
         "inverse": inverse and display.name(inverse),
         "isMention": predicate == WG.mentions,
-        "isField": predicate in FIELD,
         "stated": stated,
         "inferred": inferred,
     }

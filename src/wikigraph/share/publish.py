@@ -4,6 +4,8 @@ from datetime import date
 from io import BytesIO
 from pathlib import Path
 
+import msgspec
+
 from wikigraph.base.atomic import write_atomically
 from wikigraph.base.errors import WikigraphError
 from wikigraph.check.run import Check
@@ -13,6 +15,7 @@ from wikigraph.export.turtle import ontology_turtle, public_turtle
 from wikigraph.policy.project import Project
 from wikigraph.share.explorer_data import explorer_data
 from wikigraph.share.explorer_files import explorer_files
+from wikigraph.share.page_text import PageTexts
 from wikigraph.share.void import void_description
 
 _DUMPS = {"graph.ttl": ("turtle", "Turtle"), "graph.jsonld": ("jsonld", "JSON-LD")}
@@ -27,7 +30,7 @@ def default_folder(project: Project) -> Path:
     return folder
 
 
-def published_files(check: Check, today: date) -> dict[str, bytes]:
+def published_files(check: Check, today: date, *, with_text: bool = False) -> dict[str, bytes]:
     dataset, project = Dataset(check.compilation), check.compilation.project
     syntaxes = {name: f"http://www.w3.org/ns/formats/{syntax}" for name, (_, syntax) in _DUMPS.items()}
     # The signed file goes first, so that a run which was cut off still leaves a folder known to be ours.
@@ -38,7 +41,11 @@ def published_files(check: Check, today: date) -> dict[str, bytes]:
         files[name] = stream.getvalue()
     files["ontology.ttl"] = ontology_turtle(project.ontology, project.prefixes).encode()
     files["shapes.ttl"] = public_turtle(project.shapes, project.prefixes).encode()
-    return files | explorer_files(explorer_data(check, today))
+    embedded = {"data": explorer_data(check, today)}
+    if with_text:  # Within index.html, so that a later run without it leaves no text behind.
+        texts = PageTexts(check.compilation)
+        embedded["texts"] = msgspec.json.encode({path: texts.of(path) for path in check.compilation.pages})
+    return files | explorer_files(**embedded)
 
 
 def write_published(folder: Path, files: dict[str, bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Collection
+from functools import partial
 from ipaddress import ip_address
 
 import anyio
@@ -15,11 +16,14 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.graph.history import is_about_history
+from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
 from wikigraph.share import sparql_box
 from wikigraph.share.explorer_files import explorer_files
 from wikigraph.share.guard import Guard
 from wikigraph.share.live import LiveWiki, Snapshot
+from wikigraph.share.page_text import PageTexts
 from wikigraph.share.protocol import MOST_REQUEST_BYTES, Asked, read_body, read_request
 
 MOST_RESULT_BYTES = 64 * 2**20
@@ -45,7 +49,7 @@ class _Handlers:
         base = snapshot.compilation.project.base
         if asked.named_graphs or set(asked.default_graphs) - {base}:
             raise HTTPException(400, f"This endpoint has just a default graph, <{base}>. Name no other.")
-        return self._run(snapshot, asked.query, asked.media_type)
+        return self._run(snapshot, asked.query, asked.media_type, with_history=False)
 
     async def box(self, request: Request) -> Response:
         try:
@@ -56,12 +60,17 @@ class _Handlers:
 
     def _answer_box(self, asked: sparql_box.Typed) -> bytes:
         snapshot = self._now()
-        return sparql_box.answer(snapshot, asked, lambda text, kind: self._run(snapshot, text, kind))
+        run = partial(self._run, snapshot, with_history=True)
+        return sparql_box.answer(snapshot.compilation, snapshot.lock, snapshot.today, asked, run)
 
-    def _run(self, snapshot: Snapshot, query: str, media_type: str) -> bytes:
+    def _run(self, snapshot: Snapshot, query: str, media_type: str, *, with_history: bool) -> bytes:
         prefixes = snapshot.compilation.project.prefixes
         job = Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type)
-        return run_limited(snapshot.store(), job)
+        if not (with_history and is_about_history(query)):
+            return run_limited(snapshot.store(), job)
+        with snapshot.lock:
+            folder = store_folder(snapshot.compilation, query)
+        return run_limited(folder, job)
 
     def revision(self, request: Request) -> Response:
         return PlainTextResponse(self._now().revision)
@@ -72,6 +81,13 @@ class _Handlers:
 
     def queries(self, request: Request) -> Response:
         return _json(sparql_box.named_queries(self._now().compilation.project))
+
+    def text(self, request: Request) -> Response:
+        snapshot, path = self._now(), request.query_params.get("path", "")
+        with snapshot.lock:
+            if path not in snapshot.compilation.pages:
+                raise HTTPException(404, f"The wiki has no page {path}.")
+            return _json(msgspec.json.encode(PageTexts(snapshot.compilation).of(path)))
 
     async def file(self, request: Request) -> Response:
         name = request.path_params["name"] or "index.html"
@@ -117,6 +133,7 @@ def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_lo
             Route("/sparql", handlers.sparql, methods=["GET", "POST"]),
             Route("/api/revision", handlers.revision),
             Route("/api/data", handlers.data),
+            Route("/api/text", handlers.text),
             Route("/api/queries", handlers.queries),
             Route("/api/query", handlers.box, methods=["POST"]),
             Route("/{name:path}", handlers.file),

@@ -1,22 +1,34 @@
 """What stands behind the explorer's SPARQL box: the named queries, parameters, and rows with names."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
 from itertools import islice
+from pathlib import Path
+from threading import Lock
 
 import msgspec
 import pyoxigraph as ox
 
-from wikigraph.base.rdf import Term
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.feedback import Collected, Feedback
+from wikigraph.base.rdf import Term, is_iri
 from wikigraph.base.turtle import term_of
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
+from wikigraph.policy.query_file import load_query_file
+from wikigraph.query.limited import QueryFault
 from wikigraph.query.prepare import bind_query, find_query
-from wikigraph.share.live import Snapshot
+from wikigraph.query.typos import notice_typos
+from wikigraph.share.explorer_data import node_key
 from wikigraph.share.protocol import gives_graph
 
 _MOST_ROWS = 1000
 _Rows = list[list[Term | None]]
+_Run = Callable[[str, str], bytes]  # Takes SPARQL and a media type.
 
 
 class Typed(msgspec.Struct, frozen=True):
@@ -25,36 +37,80 @@ class Typed(msgspec.Struct, frozen=True):
 
 
 def named_queries(project: Project) -> bytes:
+    """A file that cannot be read is listed with its fault, and spoils no other."""
+
+    def described(file: Path) -> dict[str, object]:
+        try:
+            query = load_query_file(file)
+        except WikigraphError as error:
+            return {"description": "", "parameters": {}, "text": "", "fault": str(error)}
+        return {"description": query.description, "parameters": query.parameters, "text": query.text}
+
+    files = sorted(project.files(layers.EXPLORE).items())
+    return msgspec.json.encode([{"name": name} | described(file) for name, file in files])
+
+
+def answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run: _Run) -> bytes:
+    """`lock` guards the compilation. Each cell is its text, then the key of the node that it may be."""
+    try:
+        return _answer(compilation, lock, today, typed, run)
+    except WikigraphError as error:  # The text came from the box, and from no file named `query`.
+        error.args = (
+            re.sub(r"\Aquery:(?:(\d+):)? ", lambda at: f"Line {at[1]}: " if at[1] else "", str(error)),
+        )
+        raise
+
+
+def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run: _Run) -> bytes:
+    site, project, display = compilation.site, compilation.project, Display(compilation)
+    if not typed.query.strip():
+        raise WikigraphError("Type a query, or choose a named one.")
+    query = find_query(project, typed.query, files=False)
+    for name, value in (query.parameters | typed.parameters).items():
+        if value is None:
+            raise WikigraphError(f"Fill in '{name}', and run the query again.")
+    heard = Collected()
+    with lock, _telling(project, heard):
+        text = bind_query(project, query, typed.parameters, lambda: site, today)
+    read = _triples if gives_graph(text) else _solutions
+    try:
+        columns, rows = read(text, run)
+    except QueryFault as error:
+        if error.fault == "refused":  # Binding moves the text about, so ask for the fault in what was typed.
+            read(query.text, run)
+        raise
+    with lock, _telling(project, heard):
+        if rows in ([], [['"false"']]):
+            notice_typos(project, text)
+        cells = [[cell(display, site.paths, term) for term in row] for row in rows[:_MOST_ROWS]]
     return msgspec.json.encode(
-        [
-            {"name": name, "description": each.description, "parameters": each.parameters, "text": each.text}
-            for name, each in project.queries(layers.EXPLORE).items()
-        ]
+        {"columns": columns, "rows": cells, "more": len(rows) > _MOST_ROWS, "notes": heard.notices}
     )
 
 
-def answer(snapshot: Snapshot, typed: Typed, run: Callable[[str, str], bytes]) -> bytes:
-    """`run` takes SPARQL and a media type. Each cell is its text, then its path if it is a page."""
-    site, display = snapshot.compilation.site, Display(snapshot.compilation)
-    query = find_query(site.project, typed.query, files=False)
-    with snapshot.lock:
-        text = bind_query(site.project, query, typed.parameters, lambda: site, snapshot.today)
-    columns, rows = _triples(text, run) if gives_graph(text) else _solutions(text, run)
-    with snapshot.lock:
-        cells = [
-            [(display.name(term), site.paths.get(term)) if term else ("", None) for term in row]
-            for row in rows[:_MOST_ROWS]
-        ]
-    return msgspec.json.encode({"columns": columns, "rows": cells, "more": len(rows) > _MOST_ROWS})
+def cell(display: Display, paths: Mapping[Term, str], term: Term | None) -> tuple[str, str | None]:
+    if term is None:
+        return "", None
+    return display.name(term), node_key(display, paths, term) if is_iri(term) else None
 
 
-def _triples(text: str, run: Callable[[str, str], bytes]) -> tuple[list[str], _Rows]:
+@contextmanager
+def _telling(project: Project, listener: Feedback) -> Iterator[None]:
+    """Hints about a query are for the one who typed it, and not for the server's terminal."""
+    usual, project.feedback = project.feedback, listener
+    try:
+        yield
+    finally:
+        project.feedback = usual
+
+
+def _triples(text: str, run: _Run) -> tuple[list[str], _Rows]:
     syntax = ox.RdfFormat.N_TRIPLES
     quads = islice(ox.parse(run(text, syntax.media_type), syntax), _MOST_ROWS + 1)
     return ["subject", "predicate", "object"], [[term_of(node) for node in quad.triple] for quad in quads]
 
 
-def _solutions(text: str, run: Callable[[str, str], bytes]) -> tuple[list[str], _Rows]:
+def _solutions(text: str, run: _Run) -> tuple[list[str], _Rows]:
     syntax = ox.QueryResultsFormat.JSON
     result = ox.parse_query_results(run(text, syntax.media_type), syntax)
     if isinstance(result, ox.QueryBoolean):

@@ -6,46 +6,75 @@ const SHORTEST_POLL_MS = 1500;
 const app = {
   wiki: null,
   revision: null,
-  graph: new GraphView(),
-  findings: new FindingsView(),
-  sparql: null,
-  lastPage: null,
+  // By the id of its element. A view may `fetch` what it needs, and is then asked to `show` an address.
+  views: { graph: new GraphView(), findings: new FindingsView(), compounding: new TrendView(), found: new SearchView() },
 
-  load(data) {
+  async load(data, textOf) {
     const isFirst = !this.wiki;
-    this.wiki = new Wiki(data);
-    const [errors, warnings] = SEVERITIES.map((severity) => this.wiki.count(severity));
+    const wiki = new Wiki(data, textOf);
+    this.wiki = wiki;
     Object.assign(byId("finding-count"), {
-      textContent: figure(errors + warnings),
-      title: `${counted(errors, "error")}, ${counted(warnings, "warning")}`,
-      className: `pill ${errors ? "error" : "warning"}`,
-      hidden: !(errors + warnings),
+      textContent: figure(wiki.findings.length),
+      title: SEVERITIES.map((severity) => `${severity}: ${figure(wiki.count(severity))}`).join(", "),
+      className: `pill ${SEVERITIES.find((severity) => wiki.count(severity))}`,
+      hidden: !wiki.findings.length,
     });
-    byId("wiki-name").textContent = this.wiki.name;
-    byId("loading").hidden = true;
-    if (isFirst) startSearch(() => this.wiki);
-    this.route(!isFirst);
+    byId("wiki-name").textContent = wiki.name;
+    if (!isFirst) return this.show();
+    startSearch(() => this.wiki);
+    this.catchClicks();
+    return trail.start(() => this.show());
   },
 
-  route(keepPlaces = false) {
-    if (!this.wiki) return;
-    const [, section, encoded = ""] = location.hash.split("/");
-    const key = section === "page" ? new URLSearchParams(`key=${encoded}`).get("key") : "";
-    const views = new Map([
-      ["graph", () => this.graph.show(this.wiki, key, keepPlaces)],
-      ["findings", () => this.findings.show(this.wiki)],
-      ["compounding", () => showTrend(this.wiki)],
-      ["sparql", this.sparql && (() => this.sparql.show(this.wiki, this.lastPage))],
-    ]);
-    const view = views.get(section) ? section : "graph";
-    for (const link of document.querySelectorAll("nav a")) {
-      link.ariaCurrent = link.dataset.view === view ? "page" : null;
-      byId(link.dataset.view).hidden = link.dataset.view !== view;
-    }
-    const page = this.wiki.byKey.get(key);
-    this.lastPage = page ?? this.lastPage;
-    document.title = page ? `${page.title} · ${this.wiki.name}` : this.wiki.name;
-    views.get(view)();
+  async show() {
+    const { wiki } = this;
+    const { step, address: { section } } = trail;
+    const name = section === "search" ? "found" : Object.hasOwn(this.views, section) ? section : "graph";
+    const view = this.views[name];
+    const fetched = await view.fetch?.(wiki, trail.address);
+    if (wiki !== this.wiki || step !== trail.step) return;
+    byId("loading").hidden = true;
+    for (const each of Object.keys(this.views)) byId(each).hidden = each !== name;
+    for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.dataset.view === name ? "page" : null;
+    const page = wiki.byKey.get(trail.address.key);
+    document.title = page ? `${page.title} · ${wiki.name}` : wiki.name;
+    trail.keeping(() => view.show(wiki, trail.address, fetched));
+    if (!trail.settle()) return;
+    byId(`${name}-sheet`)?.focus({ preventScroll: true });
+    view.welcome?.();
+    const chosen = byId(`${name}-menu`)?.querySelector("[aria-current]");
+    chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  },
+
+  catchClicks() {
+    let hasMoved = false;
+    // The second half of a double click would land on whatever the first has brought there.
+    const dropRepeat = (event) => {
+      hasMoved &&= event.detail > 1;
+      if (!hasMoved) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    for (const type of ["mousedown", "click"]) addEventListener(type, dropRepeat, { capture: true });
+    addEventListener("click", (event) => {
+      const link = event.target.closest("a[href^='#/']");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      hasMoved = true;
+      this.open(link);
+    });
+  },
+
+  open(link) {
+    const [from, to] = [trail.address, new Address(link.getAttribute("href"))];
+    // A tab leads back to where its view was left.
+    const last = link.matches("nav a:not([aria-current])") && memory.get(`last ${to.section}`);
+    if (last) return trail.go(last.hash, last.place);
+    const isCarried = (name) => from.section === "page" && to.section === "page" && !(name === "show" && to.params.has("line"));
+    const carried = link.closest(".modes") ? [] : PAGE_PARAMS.filter(isCarried);
+    const menu = link.closest(".menu");
+    const place = menu && { scroll: { [menu.id]: [menu.scrollLeft, menu.scrollTop] } };
+    return trail.go(to.with(Object.fromEntries(carried.map((name) => [name, from.params.getAll(name)]))), place);
   },
 
   async follow() {
@@ -66,7 +95,7 @@ const app = {
     const took = performance.now() - start;
     if (isStale) {
       const response = await ask("data");
-      this.load(await response.json());
+      await this.load(await response.json(), (path) => askJson(`text?${new URLSearchParams({ path })}`));
       this.revision = response.headers.get("X-Revision");
     }
     return took;
@@ -74,20 +103,12 @@ const app = {
 
   start() {
     document.querySelector("#brand img").src = document.querySelector("link[rel=icon]").href;
-    let resizing;
-    addEventListener("hashchange", () => this.route());
-    addEventListener("resize", () => {
-      clearTimeout(resizing);
-      resizing = setTimeout(() => byId("graph").hidden || this.graph.draw(false), 200);
-    });
-    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.route(true);
-    const published = byId("data").textContent;
-    if (published) {
-      document.querySelector("nav [data-view=sparql]").remove();
-      byId("sparql").remove();
-      this.load(JSON.parse(published));
+    const [data, texts] = ["data", "texts"].map((id) => JSON.parse(byId(id).textContent || "null"));
+    if (data) {
+      for (const part of document.querySelectorAll(".served")) part.remove();
+      this.load(data, texts && (async (path) => texts[path]));
     } else {
-      this.sparql = new SparqlView();
+      Object.assign(this.views, { sparql: new SparqlView() });
       this.follow();
     }
   },

@@ -2,9 +2,9 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const figure = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+const isVisible = (element) => element.getClientRects().length > 0;
 
 function shorten(text, most) {
   const letters = [...text];
@@ -12,7 +12,9 @@ function shorten(text, most) {
 }
 
 function fill(parent, ...children) {
-  parent.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const content = new DocumentFragment();
+  for (const child of children.flat(Infinity)) if (child) content.append(child);
+  parent.replaceChildren(content);
   return parent;
 }
 
@@ -20,6 +22,15 @@ function fill(parent, ...children) {
 function el(selector, properties = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = Object.assign(document.createElement(tag), properties);
+  element.classList.add(...classes);
+  return fill(element, children);
+}
+
+// The same for SVG, which takes attributes.
+function svg(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.classList.add(...classes);
   return fill(element, children);
 }
@@ -34,17 +45,23 @@ function grouped(items, keyOf) {
   return groups;
 }
 
-// The first few items, and a button for more.
-function paged(items, first, render) {
-  const list = el("div");
-  const more = el("button.more", { onclick: () => extend(Math.max(first, 200)) });
+// The first few items, and a button for more. How many are shown is part of the reader's place, under `name`.
+function paged(name, items, first, render, list = el("div")) {
+  const more = el("button.more", { name: `more ${name}` });
+  let shown = 0;
   function extend(count) {
-    const shown = list.childElementCount;
-    list.append(...items.slice(shown, shown + count).map(render));
-    more.textContent = `Show more (${figure(items.length - list.childElementCount)})`;
-    more.hidden = list.childElementCount === items.length;
+    for (const item of items.slice(shown, count)) list.append(render(item));
+    shown = Math.min(count, items.length);
+    more.textContent = `Show more (${figure(items.length - shown)})`;
+    more.hidden = shown === items.length;
   }
-  extend(items.length <= first + 2 ? items.length : first);
+  more.addEventListener("click", () => {
+    const last = list.lastElementChild;
+    trail.place.shown[name] = shown + Math.max(first, 200);
+    extend(trail.place.shown[name]);
+    last.nextElementSibling.querySelector("a")?.focus({ preventScroll: true });
+  });
+  extend(trail.place.shown[name] ?? (items.length <= first + 2 ? items.length : first));
   return [list, more];
 }
 
@@ -59,7 +76,50 @@ function dot(group) {
   return mark;
 }
 
-function nodeRow(node, note, hint = node.path ?? node.name) {
-  const title = el("span.grow", {}, node.title);
-  return el("a.row", { href: node.href, title: hint }, dot(node.group), title, note && el("small", {}, note));
+const nodeLink = (node, text = node.title) =>
+  el("a.node", { href: node.href, title: node.path ?? node.name }, dot(node.group), el("span", {}, text));
+
+const nodeRow = (node, note) => el("div.row", {}, nodeLink(node), note && el("small", {}, note));
+
+// A choice in the menu beside a view.
+const menuEntry = (href, isChosen, name, note) =>
+  el("a.row", { href, ariaCurrent: isChosen ? "true" : null }, el("span.grow", {}, name), note && el("small", {}, note));
+
+// Other kinds of address could run a script or start a program.
+function webLink(url, ...children) {
+  if (!/^(https?:\/\/|mailto:)/i.test(url)) return el("span", { title: url }, children);
+  return el("a.web", { href: url, target: "_blank", rel: "noopener noreferrer" }, children);
+}
+
+// Each cell is its text, then the key of the node that it may be.
+function cellContent(wiki, [text, key]) {
+  const node = wiki.byKey.get(key);
+  if (node && node.kind !== "url") return nodeLink(node, text);
+  return key ? webLink(text, text) : text;
+}
+
+function dataTable(name, headings, rows, cellsOf) {
+  const row = (each) => el("tr", {}, cellsOf(each).map((cell) => el("td", {}, cell)));
+  const [body, more] = paged(name, rows, 100, row, el("tbody"));
+  return [el("div.table.scrolls", { id: `${name}-rows` }, el("table", {}, el("thead", {}, el("tr", {}, headings)), body)), more];
+}
+
+async function ask(path, options) {
+  const response = await fetch(`api/${path}`, options).catch(() => {
+    throw new Error("The server does not answer. Is `wikigraph serve` still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+const askJson = async (path, options) => (await ask(path, options)).json();
+const fault = (error) => el("pre.fault", {}, error.message);
+
+const sheet = (view, ...content) => el("div.sheet.scrolls", { id: `${view}-sheet`, tabIndex: -1 }, el("div.column", {}, content));
+
+// Lays a view out as a menu and a sheet, and gives the menu.
+function splitView(view, ...content) {
+  const menu = el("aside.menu.scrolls", { id: `${view}-menu` });
+  fill(byId(view), menu, sheet(view, content));
+  return menu;
 }

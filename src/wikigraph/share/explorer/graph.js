@@ -1,131 +1,149 @@
-// The graph's view: the filters, the toolbar, and the scene that they choose.
+// The view of the graph and of one page: the filters, the toolbar, and the scene that they choose.
 "use strict";
+
+// These go along from one page to the next.
+const PAGE_PARAMS = ["show", "steps", ...FILTER_PARAMS];
 
 class GraphView {
   constructor() {
-    this.depth = 1;
-    this.drawing = new Drawing(byId("canvas"), (node) => (location.hash = node.href));
-    // Indexes and logs link to everything, and so would tie the overview into one knot.
-    const inOverview = (group) => group.isContent || !this.wiki.groups[0].isContent;
-    this.overviewFilter = new Filter({ group: inOverview, inferred: false });
-    this.aroundFilter = new Filter({ group: () => true, inferred: true });
+    this.drawing = new Drawing(byId("canvas"));
     const sample = (kind, text) => el("span", {}, el(`i.line.${kind}`), text);
     fill(byId("key"), sample("typed", "typed edge"), sample("mention", "mention"), sample("inferred", "inferred"),
       el("span", {}, el("i.ring"), "has errors"));
+    byId("panel").addEventListener("pointerover", (event) => {
+      const href = event.pointerType === "mouse" && event.target.closest(".row")?.querySelector("a").getAttribute("href");
+      this.drawing.highlight(this.scene.nodes.find((node) => node.href === href));
+    });
+    byId("panel").addEventListener("pointerleave", () => this.drawing.highlight(null));
+    new ResizeObserver(() => {
+      const { clientWidth, clientHeight } = byId("canvas");
+      const { room } = this.drawing;
+      if (room && clientWidth && (clientWidth !== room.width || clientHeight !== room.height)) this.draw(false);
+    }).observe(byId("canvas"));
   }
 
-  get filter() {
-    return this.focus ? this.aroundFilter : this.overviewFilter;
+  // The page's text, or why there is none.
+  fetch(wiki, { key, params }) {
+    const isRead = wiki.textOf && wiki.byKey.get(key)?.kind === "page" && params.get("show") !== "graph";
+    return isRead ? wiki.textOf(key).catch((error) => error) : null;
   }
 
   // Without a key, the overview.
-  show(wiki, key, keepPlaces) {
-    this.wiki = wiki;
-    this.focus = wiki.byKey.get(key);
-    const lost = key && !this.focus && el("p.notice", {}, `The wiki has no page ${key}.`);
-    fill(byId("panel"), lost, this.focus ? pagePanel(this.focus) : overviewPanel(wiki));
-    if (!keepPlaces) byId("panel").scrollTop = 0;
-    byId("panel").onpointerover = (event) => {
-      const href = event.target.closest("a.row")?.getAttribute("href");
-      this.drawing.highlight(this.scene.nodes.find((node) => node.href === href));
-    };
-    byId("panel").onpointerleave = () => this.drawing.highlight(null);
-    this.draw(keepPlaces);
+  show(wiki, { key, params }, text) {
+    const focus = wiki.byKey.get(key);
+    Object.assign(this, { wiki, focus, isReading: Boolean(text) });
+    byId("graph").className = text ? "reading" : "";
+    const lost = key && !focus && el("p.notice", {}, `The wiki has no page ${key}.`);
+    fill(byId("head"), lost, focus ? pageHead(wiki, focus, this.isReading) : el("h1", {}, wiki.name));
+    fill(byId("text"), text && pageText(wiki, focus, text, Number(params.get("line"))));
+    fill(byId("panel"), focus ? pagePanel(wiki, focus, this.isReading) : overviewPanel(wiki));
+    this.draw(trail.isSettled);
   }
 
-  draw(keepPlaces) {
-    const { wiki, focus, depth, filter } = this;
-    const active = document.activeElement.name;
-    this.scene = focus ? neighbourhoodScene(focus, depth, filter) : overviewScene(wiki, filter);
-    fill(byId("filters"), this.groupChoices(), this.edgeChoices());
-    fill(byId("toolbar"), this.toolbar());
-    if (active) document.getElementsByName(active)[0]?.focus();
-    this.drawing.show(this.scene, keepPlaces);
+  // For a reader who is new to this step.
+  welcome() {
+    byId(this.isReading ? "text" : "panel").focus({ preventScroll: true });
+    byId("text").querySelector(".aimed")?.scrollIntoView({ block: "start" });
   }
 
-  groupChoices() {
-    const members = grouped(this.scene.offered, (node) => node.group);
-    const choices = this.wiki.groups.filter((group) => members.has(group)).map((group) => ({
-      key: `group ${group.key}`,
-      isOn: this.filter.hasGroup(group),
-      mark: dot(group),
-      name: group.name,
-      count: members.get(group).length,
-    }));
-    return this.choiceList("Types", choices, false);
+  draw(mayStay) {
+    const { wiki, focus } = this;
+    const { params } = trail.address;
+    const filter = new Filter(wiki, params, !focus);
+    const room = roomIn(byId("canvas").clientWidth, byId("canvas").clientHeight);
+    const depth = params.get("steps") === "2" && !this.isReading ? 2 : 1;
+    this.scene = focus ? neighbourhoodScene(focus, depth, filter, room) : overviewScene(wiki, filter, room);
+    trail.keeping(() => {
+      fill(byId("filters"), this.typeChoices(), this.edgeChoices());
+      fill(byId("toolbar"), this.toolbar(room));
+      fill(byId("caption"), this.caption(room));
+    });
+    this.drawing.show(this.scene, room, mayStay);
   }
 
+  change(changes) {
+    trail.amend(changes);
+    trail.place.zoom = null;
+    this.draw(false);
+  }
+
+  typeChoices() {
+    const { offered, filter } = this.scene;
+    const members = grouped(offered.flatMap((node) => node.groups), (group) => group);
+    const rows = (isContent) => this.wiki.groups
+      .filter((group) => group.isContent === isContent && members.has(group))
+      .map((group) => this.choiceRow(filter.types, group.key, filter.isUsual(group), dot(group), group.name, members.get(group).length));
+    const others = rows(false);
+    return [this.choiceHeading("Types", filter.types), rows(true), others.length > 0 && [el("h3", {}, "Besides"), others]];
+  }
+
+  // An edge and its inverse share a row. It counts the stated edges, or if there are none the inferred.
   edgeChoices() {
-    const counts = new Map();
-    const add = (relation, count) => counts.set(relation.family, (counts.get(relation.family) ?? 0) + count);
-    if (this.focus) {
-      const edges = this.depth === 1 ? edgesAt(this.focus) : this.scene.nodes.flatMap((node) => node.outgoing);
-      for (const edge of edges) add(edge.relation, edge.inferred ? 0 : 1);
-    } else {
-      for (const relation of this.wiki.relations) add(relation, relation.stated.length / 3);
-    }
-    const choices = [...counts].sort((a, b) => b[1] - a[1]).map(([relation, count]) => ({
-      key: `edge ${relation.name}`,
-      isOn: this.filter.hasFamily(relation),
-      mark: el(`i.line.${relation.isMention ? "mention" : "typed"}`),
-      name: relation.name,
-      hint: relation.definition,
-      count,
-    }));
-    const inferred = { key: "inferred", isOn: this.filter.inferred, mark: el("i.line.inferred"), name: "inferred" };
-    const [heading, ...rows] = this.choiceList("Edges", choices, true);
-    return [heading, this.choiceRow(inferred, null, true), rows];
-  }
-
-  choiceList(title, choices, keepPlaces) {
-    const all = el("button.quiet", { onclick: () => this.choose(choices, () => true, keepPlaces) }, "all");
-    return [el("h3", {}, title, all), choices.map((choice) => this.choiceRow(choice, choices, keepPlaces))];
-  }
-
-  choiceRow(choice, siblings, keepPlaces) {
-    const onchange = () => this.choose([choice], () => !choice.isOn, keepPlaces);
-    const only = () => this.choose(siblings, (each) => each === choice, keepPlaces);
-    return el("div.choice", {},
-      el("label.row", { title: choice.hint || choice.name },
-        el("input", { type: "checkbox", name: choice.key, checked: choice.isOn, onchange }),
-        choice.mark,
-        el("span.grow", {}, choice.name),
-        siblings && el("small", {}, figure(choice.count))),
-      siblings && el("button.quiet", { onclick: only }, "only"));
-  }
-
-  choose(choices, isOn, keepPlaces) {
-    for (const choice of choices) this.filter.choices.set(choice.key, isOn(choice));
-    this.draw(keepPlaces);
-  }
-
-  toolbar() {
-    const reach = (depth) => el("button", {
-      name: `depth ${depth}`,
-      ariaPressed: String(depth === this.depth),
-      onclick: () => {
-        this.depth = depth;
-        this.draw(false);
-      },
-    }, counted(depth, "step"));
-    const zoom = (text, title, factor) => el("button", { title, ariaLabel: title, onclick: () => this.drawing.zoom(factor) }, text);
+    const { filter, focus, depth, nodes } = this.scene;
+    const edges = depth === 1 ? edgesAt(focus) : (focus ? nodes : this.wiki.nodes).flatMap((node) => node.outgoing);
+    const counts = [...grouped(edges, (edge) => edge.relation.family)]
+      .map(([family, own]) => [family, own.filter((edge) => !edge.inferred).length || own.length])
+      .sort((a, b) => b[1] - a[1]);
+    const inferred = el("input", { type: "checkbox", name: "inferred", checked: filter.inferred });
+    inferred.addEventListener("change", () =>
+      this.change({ inferred: inferred.checked === filter.usuallyInferred ? null : inferred.checked ? "yes" : "no" }));
     return [
-      this.focus && el("a.button", { href: "#/" }, "← Overview"),
-      el("span.grow", { id: "caption" }, this.caption()),
-      this.focus && el("div.segments", {}, reach(1), reach(2)),
-      el("div.segments", {}, zoom("−", "Zoom out", 1 / 1.4), zoom("Fit", "Show everything", null), zoom("+", "Zoom in", 1.4)),
+      this.choiceHeading("Edges", filter.edges),
+      el("div.choice", {}, el("label.row", {}, inferred, el("i.line.inferred"), el("span.grow", {}, "inferred"))),
+      counts.map(([family, count]) => {
+        const mark = el(`i.line.${family.isMention ? "mention" : "typed"}`);
+        return this.choiceRow(filter.edges, family.name, true, mark, family.name, count, family.definition);
+      }),
     ];
   }
 
-  caption() {
-    const { nodes, total, ties, focus } = this.scene;
+  choiceHeading(title, selection) {
+    const name = `all ${title.toLowerCase()}`;
+    return el("h3", {}, title, el("button.quiet", { name, ariaLabel: name, onclick: () => this.change(selection.all()) }, "all"));
+  }
+
+  choiceRow(selection, key, isUsual, mark, text, count, hint) {
+    const name = `${selection.noun} ${key}`;
+    const onchange = () => this.change(selection.toggled(key, isUsual));
+    const onclick = () => this.change(selection.just(key));
+    return el("div.choice", {},
+      el("label.row", { title: hint || text },
+        el("input", { type: "checkbox", name, checked: selection.has(key, isUsual), onchange }),
+        mark,
+        el("span.grow", {}, text),
+        el("small", {}, figure(count))),
+      el("button.quiet", { name: `only ${name}`, ariaLabel: `only ${text}`, onclick }, "only"));
+  }
+
+  toolbar({ isSmall }) {
+    const { focus, depth, filter } = this.scene;
+    const reach = (steps) => el("button", {
+      ariaPressed: String(steps === depth),
+      onclick: () => this.change({ steps: steps === 1 ? null : steps }),
+    }, counted(steps, "step"));
+    const zoom = (text, title, factor) => el("button", { title, ariaLabel: title, onclick: () => this.drawing.zoom(factor) }, text);
+    const reset = () => this.change(Object.fromEntries(FILTER_PARAMS.map((name) => [name, null])));
+    return [
+      focus && el("a.button", { href: "#/" }, "← Overview"),
+      filter.isSet && el("button.button", { onclick: reset }, "Reset filters"),
+      el("span.grow"),
+      focus && !this.isReading && el("div.segments", {}, reach(1), reach(2)),
+      !isSmall && el("div.segments", {}, zoom("−", "Zoom out", 1 / 1.4), zoom("Fit", "Show everything", null), zoom("+", "Zoom in", 1.4)),
+    ];
+  }
+
+  caption({ isSmall }) {
+    const { nodes, eligible, ties, focus, filter } = this.scene;
     if (focus) {
-      const neighbours = counted(total - 1, "neighbour");
-      return nodes.length < total ? `The closest ${nodes.length - 1} of ${neighbours}` : neighbours;
+      const neighbours = counted(eligible.length, "neighbour");
+      return nodes.length <= eligible.length ? `The closest ${nodes.length - 1} of ${neighbours}` : neighbours;
     }
-    if (!total) return "No type is ticked.";
-    const pages = nodes.length < total ? `The ${nodes.length} most linked of ${counted(total, "page")}` : counted(total, "page");
-    const isThinned = ties.some((tie) => !tie.isDrawn);
-    return isThinned ? `${pages}, strongest links only. Point at one for all its links.` : `${pages}. Click one to open it.`;
+    if (!eligible.length) return "Nothing passes these filters.";
+    const byKind = grouped([...eligible].sort(pagesFirst), (node) => NOT_PAGES[node.kind] ?? "page");
+    const all = new Intl.ListFormat("en-GB").format([...byKind].map(([noun, own]) => counted(own.length, noun)));
+    const { isNarrowed } = filter.edges;
+    const part = nodes.length === eligible.length ? "" : isNarrowed ? `${nodes.length} of ` : `The ${nodes.length} most linked of `;
+    const isThinned = !isSmall && ties.some((tie) => !tie.isDrawn);
+    return `${part}${all}${isNarrowed ? " with these edges" : ""}${isThinned ? ", strongest links only. Point at one for all its links." : ""}`;
   }
 }

@@ -13,7 +13,6 @@ function overviewPanel(wiki) {
     nodes.length > 0 && [el("h3", {}, title), nodes.map((node) => nodeRow(node, note(node)))];
   const backlinks = (node) => figure(node.backlinks);
   return [
-    el("h1", {}, wiki.name),
     el("div.tiles", {},
       tile(figure(wiki.pages.length), "pages"),
       tile(figure(links), "stated edges"),
@@ -37,46 +36,62 @@ function healthTile(wiki) {
   return health;
 }
 
-function pagePanel(node) {
+function pageHead(wiki, node, isReading) {
   const kinds = node.kind === "page" ? (node.types.length ? node.types : ["untyped"]) : [node.group.name];
-  const isWebLink = node.kind === "url" && /^https?:\/\//i.test(node.name);
-  const worstFirst = (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-  // An inferred edge that has an inverse already shows as going out.
-  const incoming = node.incoming.filter((edge) => !(edge.inferred && edge.relation.inverse));
+  const mode = (name, show, isChosen) =>
+    el("a", { href: trail.address.with({ show, line: null }), ariaCurrent: isChosen ? "true" : null }, name);
   return [
-    el("p.kind", {}, dot(node.group), [...kinds, ...(node.status ?? [])].join(" · ")),
-    el("h1", {}, node.title),
+    el("div.kind", {},
+      dot(node.group),
+      el("span.grow", {}, [...kinds, ...(node.status ?? [])].join(" · ")),
+      wiki.textOf && node.kind === "page" && el("div.segments.modes", {}, mode("Text", null, isReading), mode("Graph", "graph", !isReading))),
+    el("h1", {}, node.kind === "url" ? webLink(node.name, node.name) : node.title),
     node.path && el("p.path", {}, node.path, node.modified && ` · updated ${node.modified[0]}`),
-    isWebLink && el("a.button", { href: node.name, target: "_blank", rel: "noopener noreferrer" }, "Open ↗"),
-    node.description?.map((text) => el("p.description", {}, text)),
-    node.tags.length > 0 && el("p.tags", {}, node.tags.map((tag) => el("button.tag", { onclick: () => searchFor(`#${tag}`) }, `#${tag}`))),
-    node.findings.length > 0 && [
-      el("h3", {}, "Findings", el("small", {}, figure(node.findings.length))),
-      paged([...node.findings].sort(worstFirst), 2, (finding) => findingCard(finding, false)),
-    ],
-    edgeSection("Outgoing", node.outgoing, node),
-    edgeSection("Incoming", incoming, node),
   ];
 }
 
-function edgeSection(title, edges, node) {
-  const byRelation = [...grouped(edges, (edge) => edge.relation)];
-  // What the author typed comes first, then what follows from it, then mere mentions.
+function pageSummary(node) {
+  const tag = (name) => el("a.tag", { href: addressOf("#/search", { words: `#${name}` }) }, `#${name}`);
+  return [
+    node.description?.map((text) => el("p.description", {}, text)),
+    node.tags.length > 0 && el("p.tags", {}, node.tags.map(tag)),
+  ];
+}
+
+// While the text is read, the summary and the findings are there.
+function pagePanel(wiki, node, isReading) {
+  return [
+    !isReading && pageSummary(node),
+    !isReading && node.findings.length > 0 && [
+      el("h3", {}, "Findings", el("small", {}, figure(node.findings.length))),
+      paged("findings", [...node.findings].sort(worstFirst), 2, (finding) => findingCard(finding, lineLink(wiki, node, finding.line))),
+    ],
+    edgeSection(wiki, "Outgoing", node.outgoing, node),
+    edgeSection(wiki, "Incoming", node.incoming, node),
+  ];
+}
+
+function edgeSection(wiki, title, edges, node) {
+  // Pages come before files and URLs. Then typed edges come first, then what follows from them, then mentions.
   const rank = ([relation, own]) => (relation.isMention ? 2 : Number(own[0].inferred));
-  byRelation.sort((a, b) => rank(a) - rank(b) || a[0].name.localeCompare(b[0].name));
+  const order = (a, b) => pagesFirst(farEnd(a, node), farEnd(b, node)) || a.inferred - b.inferred;
+  const byRelation = [...grouped([...edges].sort(order), (edge) => edge.relation)];
+  byRelation.sort((a, b) => pagesFirst(farEnd(a[1][0], node), farEnd(b[1][0], node)) || rank(a) - rank(b) || a[0].name.localeCompare(b[0].name));
   return [
     el("h3", {}, title, el("small", {}, figure(edges.length))),
     byRelation.map(([relation, own]) => [
       el("h4", { title: relation.definition }, relation.name),
-      paged(own, ROWS_AT_FIRST, (edge) => edgeRow(edge, node)),
+      paged(`${title} ${relation.name}`, own, ROWS_AT_FIRST, (edge) => edgeRow(wiki, edge, node)),
     ]),
   ];
 }
 
-function edgeRow(edge, node) {
-  if (!edge.inferred) return nodeRow(farEnd(edge, node), `line ${edge.origin}`, `Stated at ${edge.from.path}:${edge.origin}`);
-  const reason = edge.origin.replaceAll("`", "");
-  const row = nodeRow(farEnd(edge, node), reason, `Inferred: ${reason}`);
-  row.classList.add("is-inferred");
-  return row;
+function edgeRow(wiki, edge, node) {
+  const origin = edge.inferred ? el("i.reason", {}, edge.origin.replaceAll("`", "")) : lineLink(wiki, edge.from, edge.origin);
+  return nodeRow(farEnd(edge, node), origin);
+}
+
+function lineLink(wiki, node, line) {
+  const title = `${node.path}:${line}`;
+  return el(wiki.textOf ? "a.to-line" : "span", wiki.textOf ? { href: wiki.hrefAt(node, line), title } : { title }, `line ${line}`);
 }

@@ -1,55 +1,111 @@
 // Choosing what to draw. However large the wiki, a scene is small enough to read.
 "use strict";
 
-const WHOLE_WIKI_UP_TO = 300;
-const MOST_HUBS = 80;
-const MOST_AROUND = { 1: 36, 2: 80 };
 const TIES_KEPT = 2;
 const ALL_TIES_UP_TO = 60;
+const PARTNERS_AT_FIRST = 6;
+const FILTER_PARAMS = ["only-type", "no-type", "with-type", "only-edge", "no-edge", "inferred"];
+
+// What the address says to draw, of types or of edges: only some, or the usual ones less some and plus others.
+class Selection {
+  constructor(params, noun) {
+    this.noun = noun;
+    [this.only, this.without, this.besides] = ["only", "no", "with"].map((word) => params.getAll(`${word}-${noun}`));
+    this.isNarrowed = this.only.length + this.without.length > 0;
+  }
+
+  has(key, isUsual) {
+    if (this.only.length) return this.only.includes(key);
+    return isUsual ? !this.without.includes(key) : this.besides.includes(key);
+  }
+
+  // These give the changes to the address.
+  all() {
+    return { [`only-${this.noun}`]: null, [`no-${this.noun}`]: null, [`with-${this.noun}`]: null };
+  }
+
+  just(key) {
+    return { ...this.all(), [`only-${this.noun}`]: key };
+  }
+
+  toggled(key, isUsual) {
+    const [word, keys] = this.only.length ? ["only", this.only] : isUsual ? ["no", this.without] : ["with", this.besides];
+    const left = keys.includes(key) ? keys.filter((each) => each !== key) : [...keys, key];
+    return { [`${word}-${this.noun}`]: word === "only" && !left.length ? "" : left };
+  }
+}
 
 class Filter {
-  // `choices` has what the user ticked or unticked, by key. `defaults` decides the rest.
-  constructor(defaults) {
-    this.defaults = defaults;
-    this.choices = new Map();
+  constructor(wiki, params, isOverview) {
+    this.types = new Selection(params, "type");
+    this.edges = new Selection(params, "edge");
+    this.isSet = FILTER_PARAMS.some((name) => params.has(name));
+    const chosen = wiki.relations.filter((relation) => this.edges.only.includes(relation.name));
+    // Indexes and logs link to everything, and so would tie the overview into one knot.
+    // But a typed edge that was asked for may well lead to one, or to a file.
+    this.showsAllKinds = !isOverview || !wiki.groups[0].isContent || (chosen.length > 0 && !chosen.some((each) => each.isMention));
+    this.usuallyInferred = !isOverview || chosen.some((family) => !family.hasStated);
+    this.inferred = params.has("inferred") ? params.get("inferred") === "yes" : this.usuallyInferred;
+  }
+
+  isUsual(group) {
+    return group.isContent || this.showsAllKinds;
   }
 
   hasGroup(group) {
-    return this.choices.get(`group ${group.key}`) ?? this.defaults.group(group);
+    return this.types.has(group.key, this.isUsual(group));
   }
 
-  hasFamily(relation) {
-    return this.choices.get(`edge ${relation.name}`) ?? true;
-  }
-
-  get inferred() {
-    return this.choices.get("inferred") ?? this.defaults.inferred;
+  // The first of its groups that is shown, if any.
+  groupOf(node) {
+    return node.groups.find((group) => this.hasGroup(group));
   }
 
   hasEdge(edge) {
-    return edge.from !== edge.to && this.hasFamily(edge.relation.family) && (this.inferred || !edge.inferred);
+    return edge.from !== edge.to && this.edges.has(edge.relation.family.name, true) && (this.inferred || !edge.inferred);
   }
 }
 
-function overviewScene(wiki, filter) {
-  const eligible = wiki.nodes.filter((node) => filter.hasGroup(node.group)).sort(byBacklinks);
-  const nodes = eligible.length <= WHOLE_WIKI_UP_TO ? eligible : eligible.slice(0, MOST_HUBS);
-  return { nodes, total: eligible.length, ties: tiesAmong(nodes, filter), offered: wiki.nodes };
+// `room` says how many nodes fit: `whole` if that is all of them, else `some`.
+function overviewScene(wiki, filter, room) {
+  let eligible = wiki.nodes.filter((node) => filter.groupOf(node)).sort(byBacklinks);
+  let pick = () => eligible.slice(0, room.some);
+  if (filter.edges.isNarrowed) {
+    const partners = new Map(eligible.map((node) => [node, closestFirst([node], filter)]));
+    eligible = eligible.filter((node) => partners.get(node).length);
+    pick = () => withPartners(eligible, partners, room.some);
+  }
+  const nodes = eligible.length <= room.whole ? eligible : pick();
+  return { filter, nodes, eligible, ties: tiesAmong(nodes, filter), offered: wiki.nodes };
 }
 
-function neighbourhoodScene(focus, depth, filter) {
+// The nodes with most edges may have none among themselves, so each brings some of its partners.
+function withPartners(nodes, partners, most) {
+  const picked = new Set();
+  const busiest = [...nodes].sort((a, b) => partners.get(b).length - partners.get(a).length);
+  for (const share of [PARTNERS_AT_FIRST, most]) {
+    for (const node of busiest) {
+      if (picked.size > most - 2) return [...picked].sort(byBacklinks);
+      for (const each of [node, ...partners.get(node).slice(0, share)]) if (picked.size < most) picked.add(each);
+    }
+  }
+  return [...picked].sort(byBacklinks);
+}
+
+function neighbourhoodScene(focus, depth, filter, room) {
   const reached = new Set([focus]);
   const offered = new Set();
   let rim = [focus];
   for (let step = 0; step < depth; step++) {
     // Going on through an index would bring in the whole wiki.
-    const from = rim.filter((node) => node === focus || node.isContent).slice(0, MOST_AROUND[depth]);
+    const from = rim.filter((node) => node === focus || node.isContent);
     for (const node of from) for (const edge of edgesAt(node)) offered.add(farEnd(edge, node));
     rim = closestFirst(from, filter).filter((node) => !reached.has(node));
     for (const node of rim) reached.add(node);
   }
-  const nodes = [...reached].slice(0, MOST_AROUND[depth] + 1);
-  return { focus, depth, nodes, total: reached.size, ties: tiesAmong(nodes, filter), offered: [...offered] };
+  const eligible = [...reached].slice(1);
+  const nodes = [focus, ...eligible.slice(0, depth === 1 ? room.around : room.some - 1)];
+  return { filter, focus, depth, nodes, eligible, ties: tiesAmong(nodes, filter), offered: [...offered] };
 }
 
 function closestFirst(nodes, filter) {
@@ -57,11 +113,11 @@ function closestFirst(nodes, filter) {
   for (const node of nodes) {
     for (const edge of edgesAt(node)) {
       const other = farEnd(edge, node);
-      if (!filter.hasEdge(edge) || !filter.hasGroup(other.group)) continue;
+      if (!filter.hasEdge(edge) || !filter.groupOf(other)) continue;
       closeness.set(other, (closeness.get(other) ?? 0) + (edge.relation.isMention ? 1 : 3));
     }
   }
-  return [...closeness.keys()].sort((a, b) => closeness.get(b) - closeness.get(a) || byBacklinks(a, b));
+  return [...closeness.keys()].sort((a, b) => pagesFirst(a, b) || closeness.get(b) - closeness.get(a) || byBacklinks(a, b));
 }
 
 // A tie is all the edges between two nodes.

@@ -1,7 +1,7 @@
 // Finding a page by its title, name, aliases, path, tags or description.
 "use strict";
 
-const MOST_MATCHES = 30;
+const MOST_SUGGESTED = 8;
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
 
 function matchesFor(wiki, typed) {
@@ -20,9 +20,25 @@ function matchesFor(wiki, typed) {
   return scored.sort((a, b) => b.score - a.score || byBacklinks(a.node, b.node)).map(({ node }) => node);
 }
 
-function searchFor(text) {
-  byId("search").value = text;
-  byId("search").focus();
+// The path stands on a line of its own, since it may be all that tells two pages apart.
+function matchRow(node) {
+  return el("a.match", { href: node.href }, dot(node.group), el("span", {}, node.title, el("small", {}, node.path ?? node.group.name)));
+}
+
+class SearchView {
+  constructor() {
+    this.content = el("div");
+    fill(byId("found"), sheet("found", this.content));
+  }
+
+  show(wiki, { params }) {
+    const words = params.get("words") ?? "";
+    const nodes = matchesFor(wiki, words);
+    fill(this.content,
+      el("h1", {}, words),
+      el("h3", {}, "By title, path or tag", el("small", {}, figure(nodes.length))),
+      nodes.length ? paged("names", nodes, 50, matchRow) : el("p.lead", {}, "No page matches."));
+  }
 }
 
 function startSearch(currentWiki) {
@@ -32,17 +48,19 @@ function startSearch(currentWiki) {
 
   function select(index) {
     selected = (index + rows.length) % rows.length;
-    rows.forEach((row, at) => (row.ariaSelected = String(at === selected)));
+    rows.forEach((row, at) => Object.assign(row, { id: `match-${at}`, role: "option", ariaSelected: String(at === selected) }));
+    input.setAttribute("aria-activedescendant", rows[selected]?.id ?? "");
     rows[selected]?.scrollIntoView({ block: "nearest" });
   }
 
   function update() {
-    list.hidden = !input.value.trim() || document.activeElement !== input;
+    const words = input.value.trim();
+    list.hidden = !words || document.activeElement !== input;
     input.ariaExpanded = String(!list.hidden);
-    const found = list.hidden ? [] : matchesFor(currentWiki(), input.value);
-    rows = found.slice(0, MOST_MATCHES).map((node) => Object.assign(nodeRow(node, node.path ?? node.group.name), { role: "option" }));
-    const rest = found.length - rows.length;
-    fill(list, rows, !found.length && el("p", {}, "No page matches."), rest > 0 && el("p", {}, `and ${figure(rest)} more`));
+    const found = list.hidden ? [] : matchesFor(currentWiki(), words);
+    const everything = el("a.match.all", { href: addressOf("#/search", { words }) }, `All results (${figure(found.length)})`);
+    rows = list.hidden ? [] : [...found.slice(0, MOST_SUGGESTED).map(matchRow), everything];
+    fill(list, rows);
     select(0);
   }
 
@@ -51,8 +69,8 @@ function startSearch(currentWiki) {
     input.blur();
   }
 
-  input.oninput = input.onfocus = input.onblur = update;
-  input.onkeydown = (event) => {
+  for (const type of ["input", "focus", "blur"]) input.addEventListener(type, update);
+  input.addEventListener("keydown", (event) => {
     const actions = {
       ArrowDown: () => select(selected + 1),
       ArrowUp: () => select(selected - 1),
@@ -62,11 +80,11 @@ function startSearch(currentWiki) {
     if (event.isComposing || !actions[event.key]) return;
     event.preventDefault();
     actions[event.key]();
-  };
-  list.onmousedown = (event) => event.preventDefault(); // Else the list would close before the click lands.
-  list.onclick = () => setTimeout(close);
+  });
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // Else the list would close before the click lands.
+  list.addEventListener("click", close);
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target.matches("textarea, input:not([type=checkbox])")) return;
+    if (event.key !== "/" || event.target.matches("textarea, select, input:not([type=checkbox])")) return;
     event.preventDefault();
     input.focus();
   });

@@ -1,4 +1,5 @@
 // The SPARQL box, with the named queries. It needs `wikigraph serve`.
+// The address holds the query that ran, and the reader's place holds what was typed since.
 "use strict";
 
 const OWN_QUERY = {
@@ -8,94 +9,137 @@ const OWN_QUERY = {
   text: "SELECT ?type (COUNT(?page) AS ?pages) WHERE {\n  ?page a wg:ContentPage, ?type .\n}\nGROUP BY ?type\nORDER BY DESC(?pages)\n",
 };
 
-async function ask(path, options) {
-  const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("The server does not answer. Is `wikigraph serve` still running?");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+const editable = (query) => query.text.replace(/^# description:.*\n+/, "");
+
+// What the server is asked, of which only the latest answer counts. Rows are marked for as long as they are out of date.
+class Results {
+  constructor(id) {
+    this.element = el("div.results", { id, ariaLive: "polite" });
+  }
+
+  // `request` is any value that tells one question from another.
+  async show(wiki, request, fetchAndRender) {
+    const [question, step, place] = [JSON.stringify(request), trail.step, trail.isSettled ? null : { ...trail.place }];
+    const turn = Symbol("turn");
+    this.turn = turn;
+    const isSame = question === this.question;
+    if (isSame && wiki === this.wiki && this.render) {
+      fill(this.element, this.render());
+      return;
+    }
+    Object.assign(this, { question, wiki, render: null });
+    if (!isSame) fill(this.element);
+    this.mark(isSame ? "The wiki has changed. Asking again…" : "Running…");
+    let failure;
+    const render = await fetchAndRender().catch((error) => {
+      failure = error;
+    });
+    if (this.turn !== turn) return;
+    this.render = render;
+    this.mark(null);
+    if (trail.step !== step) return;
+    trail.keeping(() => fill(this.element, failure ? fault(failure) : render()));
+    if (place?.scroll.window) trail.restore(place); // There was nothing to scroll to until now.
+  }
+
+  mark(note) {
+    this.element.dataset.note = note ?? "";
+  }
 }
 
 class SparqlView {
   constructor() {
-    this.menu = el("aside");
     this.heading = el("div");
-    this.editor = el("textarea", { ariaLabel: "SPARQL", spellcheck: false });
+    this.editor = el("textarea", { name: "text", ariaLabel: "SPARQL", spellcheck: false, autocapitalize: "off" });
     this.fields = el("div.fields");
-    this.result = el("div", { id: "result", ariaLive: "polite" });
+    this.results = new Results("result");
     const form = el("form", {}, this.editor, el("div.actions", {}, el("button.primary", {}, "Run"), this.fields));
-    form.onsubmit = (event) => {
+    form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.run();
-    };
-    form.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
     });
-    fill(byId("sparql"), this.menu, el("div.sheet", {}, el("div.column", {}, this.heading, form, this.result)));
+    form.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      this.run();
+    });
+    form.addEventListener("input", () => {
+      trail.place.draft = this.typed();
+      if (this.chosen === OWN_QUERY) memory.set("own query", this.editor.value);
+      this.markDraft();
+    });
+    this.menu = splitView("sparql", this.heading, form, this.results.element);
   }
 
-  // `page` is the one last opened, which a query about a page starts with.
-  async show(wiki, page) {
-    Object.assign(this, { wiki, page });
-    try {
-      this.queries = await (await ask("queries")).json();
-    } catch (error) {
-      this.queries = [];
-      fill(this.result, el("pre.fault", {}, error.message));
-    }
-    if (this.chosen) this.showMenu();
-    else this.choose(OWN_QUERY);
+  fetch() {
+    return askJson("queries").catch((error) => error);
   }
 
-  showMenu() {
-    const entry = (query) => el("button.row", {
-      title: query.description,
-      ariaPressed: String(query.name === this.chosen.name),
-      onclick: () => this.choose(query),
-    }, el("span.grow", {}, query.name), el("small", {}, Object.keys(query.parameters).join(", ")));
-    fill(this.menu, entry(OWN_QUERY), el("h3", {}, "Named queries"), this.queries.map(entry));
+  async show(wiki, { params }, fetched) {
+    const queries = fetched instanceof Error ? [] : fetched;
+    const name = params.get("query");
+    const unknown = { ...OWN_QUERY, name, description: "", text: "", fault: `There is no query named '${name}'.` };
+    const chosen = name ? (queries.find((query) => query.name === name) ?? unknown) : OWN_QUERY;
+    const usual = (chosen === OWN_QUERY && memory.get("own query")) || editable(chosen);
+    const values = Object.entries(chosen.parameters).map(([key, preset]) => [key, params.get(`$${key}`) ?? preset ?? exampleOf(wiki, key)]);
+    Object.assign(this, { chosen, asked: { query: params.get("text") ?? usual, parameters: Object.fromEntries(values) } });
+    if (chosen === OWN_QUERY) trail.amend({ text: this.asked.query });
+    const entry = (query, href) => menuEntry(href, query === chosen, query.name, query.fault ? "⚠ unreadable" : Object.keys(query.parameters).join(", "));
+    fill(this.menu, entry(OWN_QUERY, "#/sparql"), el("h3", {}, "Named queries"),
+      queries.map((query) => entry(query, addressOf("#/sparql", { query: query.name }))));
+    fill(this.heading, el("h1", {}, chosen.name), el("p.lead", {}, chosen.description), fetched instanceof Error && fault(fetched));
+    this.fillForm(trail.place.draft ?? this.asked);
+    const parameters = Object.fromEntries(values.filter(([, value]) => value.trim()));
+    await this.results.show(wiki, [this.asked, chosen.fault], async () => {
+      if (chosen.fault && !params.has("text")) throw new Error(chosen.fault);
+      const answer = await askJson("query", { method: "POST", body: JSON.stringify({ ...this.asked, parameters }) });
+      return () => answerTable(wiki, answer);
+    });
+    this.markDraft();
   }
 
-  choose(query) {
-    if (this.chosen === OWN_QUERY) OWN_QUERY.text = this.editor.value;
-    this.chosen = query;
-    this.showMenu();
-    this.editor.value = query.text.replace(/^# description:.*\n+/, "");
-    this.editor.rows = Math.min(18, Math.max(7, this.editor.value.split("\n").length));
-    fill(this.heading, el("h1", {}, query.name), el("p.lead", {}, query.description));
-    fill(this.fields, Object.entries(query.parameters).map(([name, preset]) =>
-      el("label", {}, name, el("input", { name, value: preset ?? this.example(name), spellcheck: false }))));
-    this.run();
+  // A form that has this already is left alone, and so is the caret.
+  fillForm(wanted) {
+    if (JSON.stringify(wanted) === JSON.stringify(this.typed())) return;
+    this.editor.value = wanted.query;
+    this.editor.rows = Math.min(18, Math.max(7, wanted.query.split("\n").length));
+    fill(this.fields, Object.entries(wanted.parameters).map(([name, value]) =>
+      el("label", {}, name, el("input", { name, value, spellcheck: false, autocapitalize: "off" }))));
   }
 
-  example(parameter) {
-    const pages = [this.page, ...[...this.wiki.pages].sort(byBacklinks)].filter((node) => node?.kind === "page");
-    const read = { page: (node) => node.name, type: (node) => node.types[0], tag: (node) => node.tags[0] };
-    return Object.hasOwn(read, parameter) ? (pages.map(read[parameter]).find(Boolean) ?? "") : "";
+  typed() {
+    const given = [...this.fields.querySelectorAll("input")].map((input) => [input.name, input.value]);
+    return { query: this.editor.value, parameters: Object.fromEntries(given) };
   }
 
-  async run() {
-    const given = [...this.fields.querySelectorAll("input")].filter((input) => input.value.trim());
-    const parameters = Object.fromEntries(given.map((input) => [input.name, input.value]));
-    const request = { method: "POST", body: JSON.stringify({ query: this.editor.value, parameters }) };
-    this.latest = request;
-    fill(this.result, el("p.lead", {}, "Running…"));
-    const shown = await ask("query", request)
-      .then(async (response) => this.table(await response.json()))
-      .catch((error) => el("pre.fault", {}, error.message));
-    if (this.latest === request) fill(this.result, shown);
+  markDraft() {
+    const isEdited = JSON.stringify(this.typed()) !== JSON.stringify(this.asked);
+    if (this.results.render) this.results.mark(isEdited ? "These rows are from before your change. Run the query again." : null);
   }
 
-  table({ columns, rows, more }) {
-    const cell = ([text, path]) => {
-      const node = this.wiki.byKey.get(path);
-      return el("td", {}, node ? el("a", { href: node.href }, dot(node.group), text) : text);
-    };
-    return [
-      el("p.lead", {}, more ? `The first ${counted(rows.length, "row")}. /sparql gives them all.` : counted(rows.length, "row")),
-      rows.length > 0 && el("div.table", {}, el("table", {},
-        el("thead", {}, el("tr", {}, columns.map((name) => el("th", {}, name)))),
-        el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell)))))),
-    ];
+  run() {
+    const { query, parameters } = this.typed();
+    const values = Object.fromEntries(Object.entries(parameters).map(([name, value]) => [`$${name}`, value]));
+    const isAsNamed = this.chosen !== OWN_QUERY && query === editable(this.chosen);
+    this.results.question = null;
+    trail.place.draft = null;
+    trail.go(trail.address.with({ ...values, text: isAsNamed ? null : query }), trail.look());
   }
+}
+
+// A value to start with: of the page last opened, or else of the most linked.
+function exampleOf(wiki, parameter) {
+  const opened = wiki.byKey.get(new Address(memory.get("last page")?.hash ?? "").key);
+  const pages = [opened, ...[...wiki.pages].sort(byBacklinks)].filter((node) => node?.kind === "page");
+  const read = { page: (node) => node.name, type: (node) => node.types[0], tag: (node) => node.tags[0] };
+  return Object.hasOwn(read, parameter) ? (pages.map(read[parameter]).find(Boolean) ?? "") : "";
+}
+
+function answerTable(wiki, { columns, rows, more, notes }) {
+  const count = counted(rows.length, "row");
+  return [
+    notes.map((note) => el("p.notice", {}, note)),
+    el("p.lead", {}, more ? withCode(`The first ${count}. \`wikigraph query\` gives them all.`) : count),
+    rows.length > 0 && dataTable("answer", columns.map((name) => el("th", {}, name)), rows, (row) => row.map((cell) => cellContent(wiki, cell))),
+  ];
 }

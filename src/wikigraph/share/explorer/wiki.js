@@ -6,10 +6,13 @@ const PALETTE = [
   "#84cc16", "#ea580c", "#4f46e5", "#0f766e", "#a16207", "#be123c",
 ];
 const NOT_PAGES = { missing: "missing page", file: "file", url: "URL" };
+const KINDS = ["page", ...Object.keys(NOT_PAGES)];
 const SEVERITIES = ["error", "warning", "info"];
 
 class Wiki {
-  constructor(data) {
+  // `textOf` fetches a page's text by its path. There is none if the wiki was published without text.
+  constructor(data, textOf) {
+    this.textOf = textOf;
     this.name = data.name;
     this.today = data.today;
     this.compounding = data.compounding;
@@ -28,6 +31,7 @@ class Wiki {
     // An edge and its inverse share one filter, named after the one that authors write more.
     const inverse = this.relations.find((other) => other.name === relation.inverse) ?? relation;
     relation.family = inverse.family ?? (inverse.stated.length > relation.stated.length ? inverse : relation);
+    relation.family.hasStated ||= relation.stated.length > 0;
     for (const [numbers, inferred] of [[relation.stated, false], [relation.inferred, true]]) {
       for (let at = 0; at < numbers.length; at += 3) {
         const edge = { from: this.nodes[numbers[at]], to: this.nodes[numbers[at + 1]], relation, inferred };
@@ -45,6 +49,11 @@ class Wiki {
     return finding;
   }
 
+  // The address of a page, at a line if its text can be read.
+  hrefAt(node, line) {
+    return addressOf(node.href, { line: this.textOf && line ? line : null });
+  }
+
   count(severity) {
     return this.findings.filter((finding) => finding.severity === severity).length;
   }
@@ -57,23 +66,30 @@ function unpackNode(packed, id) {
 }
 
 // Pages without a type go by their folder, so that an untyped wiki has colours too.
-function groupName(node) {
-  if (node.kind !== "page") return NOT_PAGES[node.kind];
+function groupNames(node) {
+  if (node.kind !== "page") return [NOT_PAGES[node.kind]];
   const folders = node.path.split("/").slice(0, -1).slice(0, 2);
-  return node.types[0] ?? (folders.length ? `${folders.join("/")}/` : "untyped");
+  return node.types.length ? node.types : [folders.length ? `${folders.join("/")}/` : "untyped"];
 }
 
+// A page is in the group of each of its types, and has the colour of the first.
 function groupNodes(nodes) {
-  const byName = grouped(nodes, (node) => `${node.kind} ${node.isContent} ${groupName(node)}`);
-  const groups = [...byName].map(([key, members]) => {
-    const { kind, isContent = false } = members[0];
-    const group = { key, name: groupName(members[0]), kind, isContent, size: members.length };
-    for (const node of members) node.group = group;
-    return group;
-  });
-  const rank = (group) => (group.isContent ? 0 : group.kind === "page" ? 1 : 2);
+  const byKey = new Map();
+  for (const node of nodes) {
+    const { kind, isContent = false } = node;
+    node.groups = groupNames(node).map((name) => {
+      const key = isContent ? name : `(${name})`;
+      if (!byKey.has(key)) byKey.set(key, { key, name, kind, isContent, size: 0 });
+      byKey.get(key).size += 1;
+      return byKey.get(key);
+    });
+    [node.group] = node.groups;
+  }
+  const groups = [...byKey.values()];
+  const rank = (group) => (group.isContent ? -1 : KINDS.indexOf(group.kind));
   groups.sort((a, b) => rank(a) - rank(b) || b.size - a.size || a.name.localeCompare(b.name));
   groups.forEach((group, index) => {
+    group.rank = index;
     const plain = group.kind === "missing" ? "#ef4444" : "#94a3b8";
     group.colour = group.isContent ? (PALETTE[index] ?? `hsl(${(index * 137) % 360} 35% 58%)`) : plain;
   });
@@ -88,3 +104,4 @@ function countBacklinks(node) {
 const byBacklinks = (a, b) => b.backlinks - a.backlinks || a.id - b.id;
 const edgesAt = (node) => [...node.outgoing, ...node.incoming];
 const farEnd = (edge, node) => (edge.from === node ? edge.to : edge.from);
+const pagesFirst = (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
