@@ -98,11 +98,20 @@ def test_every_mention_of_a_page_is_a_link_in_the_text(sample_wiki):
 
 
 def test_any_mix_of_markup_gives_a_shallow_tree_with_its_last_words(folder):
-    pieces = (
-        "[[ ]] b | ] [ ( ) ! ` * > - # $ <a href=b> </a> <br> <div> \\ é &#xFDD0; 0 &#xFDD1; [^1]".split()
-    )
+    pieces = [
+        *"b|][()!`*>-#$\\é0 \n",
+        "[[",
+        "]]",
+        "[^1]",
+        "<a href=b>",
+        "</a>",
+        "<br>",
+        "<div>",
+        "&#xFDD0;",
+        "&#xFDD1;",
+    ]
     chance = random.Random(1)
-    pages = {f"{n}.md": "".join(chance.choices([*pieces, " ", "\n", "<a href=b>"], k=60)) for n in range(300)}
+    pages = {f"{n}.md": "".join(chance.choices(pieces, k=60)) for n in range(300)}
     pages |= {"deep.md": "> " * 5000 + "x", "links.md": "<a href=b>*" * 500 + "x" + "*" * 500}
     texts = PageTexts(folder.write({name: text + "\n\nLast" for name, text in pages.items()}).compile())
     assert [name for name in pages if b"Last" not in msgspec.json.encode(texts.of(name))] == []

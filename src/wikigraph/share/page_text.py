@@ -164,7 +164,7 @@ class _Body:
         line_ends = _line_ends(source)
         events: Any = _PARSER.events_with_range(source.decode())
         for event, span in events:
-            ((kind, detail),) = event.items() if isinstance(event, dict) else ((event, None),)
+            kind, detail = _variant(event)
             line = bisect_right(line_ends, span["start"]) + 1
             if kind == "Start":
                 self._start(detail, line)
@@ -213,7 +213,7 @@ class _Body:
         return ["a", self._destination(first), second or first] if on_line else None
 
     def _start(self, detail: Any, line: int) -> None:
-        ((kind, about),) = detail.items() if isinstance(detail, dict) else ((detail, None),)
+        kind, about = _variant(detail)
         element: Element
         if kind == "Heading":
             element = [about["level"].lower(), {"line": line}]
@@ -351,6 +351,11 @@ class _Body:
 
     def _as_written(self, text: str) -> str:
         return _HELD.sub(lambda match: self._piece(match)[0], text)
+
+
+def _variant(value: Any) -> tuple[str, Any]:
+    """pyromark gives a kind as a name, or as a name with what belongs to it."""
+    return next(iter(value.items())) if isinstance(value, dict) else (value, None)
 
 
 def _spaced(parts: list[Element | str]) -> list[Element | str]:

@@ -7,7 +7,7 @@ const PARTNERS_AT_FIRST = 6;
 const FILTER_PARAMS = ["only-type", "no-type", "with-type", "only-edge", "no-edge", "inferred"];
 
 // What the address says to draw, of types or of edges: only some, or the usual ones less some and plus others.
-class Selection {
+class Choices {
   constructor(params, noun) {
     this.noun = noun;
     [this.only, this.without, this.besides] = ["only", "no", "with"].map((word) => params.getAll(`${word}-${noun}`));
@@ -37,8 +37,8 @@ class Selection {
 
 class Filter {
   constructor(wiki, params, isOverview) {
-    this.types = new Selection(params, "type");
-    this.edges = new Selection(params, "edge");
+    this.types = new Choices(params, "type");
+    this.edges = new Choices(params, "edge");
     this.isSet = FILTER_PARAMS.some((name) => params.has(name));
     const chosen = wiki.relations.filter((relation) => this.edges.only.includes(relation.name));
     // Indexes and logs link to everything, and so would tie the overview into one knot.
