@@ -104,17 +104,6 @@ function dataTable(name, headings, rows, cellsOf) {
   return [el("div.table.scrolls", { id: `${name}-rows` }, el("table", {}, el("thead", {}, el("tr", {}, headings)), body)), more];
 }
 
-async function ask(path, options) {
-  const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("The server does not answer. Is `wikigraph serve` still running?");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-const askJson = async (path, options) => (await ask(path, options)).json();
-const fault = (error) => el("pre.fault", {}, error.message);
-
 const sheet = (view, ...content) => el("div.sheet.scrolls", { id: `${view}-sheet`, tabIndex: -1 }, el("div.column", {}, content));
 
 // Lays a view out as a menu and a sheet, and gives the menu.

@@ -11,42 +11,6 @@ const OWN_QUERY = {
 
 const editable = (query) => query.text.replace(/^# description:.*\n+/, "");
 
-// What the server is asked, of which only the latest answer counts. Rows are marked for as long as they are out of date.
-class Results {
-  constructor(id) {
-    this.element = el("div.results", { id, ariaLive: "polite" });
-  }
-
-  // `request` is any value that tells one question from another.
-  async show(wiki, request, fetchAndRender) {
-    const [question, step, place] = [JSON.stringify(request), trail.step, trail.isSettled ? null : { ...trail.place }];
-    const turn = Symbol("turn");
-    this.turn = turn;
-    const isSame = question === this.question;
-    if (isSame && wiki === this.wiki && this.render) {
-      fill(this.element, this.render());
-      return;
-    }
-    Object.assign(this, { question, wiki, render: null });
-    if (!isSame) fill(this.element);
-    this.mark(isSame ? "The wiki has changed. Asking again…" : "Running…");
-    let failure;
-    const render = await fetchAndRender().catch((error) => {
-      failure = error;
-    });
-    if (this.turn !== turn) return;
-    this.render = render;
-    this.mark(null);
-    if (trail.step !== step) return;
-    trail.keeping(() => fill(this.element, failure ? fault(failure) : render()));
-    if (place?.scroll.window) trail.restore(place); // There was nothing to scroll to until now.
-  }
-
-  mark(note) {
-    this.element.dataset.note = note ?? "";
-  }
-}
-
 class SparqlView {
   constructor() {
     this.heading = el("div");

@@ -78,7 +78,7 @@ const trail = {
   },
 
   leave() {
-    if (this.isSettled) Object.assign(this.place, this.look());
+    if (this.isSettled) Object.assign(this.place, this.look(), { wasLeft: true });
     memory.set(`step ${this.step}`, this.place);
     memory.set(`last ${this.address.section}`, { hash: this.address.with({}), place: this.place });
   },
