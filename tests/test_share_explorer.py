@@ -514,6 +514,49 @@ def test_on_a_phone_search_rows_are_whole_and_only_is_visible(phone, large):
     expect(title(phone)).to_have_text(name)
 
 
+# The table
+
+
+def test_the_table_gives_the_rows_of_list_for_what_was_clicked(page, example, served):
+    def assert_rows(*options):
+        rows = example.json("list", "--type", "concept", *options)["rows"]
+        expect(page.locator("#pages td:first-child")).to_have_text([row["page"] for row in rows])
+        expect(page.locator("#pages")).to_have_attribute("data-note", "")
+
+    visit(page, served)
+    tab(page, "Table").click()
+    page.locator("#table-menu").get_by_role("link", name="concept").click()
+    assert_rows()
+    for _ in range(2):
+        page.locator("#pages th").get_by_role("button", name="updated").click()
+        expect(page.locator("#pages")).to_have_attribute("data-note", "")
+    assert_rows("--sort=-updated")
+    expect(page.locator("#pages th[aria-sort=descending] button")).to_be_focused()
+    page.locator("#pages .tags").get_by_role("button", name="path").click()
+    expect(page.locator("#pages th").last).to_have_text("path")
+    page.get_by_label("Key").focus()
+    page.keyboard.type("title\tcontains\tcool\n")
+    assert_rows("--sort=-updated", "--where", "title~cool")
+    page.reload()
+    assert_rows("--sort=-updated", "--where", "title~cool")
+    expect(page.locator("#pages td").last).to_contain_text("concepts/")
+    page.get_by_role("link", name="Open as SPARQL").click()
+    expect(page.locator("#result")).to_contain_text("Cool Roofs")
+    page.go_back()
+    button(page, "Remove title~cool").click()
+    assert_rows("--sort=-updated")
+    page.locator("#pages td:first-child a", has_text="Sensor Bias").click()
+    expect(title(page)).to_have_text("Sensor Bias")
+
+
+def test_the_table_names_a_key_that_no_page_has(phone, served):
+    visit(phone, served, rest="table?where=updatde>2026")
+    expect(phone.locator("#pages .fault")).to_contain_text("Did you mean 'updated'?")
+    button(phone, "Remove updatde>2026").tap()
+    expect(phone.locator("#pages td").first).to_be_visible()
+    assert phone.evaluate("document.documentElement.scrollWidth") == 390
+
+
 # SPARQL
 
 

@@ -1,9 +1,10 @@
 """The web application: a read-only SPARQL endpoint, and the explorer."""
 
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from ipaddress import ip_address
+from typing import TypeVar
 
 import anyio
 import msgspec
@@ -16,16 +17,20 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.history import is_about_history
 from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
+from wikigraph.query.listing import Listing
 from wikigraph.share import sparql_box
 from wikigraph.share.explorer_files import explorer_files
 from wikigraph.share.guard import Guard
 from wikigraph.share.live import LiveWiki, Snapshot
 from wikigraph.share.page_text import PageTexts
 from wikigraph.share.protocol import MOST_REQUEST_BYTES, Asked, read_body, read_request
+from wikigraph.share.table_view import page_table
 
+T = TypeVar("T")
 MOST_RESULT_BYTES = 64 * 2**20
 _MOST_AT_ONCE = 8
 _STATUSES = {"refused": 400, "too-large": 413, "too-slow": 503}
@@ -52,10 +57,7 @@ class _Handlers:
         return self._run(snapshot, asked.query, asked.media_type, with_history=False)
 
     async def box(self, request: Request) -> Response:
-        try:
-            asked = msgspec.json.decode(await read_body(request), type=sparql_box.Typed)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise HTTPException(400, f"The request is malformed: {error}.") from error
+        asked = await _read_json(request, sparql_box.Typed)
         return _json(await anyio.to_thread.run_sync(self._answer_box, asked, limiter=self._slots))
 
     def _answer_box(self, asked: sparql_box.Typed) -> bytes:
@@ -83,11 +85,16 @@ class _Handlers:
         return _json(sparql_box.named_queries(self._now().compilation.project))
 
     def text(self, request: Request) -> Response:
-        snapshot, path = self._now(), request.query_params.get("path", "")
-        with snapshot.lock:
-            if path not in snapshot.compilation.pages:
+        def answer(compilation: Compilation) -> bytes:
+            if (path := request.query_params.get("path", "")) not in compilation.pages:
                 raise HTTPException(404, f"The wiki has no page {path}.")
-            return _json(msgspec.json.encode(PageTexts(snapshot.compilation).of(path)))
+            return msgspec.json.encode(PageTexts(compilation).of(path))
+
+        return self._read(answer)
+
+    async def table(self, request: Request) -> Response:
+        listing = await _read_json(request, Listing)
+        return await anyio.to_thread.run_sync(self._read, partial(page_table, listing=listing))
 
     async def file(self, request: Request) -> Response:
         name = request.path_params["name"] or "index.html"
@@ -95,11 +102,23 @@ class _Handlers:
             raise HTTPException(404, "There is nothing here. The explorer is at /, and SPARQL at /sparql.")
         return Response(self._files[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
+    def _read(self, answer: Callable[[Compilation], bytes]) -> Response:
+        snapshot = self._now()
+        with snapshot.lock:
+            return _json(answer(snapshot.compilation))
+
     def _now(self) -> Snapshot:
         try:
             return self._wiki.now()
         except (WikigraphError, OSError) as error:
             raise HTTPException(503, f"The wiki cannot be read just now. {error}") from error
+
+
+async def _read_json(request: Request, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await read_body(request), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise HTTPException(400, f"The request is malformed: {error}.") from error
 
 
 def _json(data: bytes, headers: dict[str, str] | None = None) -> Response:
@@ -134,6 +153,7 @@ def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_lo
             Route("/api/revision", handlers.revision),
             Route("/api/data", handlers.data),
             Route("/api/text", handlers.text),
+            Route("/api/list", handlers.table, methods=["POST"]),
             Route("/api/queries", handlers.queries),
             Route("/api/query", handlers.box, methods=["POST"]),
             Route("/{name:path}", handlers.file),

@@ -108,7 +108,7 @@ const app = {
       for (const part of document.querySelectorAll(".served")) part.remove();
       this.load(data, texts && (async (path) => texts[path]));
     } else {
-      Object.assign(this.views, { sparql: new SparqlView() });
+      Object.assign(this.views, { table: new TableView(), sparql: new SparqlView() });
       this.follow();
     }
   },
