@@ -107,7 +107,7 @@ def published(folder, with_text=True):
 
 def visit(page, root, path=None, rest=""):
     page.goto(root + "#/" + (f"page/{quote(path, safe='')}" if path else "") + rest)
-    expect(page.locator("#loading")).to_be_hidden()
+    expect(page.locator("main[aria-busy=false]")).to_be_visible()
 
 
 def button(page, name):
@@ -535,7 +535,9 @@ def test_the_table_gives_the_rows_of_list_for_what_was_clicked(page, example, se
     page.locator("#pages .tags").get_by_role("button", name="path").click()
     expect(page.locator("#pages th").last).to_have_text("path")
     page.get_by_label("Key").focus()
-    page.keyboard.type("title\tcontains\tcool\n")
+    for typed, key in (("title", "Tab"), ("contains", "Tab"), ("cool", "Enter")):
+        page.keyboard.type(typed)
+        page.keyboard.press(key)
     assert_rows("--sort=-updated", "--where", "title~cool")
     page.reload()
     assert_rows("--sort=-updated", "--where", "title~cool")
@@ -554,6 +556,7 @@ def test_the_table_names_a_key_that_no_page_has(phone, served):
     expect(phone.locator("#pages .fault")).to_contain_text("Did you mean 'updated'?")
     button(phone, "Remove updatde>2026").tap()
     expect(phone.locator("#pages td").first).to_be_visible()
+    assert_apart_and_on_screen(phone, "nav a")
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
 
 

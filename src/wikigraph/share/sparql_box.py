@@ -70,7 +70,7 @@ def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run
         if value is None:
             raise WikigraphError(f"Fill in '{name}', and run the query again.")
     heard = Collected()
-    with lock, _telling(project, heard):
+    with lock, telling(project, heard):
         text = bind_query(project, query, typed.parameters, lambda: site, today)
     read = _triples if gives_graph(text) else _solutions
     try:
@@ -79,7 +79,7 @@ def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run
         if error.fault == "refused":  # Binding moves the text about, so ask for the fault in what was typed.
             read(query.text, run)
         raise
-    with lock, _telling(project, heard):
+    with lock, telling(project, heard):
         if rows in ([], [['"false"']]):
             notice_typos(project, text)
         cells = [[cell(display, site.paths, term) for term in row] for row in rows[:_MOST_ROWS]]
@@ -95,7 +95,7 @@ def cell(display: Display, paths: Mapping[Term, str], term: Term | None) -> tupl
 
 
 @contextmanager
-def _telling(project: Project, listener: Feedback) -> Iterator[None]:
+def telling(project: Project, listener: Feedback) -> Iterator[None]:
     """Hints about a query are for the one who typed it, and not for the server's terminal."""
     usual, project.feedback = project.feedback, listener
     try:

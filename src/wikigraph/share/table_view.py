@@ -4,12 +4,13 @@ from collections import Counter
 
 import msgspec
 
+from wikigraph.base.feedback import Collected
 from wikigraph.base.text import fold_key
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.identity import is_null
 from wikigraph.query.listing import Listing, list_pages
-from wikigraph.share.sparql_box import cell
+from wikigraph.share.sparql_box import cell, telling
 
 _COLUMNS_AT_FIRST = 4
 # The first column or the menu shows these, or they are too long to start with.
@@ -19,12 +20,19 @@ _NOT_AT_FIRST = {"title", "type", "description", "aliases"}
 def page_table(compilation: Compilation, listing: Listing) -> bytes:
     """With no columns named, it has the keys that most of these pages fill in."""
     display, paths = Display(compilation), compilation.site.paths
-    of_type = list_pages(compilation, Listing(types=listing.types)).rows
-    keys = _keys(compilation, [paths[row[0][0]] for row in of_type])
-    usual = [key for key in keys if fold_key(key) not in _NOT_AT_FIRST][:_COLUMNS_AT_FIRST]
-    table = list_pages(compilation, msgspec.structs.replace(listing, columns=listing.columns or tuple(usual)))
+    heard = Collected()
+
+    def keys_of(chosen: Listing) -> list[str]:
+        return _keys(compilation, [paths[row[0][0]] for row in list_pages(compilation, chosen).rows])
+
+    with telling(compilation.project, heard):
+        keys = keys_of(Listing(types=listing.types, where=listing.where))
+        usual = tuple(key for key in keys if fold_key(key) not in _NOT_AT_FIRST)[:_COLUMNS_AT_FIRST]
+        table = list_pages(compilation, msgspec.structs.replace(listing, columns=listing.columns or usual))
     rows = [[[cell(display, paths, term) for term in values] for values in row] for row in table.rows]
-    return msgspec.json.encode({"keys": keys, "columns": table.columns, "rows": rows, "sparql": table.sparql})
+    return msgspec.json.encode(
+        {"keys": keys, "columns": table.columns, "rows": rows, "sparql": table.sparql, "notes": heard.notices}
+    )
 
 
 def _keys(compilation: Compilation, paths: list[str]) -> list[str]:

@@ -31,8 +31,11 @@ const app = {
     const { step, address: { section } } = trail;
     const name = section === "search" ? "found" : Object.hasOwn(this.views, section) ? section : "graph";
     const view = this.views[name];
+    const main = document.querySelector("main");
+    main.ariaBusy = String(!trail.isSettled);
     const fetched = await view.fetch?.(wiki, trail.address);
     if (wiki !== this.wiki || step !== trail.step) return;
+    main.ariaBusy = "false";
     byId("loading").hidden = true;
     for (const each of Object.keys(this.views)) byId(each).hidden = each !== name;
     for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.dataset.view === name ? "page" : null;

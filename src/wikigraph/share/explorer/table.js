@@ -54,7 +54,7 @@ class TableView {
     }, { keepsRows: true });
   }
 
-  table(wiki, { keys, columns, rows, sparql }, sort) {
+  table(wiki, { keys, columns, rows, sparql, notes }, sort) {
     const shown = columns.slice(1).map((name) => name.replace(/^field:/, ""));
     const offered = [...new Set([...keys, ...shown, "title", "path"])];
     const chosenKey = this.key.value;
@@ -69,11 +69,11 @@ class TableView {
       const onclick = () => this.change({ sort: order === "ascending" ? `-${name}` : name });
       return el("th", { ariaSort: order ?? null }, el("button", { name: `sort ${name}`, title: `Sort by ${name}`, onclick }, name));
     };
-    const cell = (values) => [
-      values.slice(0, VALUES_IN_A_CELL).map((value) => el("div", {}, cellContent(wiki, value))),
-      values.length > VALUES_IN_A_CELL && el("small", {}, `and ${figure(values.length - VALUES_IN_A_CELL)} more`),
-    ];
+    const cell = (values) => el("div", {},
+      values.slice(0, VALUES_IN_A_CELL).map((value, index) => [index > 0 && ", ", cellContent(wiki, value)]),
+      values.length > VALUES_IN_A_CELL && el("small", {}, ` and ${figure(values.length - VALUES_IN_A_CELL)} more`));
     return [
+      notes.map((note) => el("p.notice", {}, note)),
       el("h3", {}, "Columns"),
       paged("keys", offered, KEYS_AT_FIRST, toggle, el("p.tags")),
       el("p.lead", {}, counted(rows.length, "page"), " · ", el("a.quiet", { href: addressOf("#/sparql", { text: sparql }) }, "Open as SPARQL")),
