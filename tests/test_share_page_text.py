@@ -62,7 +62,7 @@ def read(folder, text):
         ("One %%private\nnote%% two<!-- private -->", "p(One two)"),
         ("> [!note] Title\n> Words\n> go on", "blockquote(p(label(note) Titlebr()Words go on))"),
         ("**By:** me\n**On:** Monday", "p(strong(By:) mebr()strong(On:) Monday)"),
-        ('<kbd>K</kbd> <name> <a href="b.md">*it*</a> end', "p(K <name> {em(it)>b.md} end)"),
+        ('<kbd>K</kbd> <name> <a href="b.md">*it*</a> end', "p(K code(<name>) {em(it)>b.md} end)"),
         ("<div>\n<p>One &amp; [[b]]</p></div>\n<!-- private -->", "p(\nOne & {b>b.md}br()\n)"),
         ("- [x] done[^1] $a_b$\n\n[^1]: Note", "ul(li(☑ donesup(1) code(a_b)))aside(sup(1)p(Note))"),
         ("\ufdd00\ufdd1 [[b]]", "p(\ufdd00\ufdd1 {b>b.md})"),

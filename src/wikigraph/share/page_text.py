@@ -330,7 +330,7 @@ class _Body:
             elif name and _HTML_LINE_END.fullmatch(match[1] + name):
                 self._break_line()
             elif name and not _HTML_DRESS.fullmatch(name):
-                self._add(match[0])
+                self._add(["code", {}, self._as_written(match[0])])
         self._add(unescape(html[position:]))
 
     def _break_line(self) -> None:
