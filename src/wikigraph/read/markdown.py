@@ -93,6 +93,14 @@ def scan_body(data: bytes, syntax: Syntax) -> tuple[Scanned, Callable[[int], boo
     return (links, scan.finish_headings(), scan.finish_marks(links)), scan.is_prose
 
 
+def as_commonmark(data: bytes) -> bytes:
+    """The same structure at the same offsets, in what a standard parser knows."""
+    source = _PLAIN_WIKILINK.sub(lambda match: b"x" * len(match[0]), data)
+    if b"!!! " in data or b"???" in data or b' "' in data or b"\n:   " in data:
+        source = _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
+    return source
+
+
 class _Scan:
     def __init__(self, data: bytes, syntax: Syntax) -> None:
         self.data, self._syntax = data, syntax
@@ -111,9 +119,7 @@ class _Scan:
 
     def structure(self) -> None:
         data, masked = self.data, self.masked
-        source = _PLAIN_WIKILINK.sub(lambda match: b"x" * len(match[0]), data)
-        if b"!!! " in data or b"???" in data or b' "' in data or b"\n:   " in data:
-            source = _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
+        source = as_commonmark(data)
         events: Any = _PARSER.events_with_range(source.decode())
         blanked_to = 0
         for event, span in events:

@@ -20,7 +20,7 @@ def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
         head = text[: blocks[-1].end].encode() if blocks else b""
         # Frontmatter is not rendered, so a tool's own order of label and target does not hold there.
         values, problems = read_values(blocks, head, limits, _USUAL)
-        body = _blanked(text, blocks)
+        body = blanked(text, blocks)
         (links, headings, marks), is_prose = scan_body(body, syntax)
         if syntax.inline_keys != "none":
             values += inline_values(body, syntax, is_prose)
@@ -38,7 +38,7 @@ def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
     return Page(tuple(values), links, headings, marks, tuple(problems), record)
 
 
-def _blanked(text: str, blocks: list[Block]) -> bytes:
+def blanked(text: str, blocks: list[Block]) -> bytes:
     """The page with spaces for its frontmatter, so that every offset and line stays."""
     parts, done = [], 0
     for block in blocks:
