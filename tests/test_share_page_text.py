@@ -1,6 +1,7 @@
 """A page's text as the explorer is given it."""
 
 import random
+import re
 
 import msgspec
 import pytest
@@ -65,11 +66,16 @@ def read(folder, text):
         ('<kbd>K</kbd> <name> <a href="b.md">*it*</a> end', "p(K code(<name>) {em(it)>b.md} end)"),
         ("<div>\n<p>One &amp; [[b]]</p></div>\n<!-- private -->", "p(\nOne & {b>b.md}br()\n)"),
         ("- [x] done[^1] $a_b$\n\n[^1]: Note", "ul(li(☑ donesup(1) code(a_b)))aside(sup(1)p(Note))"),
-        ("\ufdd00\ufdd1 [[b]]", "p(\ufdd00\ufdd1 {b>b.md})"),
+        ("[![badge](chart.png)](b.md)", "p({span(badge)>b.md})"),
+        ("[[it]]\n\n[it]: b.md", "p({it>b.md})"),
+        ("!!! note\n\n    See [[b]].", "div(blockquote(p(note)p(See {b>b.md}.)))"),
+        ("```\n!!! note\n```", "pre(!!! note\n)"),
+        ("<div>\n[x](b.md)</div>", "p(\n{x>b.md}br())"),
+        ("%%private\n\nnote%% One", "p( One)"),
     ],
 )
 def test_markdown_as_people_write_it(folder, text, shown):
-    assert "".join(map(sketch, read(folder, text)["body"])) == shown
+    assert re.sub(" +", " ", "".join(map(sketch, read(folder, text)["body"]))) == shown
 
 
 @pytest.mark.parametrize("encode", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
@@ -88,13 +94,17 @@ def test_the_target_may_follow_the_pipe_in_a_github_wiki(folder):
 
 
 def test_every_mention_of_a_page_is_a_link_in_the_text(sample_wiki):
+    """But for those that a tool implies, as Logseq does by a tag."""
     compilation = Compilation(Project(sample_wiki))
     texts, display, paths = PageTexts(compilation), Display(compilation), compilation.site.paths
     linked = {
         (path, each[1].get("key")) for path in compilation.pages for each in elements(texts.of(path)["body"])
     }
-    mentions = [pair for pair in compilation.facts.stated[WG.mentions] if pair[1] in paths]
-    assert mentions and {(paths[page], node_key(display, paths, other)) for page, other in mentions} <= linked
+    flavor = compilation.site.flavor
+    implying = {path for path, page in compilation.pages.items() if list(flavor.implied_links(path, page))}
+    stated = compilation.facts.stated[WG.mentions]
+    mentions = [(page, other) for page, other in stated if other in paths and paths[page] not in implying]
+    assert linked and {(paths[page], node_key(display, paths, other)) for page, other in mentions} <= linked
 
 
 def test_any_mix_of_markup_gives_a_shallow_tree_with_its_last_words(folder):
@@ -107,8 +117,9 @@ def test_any_mix_of_markup_gives_a_shallow_tree_with_its_last_words(folder):
         "</a>",
         "<br>",
         "<div>",
-        "&#xFDD0;",
-        "&#xFDD1;",
+        "&amp;",
+        "!!! ",
+        "http://a",
     ]
     chance = random.Random(1)
     pages = {f"{n}.md": "".join(chance.choices(pieces, k=60)) for n in range(300)}

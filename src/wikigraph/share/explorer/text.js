@@ -1,7 +1,7 @@
 // A page's text, from the tree that page_text.py makes, with its findings at their lines.
 "use strict";
 
-const TEXT_TAGS = new Set("p h1 h2 h3 h4 h5 h6 blockquote pre code ul ol li table tr td aside hr br em strong del sup label span".split(" "));
+const TEXT_TAGS = new Set("p h1 h2 h3 h4 h5 h6 blockquote pre code ul ol li table tr td aside hr br em strong del sup label span div".split(" "));
 const VALUES_UNFOLDED = 12;
 const FINDINGS_AT_A_LINE = 3;
 
@@ -53,9 +53,9 @@ function textElement(wiki, tree, blocks) {
   if (attributes.line) blocks.push({ line: attributes.line, element });
   if (tag === "ol") element.start = attributes.start;
   fill(element, children.map((child) => textElement(wiki, child, blocks)));
-  if ("image" in attributes) { // Showing it would load it.
-    element.classList.add("image");
-    element.textContent ||= attributes.image;
+  if ("embed" in attributes) { // Showing it would load it.
+    element.classList.add("embed");
+    element.textContent ||= attributes.embed;
   }
   return tag === "table" ? el("div.table", {}, element) : element;
 }
