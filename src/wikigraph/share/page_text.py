@@ -256,7 +256,9 @@ class _Body:
         element = self._open.pop()
         element[2:] = list(_joined(element[2:]))
         parent, first = self._open[-1], element[2] if element[2:] else None
-        if element[0] == "p" and first is None:  # It held only a comment.
+        if element[0] == "p" and all(
+            isinstance(each, str) and each.isspace() for each in element[2:]
+        ):  # It held only a comment.
             parent.pop()
         elif parent[0] == "blockquote" and isinstance(first, str) and (callout := _CALLOUT.match(first)):
             element[2:3] = ["label", {}, callout[1]], first[callout.end() :]

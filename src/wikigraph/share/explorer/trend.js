@@ -15,7 +15,7 @@ class TrendView {
   }
 
   show({ compounding }) {
-    const { ratio, ingests, verdict, falling, weekly, sentence } = compounding;
+    const { ratio, median, ingests, verdict, falling, weekly, sentence } = compounding;
     this.figures = compounding;
     if (ratio === null) {
       fill(this.content, el("p.empty", {}, sentence, " Log each ingest with links to the pages that it touched, and the trend shows here."));
@@ -25,7 +25,8 @@ class TrendView {
     if (falling) judged.classList.add("bad");
     const headings = ["Week from", "Ingests", "Pages per ingest"].map((name) => el("th", {}, name));
     fill(this.content,
-      el("div.tiles.wide", {}, tile(ratio.toFixed(2), "pages per ingest"), tile(figure(ingests), "ingests measured"), judged),
+      el("div.tiles.wide", {},
+        tile(ratio.toFixed(2), "pages per ingest"), tile(figure(median), "the median"), tile(figure(ingests), "ingests measured"), judged),
       el("h3", {}, "Pages per ingest, by week"),
       this.chart,
       el("p.lead", {}, "The dashed line is the mean, and a week with no ingest has no bar. ", sentence),
