@@ -452,6 +452,25 @@ def test_search_reaches_every_match(page, large):
     expect(page.locator("#found .match")).to_have_count(400)
 
 
+def test_the_text_is_searched_when_served_and_a_match_opens_at_its_line(page, folder):
+    filler = "## Part\n\nNothing to see in this part.\n\n" * 60
+    pages = {f"p{n}.md": f"Gauge {n} reads the {'tide' if n < 25 else 'wind'}." for n in range(80)}
+    with serving(folder.write(pages | {"a.md": f"{filler}## Birds\n\nA heron stood in the reeds."})) as root:
+        visit(page, root + "/")
+        search(page, "heron")
+        expect(page.locator("#passages mark")).to_have_text(["heron"])
+        folder.write({"b.md": "Another heron."})
+        expect(page.locator("#passages mark")).to_have_count(2)
+        page.locator("#passages .match", has_text="reeds").click()
+        expect(page.locator("#text").get_by_text("A heron stood")).to_be_in_viewport()
+        search(page, "tide")
+        expect(page.locator("#passages .match")).to_have_count(20)
+        button(page, "Show more").click()
+        expect(page.locator("#passages .match")).to_have_count(25)
+        page.reload()
+        expect(page.locator("#passages .match")).to_have_count(25)
+
+
 @pytest.mark.parametrize("screen", ["page", "phone"])
 @pytest.mark.parametrize("weeks", [[0], [0, 1, 2, 9], [*range(60), *range(100, 130)], [0, 1, 600]])
 def test_the_chart_has_every_week_in_its_place(request, folder, screen, weeks):

@@ -22,6 +22,8 @@ from wikigraph.graph.history import is_about_history
 from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
 from wikigraph.query.listing import Listing
+from wikigraph.retrieval.search import search
+from wikigraph.retrieval.search_index import SearchIndex, up_to_date
 from wikigraph.share import sparql_box
 from wikigraph.share.explorer_files import explorer_files
 from wikigraph.share.guard import Guard
@@ -37,10 +39,16 @@ _STATUSES = {"refused": 400, "too-large": 413, "too-slow": 503}
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 
 
+class _Sought(msgspec.Struct, frozen=True):
+    words: str
+    limit: int
+
+
 class _Handlers:
     def __init__(self, wiki: LiveWiki, seconds: float) -> None:
         self._wiki, self._seconds = wiki, seconds
         self._files = explorer_files()
+        self._index: SearchIndex | None = None
         # Queries queue for these slots, and so cannot starve the other requests of threads.
         self._slots = anyio.CapacityLimiter(_MOST_AT_ONCE)
 
@@ -95,6 +103,15 @@ class _Handlers:
     async def table(self, request: Request) -> Response:
         listing = await _read_json(request, Listing)
         return await anyio.to_thread.run_sync(self._read, partial(page_table, listing=listing))
+
+    async def search(self, request: Request) -> Response:
+        asked = await _read_json(request, _Sought)
+
+        def answer(compilation: Compilation) -> bytes:
+            self._index = up_to_date(self._index, compilation)
+            return msgspec.json.encode(search(self._index, asked.words, asked.limit))
+
+        return await anyio.to_thread.run_sync(self._read, answer)
 
     async def file(self, request: Request) -> Response:
         name = request.path_params["name"] or "index.html"
@@ -154,6 +171,7 @@ def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_lo
             Route("/api/data", handlers.data),
             Route("/api/text", handlers.text),
             Route("/api/list", handlers.table, methods=["POST"]),
+            Route("/api/search", handlers.search, methods=["POST"]),
             Route("/api/queries", handlers.queries),
             Route("/api/query", handlers.box, methods=["POST"]),
             Route("/{name:path}", handlers.file),

@@ -9,9 +9,9 @@ const app = {
   // By the id of its element. A view may `fetch` what it needs, and is then asked to `show` an address.
   views: { graph: new GraphView(), findings: new FindingsView(), compounding: new TrendView(), found: new SearchView() },
 
-  async load(data, textOf) {
+  async load(data, source) {
     const isFirst = !this.wiki;
-    const wiki = new Wiki(data, textOf);
+    const wiki = new Wiki(data, source);
     this.wiki = wiki;
     Object.assign(byId("finding-count"), {
       textContent: figure(wiki.findings.length),
@@ -98,7 +98,8 @@ const app = {
     const took = performance.now() - start;
     if (isStale) {
       const response = await ask("data");
-      await this.load(await response.json(), (path) => askJson(`text?${new URLSearchParams({ path })}`));
+      const textOf = (path) => askJson(`text?${new URLSearchParams({ path })}`);
+      await this.load(await response.json(), { textOf, isServed: true });
       this.revision = response.headers.get("X-Revision");
     }
     return took;
@@ -109,7 +110,7 @@ const app = {
     const [data, texts] = ["data", "texts"].map((id) => JSON.parse(byId(id).textContent || "null"));
     if (data) {
       for (const part of document.querySelectorAll(".served")) part.remove();
-      this.load(data, texts && (async (path) => texts[path]));
+      this.load(data, { textOf: texts && (async (path) => texts[path]) });
     } else {
       Object.assign(this.views, { table: new TableView(), sparql: new SparqlView() });
       this.follow();

@@ -1,7 +1,8 @@
-// Finding a page by its title, name, aliases, path, tags or description.
+// Finding a page by its title, name, aliases, path, tags or description, and under `serve` by its text.
 "use strict";
 
 const MOST_SUGGESTED = 8;
+const PASSAGES_AT_FIRST = 20;
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
 
 function matchesFor(wiki, typed) {
@@ -25,19 +26,54 @@ function matchRow(node) {
   return el("a.match", { href: node.href }, dot(node.group), el("span", {}, node.title, el("small", {}, node.path ?? node.group.name)));
 }
 
+// The part of a passage around the first of the words, with them marked.
+function excerpt(passage, words) {
+  const text = passage.replace(/\s+/g, " ");
+  const terms = words.match(/[\p{L}\p{N}]{3,}|[^\p{ASCII}\p{P}\s]+/gu)?.sort((a, b) => b.length - a.length) ?? [];
+  const places = terms.map((term) => text.toLowerCase().indexOf(term.toLowerCase()));
+  const start = text.lastIndexOf(" ", Math.max(0, (places.find((place) => place >= 0) ?? 0) - 70)) + 1;
+  const shown = shorten(`${start ? "…" : ""}${text.slice(start)}`, 260);
+  return terms.length ? shown.split(new RegExp(`(${terms.join("|")})`, "iu")).map((part, index) => (index % 2 ? el("mark", {}, part) : part)) : shown;
+}
+
 class SearchView {
   constructor() {
-    this.content = el("div");
-    fill(byId("found"), sheet("found", this.content));
+    this.names = el("div");
+    this.results = new Results("passages");
+    fill(byId("found"), sheet("found", this.names, this.results.element));
   }
 
-  show(wiki, { params }) {
+  async show(wiki, { params }) {
     const words = params.get("words") ?? "";
     const nodes = matchesFor(wiki, words);
-    fill(this.content,
+    const searchesText = wiki.isServed && /^\s*[^#\s]/.test(words);
+    fill(this.names,
       el("h1", {}, words),
       el("h3", {}, "By title, path or tag", el("small", {}, figure(nodes.length))),
-      nodes.length ? paged("names", nodes, 50, matchRow) : el("p.lead", {}, "No page matches."));
+      nodes.length ? paged("names", nodes, searchesText ? MOST_SUGGESTED : 50, matchRow) : el("p.lead", {}, "No page matches."),
+      searchesText && el("h3", {}, "In the text"));
+    this.results.element.hidden = !searchesText;
+    if (!searchesText) return;
+    const request = { words, limit: trail.place.shown.passages ?? PASSAGES_AT_FIRST };
+    await this.results.show(wiki, request, async () => {
+      const answer = await askJson("search", { method: "POST", body: JSON.stringify(request) });
+      return () => this.passages(wiki, answer, request);
+    }, { keepsRows: trail.isSettled });
+  }
+
+  passages(wiki, { matches, remark }, { words, limit }) {
+    const row = ({ path, line, heading, text }) => {
+      const node = wiki.byKey.get(path);
+      return node && el("a.match", { href: wiki.hrefAt(node, line) }, dot(node.group), el("span", {},
+        el("strong", {}, node.title), heading && heading !== node.title && ` › ${heading}`,
+        el("small", {}, `${path}:${line}`),
+        excerpt(text, words)));
+    };
+    const onclick = () => {
+      trail.place.shown.passages = limit * 4;
+      this.show(wiki, trail.address);
+    };
+    return [remark && el("p.lead", {}, remark), matches.map(row), matches.length === limit && el("button.more", { onclick }, "Show more")];
   }
 }
 
@@ -58,7 +94,8 @@ function startSearch(currentWiki) {
     list.hidden = !words || document.activeElement !== input;
     input.ariaExpanded = String(!list.hidden);
     const found = list.hidden ? [] : matchesFor(currentWiki(), words);
-    const everything = el("a.match.all", { href: addressOf("#/search", { words }) }, `All results (${figure(found.length)})`);
+    const offer = currentWiki().isServed ? "All results, and search the text" : `All results (${figure(found.length)})`;
+    const everything = el("a.match.all", { href: addressOf("#/search", { words }) }, offer);
     rows = list.hidden ? [] : [...found.slice(0, MOST_SUGGESTED).map(matchRow), everything];
     fill(list, rows);
     select(0);

@@ -11,8 +11,8 @@ const SEVERITIES = ["error", "warning", "info"];
 
 class Wiki {
   // `textOf` fetches a page's text by its path. There is none if the wiki was published without text.
-  constructor(data, textOf) {
-    this.textOf = textOf;
+  constructor(data, { textOf, isServed }) {
+    Object.assign(this, { textOf, isServed });
     this.name = data.name;
     this.today = data.today;
     this.compounding = data.compounding;
