@@ -118,6 +118,13 @@ def box(root, query, **parameters):
             "Line 1: SPARQL syntax error at column 28: unexpected '?today'\n"
             "    SELECT ?x { ?page wg:up ?x ?today }\n" + " " * 31 + "^\n",
         ),
+        (
+            "ASK { ?a ?b ?n ?c }",
+            {"n": "1"},
+            "Line 1: SPARQL syntax error at column 16: unexpected '?c'\n    ASK { ?a ?b ?n ?c }\n"
+            + " " * 19
+            + "^\n",
+        ),
         ("# param: page\nASK { ?page ?p ?o }", {}, "Fill in 'page', and run the query again.\n"),
         ("ASK { ?page ?p ?o }", {"page": "bb"}, "No page is named 'bb'. Did you mean 'b'?\n"),
         ("DROP ALL", {}, "DROP is an update, and the graph is read-only. Edit the pages instead.\n"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -20,6 +21,7 @@ from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.policy.query_file import load_query_file
+from wikigraph.query.answer import answer_of
 from wikigraph.query.limited import QueryFault
 from wikigraph.query.prepare import bind_query, find_query
 from wikigraph.query.typos import notice_typos
@@ -69,20 +71,20 @@ def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run
     for name, value in (query.parameters | typed.parameters).items():
         if value is None:
             raise WikigraphError(f"Fill in '{name}', and run the query again.")
-    heard = Collected()
-    with lock, telling(project, heard):
-        text = bind_query(project, query, typed.parameters, lambda: site, today)
-    read = _triples if gives_graph(text) else _solutions
+    heard, read = Collected(), _triples if gives_graph(query.text) else _solutions
     try:
+        with lock, telling(project, heard):
+            text = bind_query(project, query, typed.parameters, lambda: site, today)
         columns, rows = read(text, run)
-    except QueryFault as error:
-        if error.fault == "refused":  # Binding moves the text about, so ask for the fault in what was typed.
+    except WikigraphError as error:
+        # Binding moves the text about, so a fault in the SPARQL is looked for in what was typed.
+        if error.fault == "refused" if isinstance(error, QueryFault) else error.__cause__:
             read(query.text, run)
         raise
-    with lock, telling(project, heard):
-        if rows in ([], [['"false"']]):
-            notice_typos(project, text)
+    with lock:
         cells = [[cell(display, site.paths, term) for term in row] for row in rows[:_MOST_ROWS]]
+    with telling(copy(project), heard) as own:  # This runs queries, so it must not hold the lock.
+        notice_typos(own, text, lambda asked: answer_of(_results(asked, run)))
     return msgspec.json.encode(
         {"columns": columns, "rows": cells, "more": len(rows) > _MOST_ROWS, "notes": heard.notices}
     )
@@ -95,11 +97,11 @@ def cell(display: Display, paths: Mapping[Term, str], term: Term | None) -> tupl
 
 
 @contextmanager
-def telling(project: Project, listener: Feedback) -> Iterator[None]:
+def telling(project: Project, listener: Feedback) -> Iterator[Project]:
     """Hints about a query are for the one who typed it, and not for the server's terminal."""
     usual, project.feedback = project.feedback, listener
     try:
-        yield
+        yield project
     finally:
         project.feedback = usual
 
@@ -110,9 +112,13 @@ def _triples(text: str, run: _Run) -> tuple[list[str], _Rows]:
     return ["subject", "predicate", "object"], [[term_of(node) for node in quad.triple] for quad in quads]
 
 
-def _solutions(text: str, run: _Run) -> tuple[list[str], _Rows]:
+def _results(text: str, run: _Run) -> ox.QuerySolutions | ox.QueryBoolean:
     syntax = ox.QueryResultsFormat.JSON
-    result = ox.parse_query_results(run(text, syntax.media_type), syntax)
+    return ox.parse_query_results(run(text, syntax.media_type), syntax)
+
+
+def _solutions(text: str, run: _Run) -> tuple[list[str], _Rows]:
+    result = _results(text, run)
     if isinstance(result, ox.QueryBoolean):
         return ["answer"], [['"true"' if result else '"false"']]
     columns = [variable.value for variable in result.variables]
