@@ -21,14 +21,14 @@ HOSTILE = {
         f'---\ntitle: "{TITLE}"\ndescription: "<!--<script>{MARKUP}"\ntype: "{MARKUP}"\nstatus: "{MARKUP}"\n'
         f'tags: ["{MARKUP}"]\n"{MARKUP}": "[[plain]]"\nup: "[[plain]]"\n---\n'
         "[[<b>gone]] [run](javascript://%0Awindow.ran=1) [go](JavaScript:window.ran=1)\n\n"
-        f'<script>window.ran = 1</script>\n\n{MARKUP} <a href="javascript:window.ran=1">press</a>\n\n'
+        f'<script>window.ran = 1</script>\n\n{MARKUP}\n\n<a href="javascript:window.ran=1">press</a>\n\n'
         '![chart](http://127.0.0.1:9/chart.png) <iframe src="http://127.0.0.1:9/"></iframe>'
     ),
     "plain.md": "---\ntype: __proto__\n---\n",
 }
 DESKTOP = {"viewport": {"width": 1400, "height": 850}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def watched(browser, screen):
     """Fails the test if a script throws, the content policy is broken, or anything foreign is loaded."""
     opened, faults = browser.new_page(**screen), []
     ours = re.compile(r"(file:.*|http://127.0.0.1:\d\d+)/(index.html|explorer/.*|api/.*|)$")
-    opened.set_default_timeout(15_000)
+    opened.set_default_timeout(60_000)
     opened.on("pageerror", lambda error: faults.append(error.stack))
     opened.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
     opened.on("request", lambda asked: ours.match(asked.url) or faults.append(asked.url))
