@@ -1,8 +1,10 @@
 """The web application: a read-only SPARQL endpoint, and the explorer."""
 
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from ipaddress import ip_address
+from typing import TypeVar
 
 import anyio
 import msgspec
@@ -15,23 +17,38 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.history import is_about_history
+from wikigraph.query.database import store_folder
 from wikigraph.query.limited import Job, QueryFault, run_limited
+from wikigraph.query.listing import Listing
+from wikigraph.retrieval.search import search
+from wikigraph.retrieval.search_index import SearchIndex, up_to_date
 from wikigraph.share import sparql_box
 from wikigraph.share.explorer_files import explorer_files
 from wikigraph.share.guard import Guard
 from wikigraph.share.live import LiveWiki, Snapshot
+from wikigraph.share.page_text import PageTexts
 from wikigraph.share.protocol import MOST_REQUEST_BYTES, Asked, read_body, read_request
+from wikigraph.share.table_view import page_table
 
+T = TypeVar("T")
 MOST_RESULT_BYTES = 64 * 2**20
 _MOST_AT_ONCE = 8
 _STATUSES = {"refused": 400, "too-large": 413, "too-slow": 503}
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 
 
+class _Sought(msgspec.Struct, frozen=True):
+    words: str
+    limit: int
+
+
 class _Handlers:
     def __init__(self, wiki: LiveWiki, seconds: float) -> None:
         self._wiki, self._seconds = wiki, seconds
         self._files = explorer_files()
+        self._index: SearchIndex | None = None
         # Queries queue for these slots, and so cannot starve the other requests of threads.
         self._slots = anyio.CapacityLimiter(_MOST_AT_ONCE)
 
@@ -45,23 +62,25 @@ class _Handlers:
         base = snapshot.compilation.project.base
         if asked.named_graphs or set(asked.default_graphs) - {base}:
             raise HTTPException(400, f"This endpoint has just a default graph, <{base}>. Name no other.")
-        return self._run(snapshot, asked.query, asked.media_type)
+        return self._run(snapshot, asked.query, asked.media_type, with_history=False)
 
     async def box(self, request: Request) -> Response:
-        try:
-            asked = msgspec.json.decode(await read_body(request), type=sparql_box.Typed)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise HTTPException(400, f"The request is malformed: {error}.") from error
+        asked = await _read_json(request, sparql_box.Typed)
         return _json(await anyio.to_thread.run_sync(self._answer_box, asked, limiter=self._slots))
 
     def _answer_box(self, asked: sparql_box.Typed) -> bytes:
         snapshot = self._now()
-        return sparql_box.answer(snapshot, asked, lambda text, kind: self._run(snapshot, text, kind))
+        run = partial(self._run, snapshot, with_history=True)
+        return sparql_box.answer(snapshot.compilation, snapshot.lock, snapshot.today, asked, run)
 
-    def _run(self, snapshot: Snapshot, query: str, media_type: str) -> bytes:
+    def _run(self, snapshot: Snapshot, query: str, media_type: str, *, with_history: bool) -> bytes:
         prefixes = snapshot.compilation.project.prefixes
         job = Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type)
-        return run_limited(snapshot.store(), job)
+        if not (with_history and is_about_history(query)):
+            return run_limited(snapshot.store(), job)
+        with snapshot.lock:
+            folder = store_folder(snapshot.compilation, query)
+        return run_limited(folder, job)
 
     def revision(self, request: Request) -> Response:
         return PlainTextResponse(self._now().revision)
@@ -73,17 +92,50 @@ class _Handlers:
     def queries(self, request: Request) -> Response:
         return _json(sparql_box.named_queries(self._now().compilation.project))
 
+    def text(self, request: Request) -> Response:
+        def answer(compilation: Compilation) -> bytes:
+            if (path := request.query_params.get("path", "")) not in compilation.pages:
+                raise HTTPException(404, f"The wiki has no page {path}.")
+            return msgspec.json.encode(PageTexts(compilation).of(path))
+
+        return self._read(answer)
+
+    async def table(self, request: Request) -> Response:
+        listing = await _read_json(request, Listing)
+        return await anyio.to_thread.run_sync(self._read, partial(page_table, listing=listing))
+
+    async def search(self, request: Request) -> Response:
+        asked = await _read_json(request, _Sought)
+
+        def answer(compilation: Compilation) -> bytes:
+            self._index = up_to_date(self._index, compilation)
+            return msgspec.json.encode(search(self._index, asked.words, asked.limit))
+
+        return await anyio.to_thread.run_sync(self._read, answer)
+
     async def file(self, request: Request) -> Response:
         name = request.path_params["name"] or "index.html"
         if name not in self._files:
             raise HTTPException(404, "There is nothing here. The explorer is at /, and SPARQL at /sparql.")
         return Response(self._files[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
+    def _read(self, answer: Callable[[Compilation], bytes]) -> Response:
+        snapshot = self._now()
+        with snapshot.lock:
+            return _json(answer(snapshot.compilation))
+
     def _now(self) -> Snapshot:
         try:
             return self._wiki.now()
         except (WikigraphError, OSError) as error:
             raise HTTPException(503, f"The wiki cannot be read just now. {error}") from error
+
+
+async def _read_json(request: Request, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await read_body(request), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise HTTPException(400, f"The request is malformed: {error}.") from error
 
 
 def _json(data: bytes, headers: dict[str, str] | None = None) -> Response:
@@ -117,6 +169,9 @@ def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_lo
             Route("/sparql", handlers.sparql, methods=["GET", "POST"]),
             Route("/api/revision", handlers.revision),
             Route("/api/data", handlers.data),
+            Route("/api/text", handlers.text),
+            Route("/api/list", handlers.table, methods=["POST"]),
+            Route("/api/search", handlers.search, methods=["POST"]),
             Route("/api/queries", handlers.queries),
             Route("/api/query", handlers.box, methods=["POST"]),
             Route("/{name:path}", handlers.file),
