@@ -34,6 +34,8 @@ def isolated(tmp_path_factory, monkeypatch):
     """No test sees the cache, config or git settings of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("WIKIGRAPH_CACHE_DIR", str(home / "cache"))
+    monkeypatch.setenv("WIKIGRAPH_DAEMON_DIR", str(home))
+    monkeypatch.setenv("WIKIGRAPH_DAEMON_IDLE", "20")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("WIKIGRAPH_DEBUG", "1")

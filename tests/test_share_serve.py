@@ -13,8 +13,8 @@ import rdflib
 from conftest import Folder
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from servers import proxy, serving
-
 from wikigraph.query.database import store_folder
+
 from wikigraph.query.limited import Job, QueryFault, run_limited
 
 PAGES = {"a.md": "---\ntitle: Été\nup: '[[b]]'\n---\n", "b.md": "# B"}

@@ -53,7 +53,8 @@ def _guarded(tools: Tools, tool: Callable[..., str]) -> Callable[..., str]:
         try:
             folders = [Path(url2pathname(urlsplit(str(root.uri)).path)) for root in client_roots.roots]
             current = tools.working_in(folders[0].resolve()) if folders else tools
-            return bounded(getattr(current, tool.__name__)(**arguments))
+            with tools.lock:
+                return bounded(getattr(current, tool.__name__)(**arguments))
         except Exception as error:
             raise ToolError(bounded(cause_of(error))) from error
 

@@ -187,7 +187,8 @@ class _Loader:
         self._loaded: dict[object, set[Term] | None] = {}
 
     def load(self, run: _Run, owners: set[Term] | None) -> None:
-        compilation, texts = self._compilation, []
+        compilation = self._compilation
+        texts: list[str] = []
         classes = compilation.index.side(RDF.type, 1)
         for term in sorted(run.terms & (self._predicates | classes.keys())):
             if (new := self._new(term, owners)) is None or new:

@@ -61,7 +61,7 @@ class Location:
     """Where the user said the wiki is, and how to read it."""
 
     def __init__(self, wiki: Path | None, cache: bool) -> None:
-        self.wiki, self.cache, self._feedback = wiki, cache, Terminal()
+        self.wiki, self.cache, self.feedback = wiki, cache, Terminal()
         self._workspace: Workspace | None = None
         self.last_version = 0  # Of the graph that `compile` last gave.
 
@@ -70,12 +70,15 @@ class Location:
         wiki = existing_wiki(self.wiki)
         return wiki, project_root(wiki)
 
-    def open(self, **options: Any) -> Project:
-        """The options are those of a Workspace, and count at the first call."""
+    def workspace(self, **options: Any) -> Workspace:
+        """The options count at the first call, here as in `open` and `compile`."""
         self._workspace = self._workspace or workspace_for(self.wiki, cache=self.cache, **options)
-        project = self._workspace.project(self._feedback)
+        return self._workspace
+
+    def open(self, **options: Any) -> Project:
+        project = self.workspace(**options).project(self.feedback)
         if larger := larger_wiki(project.wiki, is_configured=project.config.wiki is not None):
-            self._feedback.notice(
+            self.feedback.notice(
                 f"{project.wiki} is read as a whole wiki, so links to the rest of {larger} lead nowhere. "
                 "To read all of that, pass it as --wiki."
             )
@@ -85,8 +88,7 @@ class Location:
         """The wiki as its files are now."""
         if self._workspace is None:
             self.open(**options)
-        assert self._workspace is not None
-        compilation = self._workspace.compile(self._feedback)
+        compilation = self.workspace().compile(self.feedback)
         self.last_version = compilation.version
         return compilation
 

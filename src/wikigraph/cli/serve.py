@@ -6,9 +6,8 @@ from datetime import date
 import click
 
 from wikigraph.base.text import counted
-from wikigraph.cli.options import Location, Terminal, reads_wiki, say, today_option
+from wikigraph.cli.options import Location, reads_wiki, say, today_option
 from wikigraph.cli.timeout import timeout_option
-from wikigraph.policy.project import Project
 
 
 @click.command()
@@ -33,13 +32,11 @@ def serve(
     from wikigraph.share.live import LiveWiki
 
     gc.set_threshold(50_000, 10, 10)  # Unlike other commands, this one outlives its objects.
-    folder, feedback = location.open().wiki, Terminal()
+    location.open()
+    feedback = location.feedback
     is_fixed = click.get_current_context().get_parameter_source("today") != click.core.ParameterSource.DEFAULT
     with server.listen(host, port) as listener:
-        wiki = LiveWiki(
-            lambda: Project(folder, cache=location.cache, feedback=feedback),
-            lambda: today if is_fixed else date.today(),
-        )
+        wiki = LiveWiki(location.workspace(), feedback, lambda: today if is_fixed else date.today())
         on_loopback = server.is_loopback(listener)
         app = server.application(wiki, seconds, [host, *names], on_loopback=on_loopback)
         if not on_loopback:

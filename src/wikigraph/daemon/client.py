@@ -17,7 +17,7 @@ WORKING, DECLINED, DONE = b"w", b"n", b"y"
 _SERVED = ("check", "lint", "validate", "query", "show", "list", "metrics", "context", "search", "hook")
 # These write where the user says, use the network, or last.
 _LOCAL_OPTIONS = (
-    *("--no-cache", "--write-baseline", "--save-report", "--report", "--watch"),
+    *("--no-cache", "--write-baseline", "--save-report", "--report", "--watch", "--since"),
     *("--endpoint", "--allow-service", "--help", "-h"),
 )
 _HEAD_BYTES = 8

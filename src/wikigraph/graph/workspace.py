@@ -90,8 +90,8 @@ def workspace_for(
     reasoner: Reasoner = "auto",
 ) -> Workspace:
     """For a command or a hook: in a daemon its one workspace, and anywhere else a new one."""
-    workspace: Workspace
-    for served, workspace in RESIDENT:
+    for served, resident in RESIDENT:
+        workspace: Workspace = resident
         is_alike = (
             cache and not base and not allow_service and (reasoner == "auto" or not workspace.uses_owlrl)
         )

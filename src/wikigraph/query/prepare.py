@@ -22,7 +22,7 @@ def find_query(project: Project, given: str, *, files: bool = True) -> QueryFile
     """A query's name, a `.rq` file unless `files` is off, or SPARQL text."""
     named = project.files(layers.EXPLORE)
     if given in named:
-        return load_query_file(named[given])
+        return project.query_file(named[given])
     if files and given.lower().endswith((".rq", ".sparql")) and "{" not in given:
         return load_query_file(Path(given))
     if not re.search(r"[\s{]", given):

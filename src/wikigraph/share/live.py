@@ -1,44 +1,26 @@
 """A wiki that is being edited while it is served."""
 
+import secrets
 import threading
 import time
 from collections.abc import Callable
 from datetime import date
-from pathlib import Path
 
 from wikigraph.base.cache import digest
+from wikigraph.base.feedback import Feedback
 from wikigraph.base.git import git, repository_of
-from wikigraph.base.text import read_text
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
-from wikigraph.policy import layers
-from wikigraph.policy.project import Project
-from wikigraph.query.database import store_folder
+from wikigraph.graph.workspace import Workspace
 from wikigraph.share.explorer_data import explorer_data
 
 
 class Snapshot:
-    """The wiki at one moment. The store and the explorer's data are made when first asked for."""
+    """The wiki as of one look, or later. Hold `lock` to use the compilation."""
 
-    def __init__(self, compilation: Compilation, today: date) -> None:
-        self.compilation, self.today = compilation, today
-        project = compilation.project
-        policy = [
-            (name, read_text(file))
-            for kind in (layers.SHAPES, layers.LINT, layers.EXPLORE)
-            for name, file in project.files(kind).items()
-        ]
-        commit = git(project.wiki, "rev-parse", "HEAD") if repository_of(project.wiki) else None
-        self.revision = digest(compilation.fingerprint, policy, commit, today)
-        self._store: Path | None = None
+    def __init__(self, compilation: Compilation, lock: threading.Lock, today: date, revision: str) -> None:
+        self.compilation, self.lock, self.today, self.revision = compilation, lock, today, revision
         self._data: bytes | None = None
-        self.lock = threading.Lock()  # A Compilation is not safe to share between threads.
-
-    def store(self) -> Path:
-        if self._store is None or not self._store.is_dir():  # The cache may be emptied at any time.
-            with self.lock:
-                self._store = store_folder(self.compilation)
-        return self._store
 
     def data(self) -> bytes:
         with self.lock:
@@ -48,8 +30,9 @@ class Snapshot:
 
 
 class LiveWiki:
-    def __init__(self, open_project: Callable[[], Project], today: Callable[[], date]) -> None:
-        self._open_project, self._today = open_project, today
+    def __init__(self, workspace: Workspace, feedback: Feedback, today: Callable[[], date]) -> None:
+        self._workspace, self._feedback, self._today = workspace, feedback, today
+        self._run = secrets.token_hex()  # A page that stays open must notice that the server is another.
         self._lock = threading.Lock()
         self._looked_at = time.monotonic()
         self._snapshot = self._look()
@@ -67,4 +50,7 @@ class LiveWiki:
             return self._snapshot
 
     def _look(self) -> Snapshot:
-        return Snapshot(Compilation(self._open_project()), self._today())
+        compilation, today = self._workspace.compile(self._feedback), self._today()
+        wiki = compilation.project.wiki
+        commit = git(wiki, "rev-parse", "HEAD") if repository_of(wiki) else None
+        return Snapshot(compilation, self._lock, today, digest(self._run, compilation.version, commit, today))

@@ -18,12 +18,11 @@ from starlette.routing import Route
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.history import is_about_history
-from wikigraph.query.database import store_folder
-from wikigraph.query.limited import Job, QueryFault, run_limited
+from wikigraph.query.limited import Job, QueryFault
 from wikigraph.query.listing import Listing
+from wikigraph.query.store import Stores
 from wikigraph.retrieval.search import search
-from wikigraph.retrieval.search_index import SearchIndex, up_to_date
+from wikigraph.retrieval.search_index import SearchIndex
 from wikigraph.share import sparql_box
 from wikigraph.share.explorer_files import explorer_files
 from wikigraph.share.guard import Guard
@@ -34,7 +33,7 @@ from wikigraph.share.table_view import page_table
 
 T = TypeVar("T")
 MOST_RESULT_BYTES = 64 * 2**20
-_MOST_AT_ONCE = 8
+_MOST_AT_ONCE = 4  # Each has a copy of the graph in memory.
 _STATUSES = {"refused": 400, "too-large": 413, "too-slow": 503}
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 
@@ -48,7 +47,6 @@ class _Handlers:
     def __init__(self, wiki: LiveWiki, seconds: float) -> None:
         self._wiki, self._seconds = wiki, seconds
         self._files = explorer_files()
-        self._index: SearchIndex | None = None
         # Queries queue for these slots, and so cannot starve the other requests of threads.
         self._slots = anyio.CapacityLimiter(_MOST_AT_ONCE)
 
@@ -74,13 +72,10 @@ class _Handlers:
         return sparql_box.answer(snapshot.compilation, snapshot.lock, snapshot.today, asked, run)
 
     def _run(self, snapshot: Snapshot, query: str, media_type: str, *, with_history: bool) -> bytes:
-        prefixes = snapshot.compilation.project.prefixes
-        job = Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type)
-        if not (with_history and is_about_history(query)):
-            return run_limited(snapshot.store(), job)
         with snapshot.lock:
-            folder = store_folder(snapshot.compilation, query)
-        return run_limited(folder, job)
+            prefixes = snapshot.compilation.project.prefixes
+            replica = snapshot.compilation.follower(Stores).replica(query, with_history=with_history)
+        return replica.run(Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type))
 
     def revision(self, request: Request) -> Response:
         return PlainTextResponse(self._now().revision)
@@ -90,7 +85,7 @@ class _Handlers:
         return _json(snapshot.data(), {"X-Revision": snapshot.revision})
 
     def queries(self, request: Request) -> Response:
-        return _json(sparql_box.named_queries(self._now().compilation.project))
+        return self._read(lambda compilation: sparql_box.named_queries(compilation.project))
 
     def text(self, request: Request) -> Response:
         def answer(compilation: Compilation) -> bytes:
@@ -108,8 +103,7 @@ class _Handlers:
         asked = await _read_json(request, _Sought)
 
         def answer(compilation: Compilation) -> bytes:
-            self._index = up_to_date(self._index, compilation)
-            return msgspec.json.encode(search(self._index, asked.words, asked.limit))
+            return msgspec.json.encode(search(SearchIndex.of(compilation), asked.words, asked.limit))
 
         return await anyio.to_thread.run_sync(self._read, answer)
 

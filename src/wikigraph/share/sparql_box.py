@@ -20,7 +20,6 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
-from wikigraph.policy.query_file import load_query_file
 from wikigraph.query.answer import answer_of
 from wikigraph.query.limited import QueryFault
 from wikigraph.query.prepare import bind_query, find_query
@@ -43,7 +42,7 @@ def named_queries(project: Project) -> bytes:
 
     def described(file: Path) -> dict[str, object]:
         try:
-            query = load_query_file(file)
+            query = project.query_file(file)
         except WikigraphError as error:
             return {"description": "", "parameters": {}, "text": "", "fault": str(error)}
         return {"description": query.description, "parameters": query.parameters, "text": query.text}
@@ -64,17 +63,18 @@ def answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run:
 
 
 def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run: _Run) -> bytes:
-    site, project, display = compilation.site, compilation.project, Display(compilation)
+    site, project = compilation.site, compilation.project
     if not typed.query.strip():
         raise WikigraphError("Type a query, or choose a named one.")
-    query = find_query(project, typed.query, files=False)
+    with lock:
+        query = find_query(project, typed.query, files=False)
     for name, value in (query.parameters | typed.parameters).items():
         if value is None:
             raise WikigraphError(f"Fill in '{name}', and run the query again.")
     heard, read = Collected(), _triples if gives_graph(query.text) else _solutions
     try:
         with lock, telling(project, heard):
-            text = bind_query(project, query, typed.parameters, lambda: site, today)
+            text = bind_query(project, query, typed.parameters, lambda: compilation, today)
         columns, rows = read(text, run)
     except WikigraphError as error:
         # Binding moves the text about, so a fault in the SPARQL is looked for in what was typed.
@@ -82,6 +82,7 @@ def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run
             read(query.text, run)
         raise
     with lock:
+        display = Display(compilation)
         cells = [[cell(display, site.paths, term) for term in row] for row in rows[:_MOST_ROWS]]
     with telling(copy(project), heard) as own:  # This runs queries, so it must not hold the lock.
         notice_typos(own, text, lambda asked: answer_of(_results(asked, run)))
