@@ -66,9 +66,10 @@ def test_missing_names_that_fold_alike_are_one_with_the_first_spelling(folder):
     }
 
 
-def test_a_github_wiki_may_put_the_text_first(folder):
+def test_a_github_wiki_puts_the_text_first(folder):
     folder.wiki = folder.wiki / "tool.wiki"
-    assert mentioned(folder, "p.md", "[[the guide|Guide]] [[Guide|the guide]]", "Guide.md") == ["Guide.md"]
+    found = mentioned(folder, "p.md", "[[the guide|Guide]] [[Guide|gone]]", "Guide.md")
+    assert found == ["Guide.md", "missing:gone"]
 
 
 def test_the_project_roots_index_and_log_serve_a_wiki_without_them(folder):

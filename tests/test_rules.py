@@ -106,11 +106,44 @@ CASES = {
     ),
     "dead-anchor": (
         {
-            "a.md": "[[b#What's `new`?]] [t](b#whats-new-1) [[b#^id]] [t](b#old) [[b#Top#Sub]]\n"
+            "a.md": "[[b#What's `new`?]] [t](b#whats-new) [[b#^id]] [t](b#old) [[b#Top#Sub]]\n"
             "[[b#Gone]]\n[[#Here]]",
             "b.md": "# Top\n## What's `new`?\nText ^id\n## Sub\n<a name='old'></a>",
         },
         ["a.md:2", "a.md:3"],
+    ),
+    "dead-reference": (
+        {
+            "a.md": "[the chart][tides]\nSo.[^gone]\n[the map][Coast] grid[x][y] [1][2] `[code][z]` [^a-z] [^here]\n\n"
+            "[coast]: a.md\n\n[^here]: Note."
+        },
+        ["a.md:1", "a.md:2"],
+    ),
+    "dead-source": (
+        {
+            "a.md": page(
+                "sources:", "- raw/gone, lost.pdf", "- raw/here.pdf", "- kept/apart.pdf", "- raw/talk"
+            ),
+            "b.md": page("source: {path: ../raw/gone.md}", "sources: [and/or, https://example.org/a.pdf]"),
+            "c.md": page("sources:", "- raw/here.pdf, p. 4 of draft.txt", "- raw/here.pdf (see notes.md)"),
+            "../raw/here.pdf": "",
+        },
+        ["a.md:3", "b.md:2"],
+    ),
+    "misspelt-key": (
+        {
+            "a.md": page(
+                "superceded_by: '[[b]]'", "depend_on: '[[b]]'", "extneds: text", body="extneds:: [[b]]"
+            ),
+            "b.md": page(
+                *(f"{key}: '[[a]]'" for key in ("resource", "course", "support_team", "release", "ups"))
+            ),
+        },
+        ["a.md:2", "a.md:3", "a.md:6"],
+    ),
+    "split-link": (
+        {"a.md": "| a |\n|-|\n| [[b|it]] |\n| [[b\\|it]] [[b]] |\n\n[[b|it]] | text", "b.md": ""},
+        ["a.md:3"],
     ),
     "edge-cycle": (
         {

@@ -69,6 +69,8 @@ def habits_of(
             hits = [hit for hit in found[rule.name] if not case or text_of(hit.row.get("case", '""')) == case]
             # By target, so that the many links to one deleted page are no habit.
             count = len({hit.subject or hit.path if case else hit.path for hit in hits})
+            if case in compilation.site.flavor.invited_cases and not compilation.catalogs:
+                share = 0
             if count >= max(_FEWEST_FOR_A_HABIT, share * content_pages):
                 habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
     return habits

@@ -29,6 +29,8 @@ def is_slip(written: str, meant: str) -> bool:
     is_swap = sorted(written) == sorted(meant)
     if (shorter[0] != longer[0] and not is_swap) or len(longer) < _SHORTEST_WITH_TYPO:
         return False  # `sync` and `async`, `encode` and `decode`.
+    if len(meant) < _SHORTEST_WITH_TYPO:
+        return False  # `text` and `txt`.
     if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_TWO:
         return False  # `plan` and `plant`.
     if len(shorter) == len(longer) < 7 and not is_swap:
@@ -84,6 +86,8 @@ class Suggester:
             key = letters("".join(wanted))
             if same := set(self._paths.get(key, ())) - {excluded}:
                 return same.pop() if len(same) == 1 else None
+        if written.isupper() and written.isalpha():  # A keyword or an acronym, as `SETS` beside `SET`.
+            return None
         near = {
             path
             for path in set(self.candidates(written)[: 50 * _NEIGHBOURS]) - {excluded}

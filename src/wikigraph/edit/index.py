@@ -27,6 +27,7 @@ _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 
 
 _FEW, _MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
+_LEAST_SHARE = 0.05  # Of the pages. An `INDEX.md` that lists fewer may well be about indexes.
 
 
 class _Group(msgspec.Struct, frozen=True):
@@ -65,13 +66,18 @@ def too_many_for(site: Site, index: str, count: int) -> str:
 
 def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
     """Also returns what the user should know."""
-    index = index_for(Compilation(draft.site), path)
+    compilation = Compilation(draft.site)
+    index, catalogs = index_for(compilation, path), compilation.catalogs
     if index is None:
         if draft.site.navigation.lists(path, draft.page(path)):
             return draft, []
         return draft, [f"The wiki has no index, so link to {path} from a page that it bears on."]
-    if path in _targets(draft.site, index, draft.page(index)):
+    listed, pages = _targets(draft.site, index, draft.page(index)), len(draft.site.listing.pages)
+    if path in listed:
         return draft, []
+    is_only_index = len(catalogs) == 1 and not draft.site.configured_index
+    if is_only_index and pages > _MOST_UNASKED and len(listed) < _LEAST_SHARE * pages:
+        return draft, [f"{index} lists few of the pages, so link to {path} from a page that it bears on."]
     return draft.with_text(index, with_pages_listed(draft, index, [path])), []
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 
 import msgspec
 
@@ -17,6 +18,8 @@ from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import folder_of
+from wikigraph.read.links import is_document_name, is_url
+from wikigraph.read.page import Page
 
 
 class Remedy(msgspec.Struct, frozen=True):
@@ -36,9 +39,24 @@ def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
 
 def _quote(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     text = draft.text(path)
+    unclear = _lines_with_cut_names(draft.page(path), text.split("\n"))
     for hit in hits:
-        text = with_quotes(text, hit.line, draft.project.config.limits) or text
+        if hit.line not in unclear:
+            text = with_quotes(text, hit.line, draft.project.config.limits) or text
     return text
+
+
+def _lines_with_cut_names(page: Page, lines: list[str]) -> set[int]:
+    """`[Moss, ferns.pdf]` may be one file or two things. Only the author can tell."""
+    return {
+        first.line
+        for first, second in pairwise(page.values)
+        if first.line == second.line
+        and not (first.links or is_url(first.text) or is_document_name(first.text))
+        and is_document_name(second.text)
+        and "/" not in second.text
+        and f"{first.text}," in lines[first.line - 1]
+    }
 
 
 def _name_pages(draft: Draft, compilation: Compilation, path: str, hits: list[Hit]) -> str:
@@ -85,6 +103,13 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return text
 
 
+def _keeps_edges_in_prose(site: Site, path: str, hits: list[Hit]) -> str:
+    in_prose = (any(each.line == hit.line for each in site.pages[hit.path].record) for hit in hits)
+    if not site.pages[path].values and all(in_prose):
+        return "Records that name their successors in prose were given no frontmatter."
+    return ""
+
+
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
     return [by_folder(folder_of(hit.path)) for hit in hits]
@@ -99,7 +124,7 @@ REMEDIES = (
     Remedy(("bad-frontmatter",), _own_pages, _quote),
     Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True),
     Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
-    Remedy(("one-way-edge",), _edge_targets, _link_back),
+    Remedy(("one-way-edge",), _edge_targets, _link_back, objection=_keeps_edges_in_prose),
     Remedy(
         ("not-in-index", "orphan"),
         _indexes,

@@ -17,6 +17,7 @@ _AFTER_ANCHOR = re.compile(r"(?:,\d+)?:#.*|,\d+\Z|#(?:\^begin|\^end|\*).*")
 class Dendron(Flavor):
     name = "dendron"
     tool = "Dendron"
+    markers = ("dendron.yml",)
     syntax = Syntax(label="first")
     idle_rules = Flavor.idle_rules | {"duplicate-title"}  # A title is only the last part of a name.
     keeps_index = False
@@ -41,17 +42,11 @@ class Dendron(Flavor):
             for name in (each, (home / each).name)
         }
         self._lacks_vaults = any(place.view.kind(each) != "folder" for each in vaults)
-        self._prefixes = prefixes = [each for each in map(place.prefix_of, vaults) if each is not None] or [
-            ""
-        ]
-        self.page_folder = prefixes[0]
-        if all(prefixes):  # What lies around the vaults, such as a published copy, is no note.
-            kept = {"/".join(each.split("/")[:n]) for each in prefixes for n in range(1, each.count("/") + 1)}
-            self.excluded = ["/*", *("!" + folder_pattern(each) + "/" for each in sorted(kept))]
-
-    @classmethod
-    def is_marked(cls, place: Place, folder: Path) -> bool:
-        return place.view.kind(folder / "dendron.yml") == "file"
+        top = place.prefix_of(home) or ""
+        present = (place.prefix_of(each) for each in vaults if place.view.kind(each) == "folder")
+        self._prefixes = [each for each in present if each is not None] or [top]
+        self.page_folder = self._prefixes[0]
+        self.excluded = _all_but(self._prefixes, top) if top not in self._prefixes else []
 
     def is_muted(self, path: str) -> bool:
         return name_of(path).startswith(("templates.", "dendron.templates."))
@@ -71,7 +66,9 @@ class Dendron(Flavor):
             return "dead" if has_extension(link.target) and ".html" not in link.target else "doubtful"
         if "*" in link.target:
             return "elsewhere"
-        if self._lacks_vaults or link.target.startswith("../"):
+        if link.target.startswith(("tags.", "user.")) and not link.is_embed:  # As `#x` and `@x` are.
+            return "optional"
+        if self._lacks_vaults or link.target.lstrip("/").startswith(".."):
             return "doubtful"
         return "dead" if link.is_embed else "placeholder"
 
@@ -89,4 +86,14 @@ class Dendron(Flavor):
         )
 
     def reaches(self, path: str, page: Page) -> bool:
-        return True
+        return path.startswith(tuple(self._prefixes))
+
+
+def _all_but(vaults: list[str], top: str) -> list[str]:
+    """Patterns for what lies in a workspace but is no note: a published copy, or a folder in a vault."""
+    ways = {each[: at + 1] for each in vaults for at, char in enumerate(each) if char == "/"}
+    patterns = [folder_pattern(top).rstrip("/") + "/*"]
+    for folder in sorted(each for each in ways if len(each) > len(top)):
+        start = folder_pattern(folder)
+        patterns += [f"!{start}/", *([f"{start}/*/", f"{start}/.*"] if folder in vaults else [f"{start}/*"])]
+    return patterns

@@ -12,6 +12,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import decode, printable, shorten
 from wikigraph.read.discover import is_page_name, relative_path
+from wikigraph.read.links import is_document_name
 from wikigraph.read.page import Link, Page, Syntax, Unreadable
 from wikigraph.read.tree import View
 
@@ -71,11 +72,15 @@ class Place(msgspec.Struct, frozen=True):
 class Flavor:
     name: ClassVar[str] = "plain"
     tool: ClassVar[str] = "An editor"
+    # What the tool keeps at the top of a wiki. A folder ends in `/`.
+    markers: ClassVar[tuple[str, ...]] = ()
     syntax: ClassVar[Syntax] = Syntax()
     # Rules that ask for what the tool does not. The config can still turn them on.
     idle_rules: frozenset[str] = frozenset({"split-link"})
     # Rules whose findings are only info, unless the config says otherwise.
     mild_rules: frozenset[str] = frozenset()
+    # Cases of rules that the tool invites. Where nobody keeps an index, a few of them make a habit.
+    invited_cases: ClassVar[frozenset[str]] = frozenset()
     # Whether a page named `index` lists the pages, and is not just the home page of a site.
     keeps_index: ClassVar[bool] = True
     # How to write a link where the wiki shows no habit, or with `insists_on_form` in any case.
@@ -105,8 +110,11 @@ class Flavor:
 
     @classmethod
     def is_marked(cls, place: Place, folder: Path) -> bool:
-        """Whether this folder, at or above the wiki, shows that the wiki is this tool's."""
-        return False
+        """Whether this folder shows that the wiki, or what lies in both, is this tool's."""
+        return any(
+            place.view.kind(folder / each) == ("folder" if each.endswith("/") else "file")
+            for each in cls.markers
+        )
 
     def is_muted(self, path: str) -> bool:
         """Whether the tool was told to keep this page out of sight."""
@@ -157,7 +165,7 @@ def has_extension(target: str) -> bool:
 
 def is_plain_name(link: Link) -> bool:
     """Whether a wikilink is one that people write before its page exists."""
-    return not link.is_embed and "/" not in link.target and not has_extension(link.target)
+    return not link.is_embed and "/" not in link.target and not is_document_name(without_anchor(link.target))
 
 
 def joined(path: str, target: str) -> str:

@@ -38,7 +38,7 @@ class GitHubWiki(Flavor):
         if link.form == "url":
             return []
         if address := _ON_GITHUB.match(link.target):
-            return [link.target, address["page"] or "Home"] if "/wiki" in address[0] else [link.target]
+            return [address["page"] or "Home", link.target] if "/wiki" in address[0] else [link.target]
         # A page's name has no folder, and a hyphen for each slash of its title.
         name = link.target.removeprefix("wiki/").removeprefix("./")
         return list(dict.fromkeys([link.target, name, name.replace("/", "-")]))

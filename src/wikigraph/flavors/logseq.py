@@ -17,6 +17,7 @@ _ASSET = re.compile(r"[./]*(assets/.*)")
 class Logseq(Flavor):
     name = "logseq"
     tool = "Logseq"
+    markers = ("logseq/config.edn",)
     syntax = Syntax(label="none", inline_keys="top", any_tags=True)
     idle_rules = Flavor.idle_rules | {"unknown-type", "empty-section", "dead-anchor"}
     mild_rules = frozenset({"orphan"})  # Pages are found by search, and made by being named.
@@ -41,11 +42,7 @@ class Logseq(Flavor):
         self._has_dotted_names = settings.get(":file/name-format") != [":triple-lowbar"]
         starts = ["contents", *settings.get(":favorites", ()), *settings.get(":default-home", ())]
         self._starts = {each.casefold() for each in starts}
-        self.file_folders = [home] if home != place.wiki else []
-
-    @classmethod
-    def is_marked(cls, place: Place, folder: Path) -> bool:
-        return place.view.kind(folder / "logseq" / "config.edn") == "file"
+        self.file_folders = [home] if home in place.wiki.parents else []
 
     def name_of(self, path: str, page: Page) -> str:
         if title := next((each.text for each in page.values if each.key.lower() == "title"), ""):

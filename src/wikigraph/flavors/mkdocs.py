@@ -34,6 +34,7 @@ _DEFINE_REFERENCES = {"autorefs", "mkdocstrings", "pymdownx.snippets"}
 class MkDocs(Flavor):
     name = "mkdocs"
     tool = "MkDocs"
+    markers = _FILES
     serves_addresses = True
     keeps_index = False
     link_form = "markdown"
@@ -63,7 +64,7 @@ class MkDocs(Flavor):
 
     @classmethod
     def is_marked(cls, place: Place, folder: Path) -> bool:
-        if not any(place.view.kind(folder / name) for name in _FILES):
+        if not super().is_marked(place, folder):
             return False
         return place.prefix_of(_docs_folder(folder, _settings(place, folder))) is not None
 

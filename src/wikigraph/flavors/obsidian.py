@@ -17,8 +17,10 @@ _PERIOD_NAME = re.compile(r"\d{4}(?:-(?:[WQ]?\d\d?))?")
 class Obsidian(Flavor):
     name = "obsidian"
     tool = "Obsidian"
+    markers = (".obsidian/",)
     syntax = Syntax(inline_keys="anywhere", any_tags=True)
     idle_rules = frozenset()
+    invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
     reads_keys = True
 
     def __init__(self, place: Place, home: Path) -> None:
@@ -27,8 +29,9 @@ class Obsidian(Flavor):
         def read(name: str) -> object:
             return place.settings(home / ".obsidian" / name, json.loads)
 
-        # From the vault's root to the wiki's.
-        self._lead = "" if home == place.wiki else relative_path(place.wiki, home) + "/"
+        # From the vault's root to the wiki's, or the other way.
+        self._lead = relative_path(place.wiki, home) + "/" if home in place.wiki.parents else ""
+        self._prefix = place.prefix_of(home) or ""
         self.file_folders = [home] if self._lead else []
         templates = [
             setting(read("templates.json"), "folder"),
@@ -40,17 +43,15 @@ class Obsidian(Flavor):
         self._journals = tuple(self._prefixes([setting(each, "folder") for each in journals]))
         self._muted = tuple(map(_ignored_start, texts(setting(read("app.json"), "userIgnoreFilters"))))
 
-    @classmethod
-    def is_marked(cls, place: Place, folder: Path) -> bool:
-        return place.view.kind(folder / ".obsidian") == "folder"
-
     def _prefixes(self, folders: list[object]) -> list[str]:
         """The vault's own root, which is what an empty setting means, is no special folder."""
         found = (self.place.prefix_of(self.home / nfc(each).strip("/")) for each in texts(folders))
-        return [each for each in found if each]
+        return [each for each in found if each and each != self._prefix]
 
     def is_muted(self, path: str) -> bool:
-        return bool(self._muted) and (self._lead + path).casefold().startswith(self._muted)
+        if not self._muted or not path.startswith(self._prefix):
+            return False
+        return (self._lead + path[len(self._prefix) :]).casefold().startswith(self._muted)
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
@@ -59,6 +60,8 @@ class Obsidian(Flavor):
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """It ignores case, but a space is no hyphen, and a folder no page."""
+        if not path.startswith(self._prefix):
+            return not by_alias
         tail = "/".join(part for part in without_suffix(name).split("/") if part.strip("."))
         wholes = (f"/{self._lead}{each}".casefold() for each in (without_suffix(found), found))
         return not by_alias and any(whole.endswith("/" + tail.casefold()) for whole in wholes)

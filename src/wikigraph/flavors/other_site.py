@@ -28,7 +28,7 @@ class OtherSite(Flavor):
     def __init__(self, place: Place, home: Path) -> None:
         super().__init__(place, home)
         generator, self._prefix = _generator_in(place, home) or ("", "")
-        self.title = f"a {generator} site"
+        self.title = f"{'an' if generator == 'mdBook' else 'a'} {generator} site"
         place.notice(
             f"This is {self.title}, whose addresses and navigation wikigraph does not read. "
             "Only links to .md files are checked, no page counts as an orphan, and `fix` leaves links alone."

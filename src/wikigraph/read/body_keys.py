@@ -17,9 +17,13 @@ _FIELD = lazy_pattern(
 _ITEM = lazy_pattern(rb"(?:\[\[[^\[\]]*+\]\]|[^,])++")
 _LISTS = (b"alias", b"aliases", b"tags")
 
-_LABELLED = lazy_pattern(rb"(?im)^[ \t>*_|-]{0,8}+(status|date)[*_]{0,2} ?[:|][*_ \t]{0,8}+([^\n|]{1,500}+)")
-_SUCCESSION = lazy_pattern(rb"(?im)^[ \t>*_-]{0,8}+(superseded[ -]by|supersedes)\b[^\n]*+")
-_FIRST_LINE = lazy_pattern(rb"[\s>*_-]*+([^\n]{1,500}+)")
+# A status that was struck out, or a template's comment.
+_UNSAID = rb"(?:(?:~~[^~\n]*+~~|<!--(?s:.*?)-->)[\s>*_,-]*+)*+"
+_LABELLED = lazy_pattern(
+    rb"(?im)^[ \t>*_|-]{0,8}+(status|date)[*_]{0,2} ?[:|][*_ \t]{0,8}+%s([^\n|]{1,500}+)" % _UNSAID
+)
+_SUCCESSION = lazy_pattern(rb"(?im)^[ \t>*_-]{0,8}+(super[sc]eded[ -]by|super[sc]edes)\b[^\n]*+")
+_FIRST_LINE = lazy_pattern(rb"[\s>*_-]*+%s([^\n]{1,500}+)" % _UNSAID)
 _PREAMBLE_BYTES = 3000
 
 
@@ -63,7 +67,7 @@ def record_values(
     preamble_end = min(sections[0].start if sections else len(body), _PREAMBLE_BYTES)
     preamble = body[:preamble_end].lower()
     status = next((each for each in sections if each.name == "status" and each.filled), None)
-    if not status and b"status" not in preamble and b"date" not in preamble:
+    if not status and not any(word in preamble for word in (b"status", b"date", b"super")):
         return ()
 
     def value(key: str, found: re.Match[bytes], group: int) -> Value:
@@ -78,8 +82,9 @@ def record_values(
     if status:
         following = next((each.start for each in headings if each.start > status.start), len(body))
         regions.append((status.end, min(following, status.end + _PREAMBLE_BYTES)))
-        if (first := _FIRST_LINE.match(body, *regions[1])) and not first[1].startswith(b"<!--"):
+        if (first := _FIRST_LINE.match(body, *regions[1])) and is_prose(first.start(1)):
             values.append(value("status", first, 1))
     for region in regions:
-        values += [value(each[1].decode(), each, 0) for each in _SUCCESSION.finditer(body, *region)]
+        said = (each for each in _SUCCESSION.finditer(body, *region) if is_prose(each.start(1)))
+        values += [value(each[1].decode().lower().replace("c", "s"), each, 0) for each in said]
     return tuple(values)

@@ -30,11 +30,20 @@ _SPACED_FIELD = lazy_pattern(rb"(?m)^[ \t>*-]*([A-Za-z]+(?: [A-Za-z]+){1,3})::[ 
 _LIST_GAP = lazy_pattern(rb"[ \t]*(?:[,;]|and)?[ \t]*")
 _EDGE_TYPE = lazy_pattern(r"(?:.*/)?edge[ _-]types(?:\.md)?#(.+)", re.IGNORECASE)
 _IMAGE = lazy_pattern(r"(?i)\.(?:png|jpe?g|gif|svg|webp)\s*\Z")
+_DOCUMENT = lazy_pattern(
+    r"(?i)\.(?:md|markdown|mdx|txt|pdf|html?|epub|docx?|xlsx?|pptx?|csv|json|ya?ml|ipynb|canvas|base|excalidraw"
+    r"|png|jpe?g|gif|svg|webp|mp[34]|m4a|mov|wav|zip)\Z"
+)
 _PURE_WIKILINK = lazy_pattern(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
 
 
 def is_url(text: str) -> bool:
     return ":" in text and _URL.match(text) is not None
+
+
+def is_document_name(text: str) -> bool:
+    """Unlike `Node.js` or `example.org`, such a name can only be a file's."""
+    return _DOCUMENT.search(text) is not None
 
 
 def trim_url(text: str) -> str:

@@ -34,7 +34,7 @@ _INLINE = lazy_pattern(
             (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
     |\](?:\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
         |\[(?P<reference>[^\[\]\n^\x01]{0,200}+)\](?![(\[\]]))
-    |\{[:\s]{0,3}\#(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\}
+    |\{[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\}
     |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
          |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
     |\#(?<![^\s(*_,]\#)(?P<tag>[\w\x80-\xff][\w/\x80-\xff-]*+)
@@ -63,7 +63,7 @@ _EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f1e6-\U0001faff"
 _TAG = lazy_pattern(rf"[\w/\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\u200d{_EMOJI}-]+")
 _LETTER_OR_EMOJI = lazy_pattern(rf"[^\W\d_]|[{_EMOJI}]")
 _LINK_TITLE = lazy_pattern(r"""(?<=\s)(?:"[^"]*"|'[^']*')\Z""")
-_HEADING_ATTRIBUTES = lazy_pattern(r"\{[:\s]*[#.][^{}]*\}\Z")
+_HEADING_ATTRIBUTES = lazy_pattern(r"\{[:\s]*(?:[#.]|[\w-]+=)[^{}]*\}\Z")
 _MOST_RESCANS = 20
 _USUAL = Syntax()
 
@@ -364,6 +364,8 @@ class _Scan:
             if source.endswith("}") and (attributes := _HEADING_ATTRIBUTES.search(source[-200:])):
                 source = source.removesuffix(attributes[0])
             text = plain_heading(re.sub("%%.*?%%", "", source) if "%%" in source else source)
+            if "{{" in text or (not text and "<!--" in source):  # A site's macro, so its anchor is unknown.
+                self.marks.append((start, "included", ""))
             headings.append(Heading(text, section_name(text), level, line, is_filled, start, end))
         return tuple(headings)
 

@@ -10,12 +10,14 @@ import yaml
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.read.blocks import KEY_LINE
+from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Unreadable
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
 _LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
 _ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
+_PATH_START = lazy_pattern(r"[\w.-]*+/")
 _WIKILINKS = lazy_pattern(r"(?:\[\[[^\[\]]++\]\][\s,]*+)++")
 # A `#` within quotes, a wikilink or code is text. So is one before a digit, as in `issue #12`.
 _HASH = lazy_pattern(
@@ -105,10 +107,28 @@ def _quote_line(line: str) -> str:
     if _WIKILINKS.fullmatch(value):
         items = re.findall(r"\[\[.*?\]\]", value)
     elif value[0] == "[" and value[-1] == "]" and (value[1] != "[" or value[2] == "["):
-        items = [item.strip() for item in _ITEM.findall(value[1:-1]) if item.strip()]
+        items = _items(value[1:-1])
     else:
         return lead + key + _quote_value(value) + comment
     return f"{lead}{key}[{', '.join(map(_quote_value, items))}]{comment}"
+
+
+def _items(listed: str) -> list[str]:
+    """Of a list in brackets. The commas of `raw/Moss, ferns and fungi.pdf` are part of its name."""
+    items: list[str] = []
+    opened = None  # Of a path that has no ending yet, its place among the items and in the text.
+    for match in _ITEM.finditer(listed):
+        if not (item := match[1].strip()):
+            continue
+        if item[0] in "\"'[" or is_url(item) or (opened and "/" in item):
+            opened = None
+        if opened and is_document_name(item):
+            items[opened[0] :], opened = [listed[opened[1] : match.end(1)].strip()], None
+            continue
+        if _PATH_START.match(item) and not is_document_name(item):
+            opened = len(items), match.start(1)
+        items.append(item)
+    return items
 
 
 def _quote_value(value: str) -> str:
