@@ -1,5 +1,6 @@
 """`wikigraph validate`, `lint` and `check`."""
 
+import shlex
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -30,7 +31,9 @@ from wikigraph.cli.options import (
 from wikigraph.cli.output import output_file
 from wikigraph.cli.targets import open_targets, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
+from wikigraph.flavors.detect import wiki_below
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.site import Site
 from wikigraph.insight.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
 
@@ -119,6 +122,8 @@ def _run(
     site, pages = open_targets(location, targets, allow_service=allow_service)
     if pages is not None and (new_baseline or save_report or report_file):
         raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
+    if site.flavor.home not in site.project.wiki.parents and not site.project.config.flavor:
+        _name_wiki_below(site)
     fail_on = fail_on or site.project.config.fail_on
     run = Check(
         Compilation(site),
@@ -159,6 +164,14 @@ def _run(
     )
     failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     return int(any(hit.severity in failing for hit in hits))
+
+
+def _name_wiki_below(site: Site) -> None:
+    if (below := wiki_below(site.listing)) and (folder := site.project.wiki / below[0]) != site.flavor.home:
+        command = shlex.join(["wikigraph", "check", from_here(folder)])
+        site.project.feedback.notice(
+            f"Most pages are kept with {below[1]}. `{command}` reads them as it does."
+        )
 
 
 def _print(report: reports.Report, output_format: str, *, with_info: bool, is_whole: bool) -> None:
