@@ -68,7 +68,7 @@ def test_the_marker_or_the_setting_decides(folder, files, title):
 
 
 def test_an_unknown_flavor_is_refused_with_a_hint(folder):
-    with pytest.raises(WikigraphError, match="no flavor 'obsidain'.*obsidian"):
+    with pytest.raises(WikigraphError, match=r"no flavor 'obsidain'.*obsidian"):
         site_of(folder.write({"a.md": ""}).configure('flavor = "obsidain"'))
 
 
@@ -196,7 +196,8 @@ def test_logseq_names_pages_by_title_namespace_and_date(folder):
             "pages/sea.md": "",
             "pages/x.md": "title:: A|B\nalias:: [[Wren, Winter]], Jenny\n",
             "journals/2026_06_01.md": "",
-            "pages/c.md": "- [[sea/tide?]] [[A|B]] [[Jun 1st, 2026]] #sea [[Unwritten]]\n- ![](../assets/gone.png)",
+            "pages/c.md": "- [[sea/tide?]] [[A|B]] [[Jun 1st, 2026]] #sea [[Unwritten]]\n"
+            "- ![](../assets/gone.png)",
             "pages/d.md": "- [it]([[Wren, Winter]])",
         }
     )
@@ -246,7 +247,8 @@ def test_a_github_wiki_knows_its_own_addresses(folder):
 def test_okf_provenance_reaches_the_graph(folder):
     keys = (
         "type: Metric\ngenerated: {by: bot/1, at: 2026-01-02T09:00:00Z}\nstale_after: 2026-06-30\n"
-        "verified:\n  - {by: 'human:kim', at: 2026-02-03T10:00:00Z}\nsources:\n  - {id: rule, resource: /b.md}"
+        "verified:\n  - {by: 'human:kim', at: 2026-02-03T10:00:00Z}\n"
+        "sources:\n  - {id: rule, resource: /b.md}"
     )
     folder.write(
         OKF | {"a.md": f"---\n{keys}\n---\nSo.[^rule]", "b.md": "---\nstale_after: 2026-07-01\n---\n"}

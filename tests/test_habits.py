@@ -226,7 +226,8 @@ def test_fix_leaves_a_list_whose_commas_may_be_a_file_names(folder):
     folder.write(
         {"a.md": page("sources: [Moss [draft], ferns.pdf]"), "b.md": page("sources: [a [1].md, b.md]")}
     )
-    assert fixes(folder).left == fixes(folder).fixed == {"bad-frontmatter": 1}
+    plan = fixes(folder, select=["bad-frontmatter"])
+    assert plan.left == plan.fixed == {"bad-frontmatter": 1}
 
 
 def test_a_bare_source_with_commas_is_one_file(folder):

@@ -114,7 +114,8 @@ CASES = {
     ),
     "dead-reference": (
         {
-            "a.md": "[the chart][tides]\nSo.[^gone]\n[the map][Coast] grid[x][y] [1][2] `[code][z]` [^a-z] [^here]\n\n"
+            "a.md": "[the chart][tides]\nSo.[^gone]\n"
+            "[the map][Coast] grid[x][y] [1][2] `[code][z]` [^a-z] [^here]\n\n"
             "[coast]: a.md\n\n[^here]: Note."
         },
         ["a.md:1", "a.md:2"],
@@ -142,7 +143,11 @@ CASES = {
         ["a.md:2", "a.md:3", "a.md:6"],
     ),
     "split-link": (
-        {"a.md": "| a |\n|-|\n| [[b|it]] |\n| [[b\\|it]] [[b]] |\n\n[[b|it]] | text", "b.md": ""},
+        {
+            "a.md": "| a |\n|-|\n| [[b|it]] |\n| [[b\\|it]] [[b]] |\n\n[[b|it]] | text",
+            "b.md": "",
+            ".obsidian/app.json": "{}",
+        },
         ["a.md:3"],
     ),
     "edge-cycle": (

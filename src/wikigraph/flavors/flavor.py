@@ -1,6 +1,7 @@
 """A wiki with no tool of its own, and the interface that each tool's flavor refines."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from posixpath import normpath
@@ -187,7 +188,8 @@ def as_site_address(link: Link, path: str) -> list[str]:
 
 def folder_pattern(prefix: str) -> str:
     """The gitignore pattern for just this path from the wiki root."""
-    return "/" + "".join("\\" + char if char in "*?[]\\" else char for char in prefix.strip("/"))
+    escaped = re.sub(r"[*?\[\]\\]", r"\\\g<0>", prefix.strip("/"))
+    return "/" + re.sub(r"\s\Z", r"[\g<0>]", escaped)  # A pattern loses the space at its end.
 
 
 def texts(value: object) -> list[str]:

@@ -17,7 +17,7 @@ from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Checksum, Note, Oddity, Statements
 from wikigraph.policy.vocabulary import Key, Reads
 from wikigraph.read.dates import parse_date
-from wikigraph.read.links import is_url
+from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Page, Style, Value
 
 NO_EDGE = {"", "null", "none", "n/a", "~"}
@@ -249,6 +249,8 @@ class FrontmatterFacts:
     def _is_lost(self, text: str) -> bool:
         """Whether the text is a file's path in a folder that is there, and so was committed."""
         top = _PATH.fullmatch(text)
+        if any(is_document_name(word.rstrip(",;:")) for word in text.split()[:-1]):
+            return False  # A file, and a remark on it.
         return top is not None and self._links.bare(top[1] + "/", files_first=True).kind != "missing"
 
     def _resolve_all(self, names: list[str], files_first: bool) -> dict[str, Resolution]:
