@@ -45,6 +45,7 @@ def fixed(folder, path, **options):
         ({"../.obsidian/app.json": "{}"}, "obsidian"),
         (LOGSEQ, "logseq"),
         (DENDRON | VAULT, "dendron"),
+        ({"../dendron.yml": "vaults: [{fsPath: elsewhere}]"}, "plain"),
         (MKDOCS, "mkdocs"),
         (MKDOCS | VAULT, "obsidian"),
         ({"../mkdocs.yml": "docs_dir: manual"}, "plain"),

@@ -26,27 +26,29 @@ class Dendron(Flavor):
 
     def __init__(self, place: Place, home: Path) -> None:
         super().__init__(place, home)
-        settings = place.settings(home / "dendron.yml", plain_yaml)
-        listed = setting(settings, "workspace", "vaults") or setting(settings, "vaults")
-        vaults_listed = listed if isinstance(listed, list) else []
-        vaults = [
-            home / path / ("notes" if setting(vault, "selfContained") == "true" else "")
-            for vault in vaults_listed
-            for path in texts(setting(vault, "fsPath"))
-        ]
+        vaults = _vaults(place, home)
         self._names = {
             name
-            for vault in vaults_listed
+            for vault in vaults.values()
             for key in ("name", "seed", "fsPath")
             for each in texts(setting(vault, key))
             for name in (each, (home / each).name)
         }
         self._lacks_vaults = any(place.view.kind(each) != "folder" for each in vaults)
+        if self._lacks_vaults:
+            place.notice("dendron.yml lists a vault that is not here, so dead wikilinks are only info.")
         top = place.prefix_of(home) or ""
         present = (place.prefix_of(each) for each in vaults if place.view.kind(each) == "folder")
         self._prefixes = [each for each in present if each is not None] or [top]
         self.page_folder = self._prefixes[0]
         self.excluded = _all_but(self._prefixes, top) if top not in self._prefixes else []
+
+    @classmethod
+    def is_marked(cls, place: Place, folder: Path) -> bool:
+        if not super().is_marked(place, folder):
+            return False
+        vaults = _vaults(place, folder)
+        return folder == place.wiki or any(place.prefix_of(each) is not None for each in vaults or [folder])
 
     def is_muted(self, path: str) -> bool:
         return name_of(path).startswith(("templates.", "dendron.templates."))
@@ -87,6 +89,17 @@ class Dendron(Flavor):
 
     def reaches(self, path: str, page: Page) -> bool:
         return path.startswith(tuple(self._prefixes))
+
+
+def _vaults(place: Place, home: Path) -> dict[Path, object]:
+    """By the folder of its notes, each vault's settings."""
+    settings = place.settings(home / "dendron.yml", plain_yaml)
+    listed = setting(settings, "workspace", "vaults") or setting(settings, "vaults")
+    return {
+        home / path / ("notes" if setting(vault, "selfContained") == "true" else ""): vault
+        for vault in (listed if isinstance(listed, list) else [])
+        for path in texts(setting(vault, "fsPath"))
+    }
 
 
 def _all_but(vaults: list[str], top: str) -> list[str]:
