@@ -171,6 +171,12 @@ def test_obsidians_settings_name_templates_journals_and_hidden_folders(folder):
     assert folder.findings("orphan", *LINK_RULES) == ["orphan c.md:1"]
 
 
+@pytest.mark.parametrize("sign", [".obsidian/publish.json", "../quartz.config.ts"])
+def test_a_published_vault_lists_every_page(folder, sign):
+    assert folder.write(VAULT | {"a.md": ""}).findings("orphan") == ["orphan a.md:1"]
+    assert folder.write({sign: ""}).findings("orphan") == []
+
+
 def test_in_a_wider_vault_a_path_starts_at_its_root(folder):
     folder.write({"../.obsidian/app.json": "{}", "../art/tern.png": "", "b.md": ""})
     folder.write({"a.md": "[[wiki/b]] ![[tern.png]]\n![[gull.png]]"})

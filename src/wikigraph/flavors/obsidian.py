@@ -11,6 +11,8 @@ from wikigraph.read.discover import relative_path, without_suffix
 from wikigraph.read.page import Link, Page, Syntax
 
 _PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
+# Obsidian Publish and Quartz show every page in a tree.
+_PUBLISHERS = (".obsidian/publish.json", "publish.css", "quartz.config.ts")
 _PERIOD_NAME = re.compile(r"\d{4}(?:-(?:[WQ]?\d\d?))?")
 
 
@@ -41,6 +43,9 @@ class Obsidian(Flavor):
         periodic = read("plugins/periodic-notes/data.json")
         journals = [read("daily-notes.json"), *(setting(periodic, each) for each in _PERIODS)]
         self._journals = tuple(self._prefixes([setting(each, "folder") for each in journals]))
+        self._is_published = any(
+            place.view.kind(folder / name) for folder in place.upward() for name in _PUBLISHERS
+        )
         self._muted = tuple(map(_ignored_start, texts(setting(read("app.json"), "userIgnoreFilters"))))
 
     def _prefixes(self, folders: list[object]) -> list[str]:
@@ -72,7 +77,7 @@ class Obsidian(Flavor):
         return "optional" if is_day_note else super().absence(link, path)
 
     def reaches(self, path: str, page: Page) -> bool:
-        return path.startswith(self._journals)
+        return self._is_published or path.startswith(self._journals)
 
 
 def _ignored_start(written: str) -> str:
