@@ -116,6 +116,11 @@ def test_values_stay_text(folder):
     assert "".join(each.get("Text", "") for each in events if isinstance(each, dict)).endswith(f"{value} # f")
 
 
+def test_a_mistyped_term_gets_a_hint(folder, caplog):
+    shelf(folder, f"<!-- wikigraph query 'SELECT * {{ ?page field:ratng ?n }}' -->\n{CLOSER}")
+    assert render(folder) == ["stale"] and "Did you mean 'rating'?" in caplog.text
+
+
 def test_a_named_query_takes_parameters(folder):
     file = shelf(folder, f"<!-- wikigraph query backlinks --param page=Ada -->\n{CLOSER}")
     assert render(folder) == ["stale"] and "[Tides (2)]" in file.read_text()

@@ -11,14 +11,18 @@ from wikigraph.read.discover import relative_path, without_suffix
 from wikigraph.read.page import Link, Page, Syntax
 
 _PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
+# Obsidian Publish and Quartz show every page in a tree.
+_PUBLISHERS = (".obsidian/publish.json", "publish.css", "quartz.config.ts")
 _PERIOD_NAME = re.compile(r"\d{4}(?:-(?:[WQ]?\d\d?))?")
 
 
 class Obsidian(Flavor):
     name = "obsidian"
     tool = "Obsidian"
+    markers = (".obsidian/",)
     syntax = Syntax(inline_keys="anywhere", any_tags=True)
     idle_rules = frozenset()
+    invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
     reads_keys = True
 
     def __init__(self, place: Place, home: Path) -> None:
@@ -27,8 +31,9 @@ class Obsidian(Flavor):
         def read(name: str) -> object:
             return place.settings(home / ".obsidian" / name, json.loads)
 
-        # From the vault's root to the wiki's.
-        self._lead = "" if home == place.wiki else relative_path(place.wiki, home) + "/"
+        # From the vault's root to the wiki's, or the other way.
+        self._lead = relative_path(place.wiki, home) + "/" if home in place.wiki.parents else ""
+        self._prefix = place.prefix_of(home) or ""
         self.file_folders = [home] if self._lead else []
         templates = [
             setting(read("templates.json"), "folder"),
@@ -38,19 +43,20 @@ class Obsidian(Flavor):
         periodic = read("plugins/periodic-notes/data.json")
         journals = [read("daily-notes.json"), *(setting(periodic, each) for each in _PERIODS)]
         self._journals = tuple(self._prefixes([setting(each, "folder") for each in journals]))
+        self._is_published = any(
+            place.view.kind(folder / name) for folder in place.upward() for name in _PUBLISHERS
+        )
         self._muted = tuple(map(_ignored_start, texts(setting(read("app.json"), "userIgnoreFilters"))))
-
-    @classmethod
-    def is_marked(cls, place: Place, folder: Path) -> bool:
-        return place.view.kind(folder / ".obsidian") == "folder"
 
     def _prefixes(self, folders: list[object]) -> list[str]:
         """The vault's own root, which is what an empty setting means, is no special folder."""
         found = (self.place.prefix_of(self.home / nfc(each).strip("/")) for each in texts(folders))
-        return [each for each in found if each]
+        return [each for each in found if each and each != self._prefix]
 
     def is_muted(self, path: str) -> bool:
-        return bool(self._muted) and (self._lead + path).casefold().startswith(self._muted)
+        if not self._muted or not path.startswith(self._prefix):
+            return False
+        return (self._lead + path[len(self._prefix) :]).casefold().startswith(self._muted)
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
@@ -59,6 +65,8 @@ class Obsidian(Flavor):
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """It ignores case, but a space is no hyphen, and a folder no page."""
+        if not path.startswith(self._prefix):
+            return not by_alias
         tail = "/".join(part for part in without_suffix(name).split("/") if part.strip("."))
         wholes = (f"/{self._lead}{each}".casefold() for each in (without_suffix(found), found))
         return not by_alias and any(whole.endswith("/" + tail.casefold()) for whole in wholes)
@@ -69,7 +77,7 @@ class Obsidian(Flavor):
         return "optional" if is_day_note else super().absence(link, path)
 
     def reaches(self, path: str, page: Page) -> bool:
-        return path.startswith(self._journals)
+        return self._is_published or path.startswith(self._journals)
 
 
 def _ignored_start(written: str) -> str:
