@@ -32,7 +32,6 @@ from wikigraph.cli.output import output_file
 from wikigraph.cli.targets import open_targets, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
 from wikigraph.flavors.detect import wiki_below
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.insight.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint

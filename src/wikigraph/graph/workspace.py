@@ -62,7 +62,7 @@ class Workspace:
         unsaved: Mapping[str, bytes | None] | None = None,
         only: Collection[str] | None = None,
     ) -> Compilation:
-        """`unsaved` has bytes that stand in for some files. With `only`, no other file has changed."""
+        """`unsaved` has bytes that stand in for files, by full path. With `only`, no other page changed."""
         self._tree.files = dict(unsaved or {})
         project = self.project(feedback)
         compilation, self._compilation = self._compilation, None  # If it fails half-way, it is dropped.
