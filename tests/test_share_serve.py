@@ -13,9 +13,9 @@ import rdflib
 from conftest import Folder
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from servers import proxy, serving
-from wikigraph.query.database import store_folder
 
-from wikigraph.query.limited import Job, QueryFault, run_limited
+from wikigraph.query.limited import Job, QueryFault
+from wikigraph.query.store import Stores
 
 PAGES = {"a.md": "---\ntitle: Été\nup: '[[b]]'\n---\n", "b.md": "# B"}
 LOG = {"log.md": "## [2026-01-05] ingest | A source\n\nTouched [[a]]."}
@@ -193,15 +193,16 @@ def test_a_slow_query_is_killed_while_others_are_answered(folder):
         slow = pool.submit(ask, root, ENDLESS)
         while not workers() and not slow.done():
             httpx2.get(root + "/api/revision")
+        (runaway,) = workers()
         assert paths(root) == ["a.md", "b.md"] and not slow.done()
         assert slow.result().status_code == 503 and "stopped after 12 seconds" in slow.result().text
-        assert workers() == []
+        assert runaway not in workers() and paths(root) == ["a.md", "b.md"]
 
 
 def test_a_result_is_capped(folder):
     job = Job("SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }", {}, 120, 100_000)
     with pytest.raises(QueryFault, match="over 100,000 bytes") as caught:
-        run_limited(store_folder(folder.write(PAGES).compile()), job)
+        folder.write(PAGES).compile().follower(Stores).replica(job.query).run(job)
     assert caught.value.fault == "too-large"
 
 
