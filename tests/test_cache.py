@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -13,28 +14,13 @@ from wikigraph import Wiki
 from wikigraph.base import cache as cache_module
 from wikigraph.base import process
 from wikigraph.base.cache import Cache
-from wikigraph.base.cached_folders import cached_folder
+from wikigraph.check.run import Check
 from wikigraph.query import store
 from wikigraph.read import worker
+from wikigraph.retrieval.context import context_for
 from wikigraph.retrieval.search_index import SearchIndex
 
 EDGES = "SELECT ?s ?p ?o { ?s a wg:Page ; ?p ?o } ORDER BY ?s ?p ?o"
-POLICIES = [
-    ("../.wiki/config.toml", ['name = "x"', 'profile = "adr"', "limits.values = 3", 'exclude = ["x/"]', ""]),
-    (
-        "../.wiki/ontology/x.ttl",
-        [
-            "wg:up a owl:TransitiveProperty .",
-            "ex:p owl:propertyChainAxiom ( wg:up wg:up ) .",
-            "wg:up rdfs:subPropertyOf wg:supports .",
-            "",
-        ],
-    ),
-    (
-        "../.wiki/shapes/x.ttl",
-        ["ex:S sh:targetClass wg:Concept ; sh:property [ sh:path wg:upOf ; sh:minCount 1 ] .", ""],
-    ),
-]
 
 
 def results(folder, cache):
@@ -56,39 +42,6 @@ def random_page(rng):
     return f"---\ntype: {kind}\n{edge}p{a}\naliases: [p{b}]\nupdated: 2026-0{d + 1}-01\n---\n{body}"
 
 
-def change_something(folder, rng):
-    pages = sorted(folder.wiki.rglob("p*.md"))
-    page, name = rng.choice(pages), f"{rng.choice(['', 'x/'])}p{rng.randrange(6)}.md"
-    match rng.choice(["add", "rewrite", "rewrite", "rename", "delete", "file", "policy"]):
-        case "add":
-            folder.write({name: random_page(rng)})
-        case "rewrite":
-            status = page.stat()
-            page.write_text(random_page(rng))
-            os.utime(page, ns=(status.st_atime_ns, status.st_mtime_ns))
-        case "rename":
-            page.replace(folder.wiki / name)
-        case "delete" if len(pages) > 1:
-            page.unlink()
-        case "file":
-            file = folder.root / rng.choice(["", "raw", "wiki/x"]) / f"f{rng.randrange(2)}.png"
-            file.unlink() if file.exists() else file.touch()
-        case "policy":
-            file, texts = rng.choice(POLICIES)
-            folder.write({file: rng.choice(texts)})
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_cached_results_equal_uncached_ones(folder, seed):
-    rng = random.Random(seed)
-    folder.write(
-        {f"p{n}.md": random_page(rng) for n in range(4)} | {"index.md": "", "x/.keep": "", "../raw/.keep": ""}
-    )
-    for _ in range(15):
-        assert results(folder, cache=True) == results(folder, cache=False)
-        change_something(folder, rng)
-
-
 def test_only_changed_pages_are_parsed_again(folder, monkeypatch):
     folder.write({"a.md": "one", "b.md": "two", "c.md": "three"}).facts()
     parsed, parse = [], worker.parse_page
@@ -98,14 +51,17 @@ def test_only_changed_pages_are_parsed_again(folder, monkeypatch):
     assert parsed == [b"new"]
 
 
-def test_only_the_rules_that_an_edit_affects_run_again(folder, monkeypatch):
+def test_an_edit_runs_only_the_rules_it_reaches_on_only_its_pages(folder, monkeypatch):
     shutil.copytree(EXAMPLE, folder.wiki, dirs_exist_ok=True)
-    # In another process, so that sets have another order.
-    folder.write({"a.md": "Text."}).run("lint", "--today", TODAY, env={"PYTHONHASHSEED": "random"})
-    asked, ask = [], store.BackgroundStore.ask
-    monkeypatch.setattr(store.BackgroundStore, "ask", lambda *given: asked.append(given[1]) or ask(*given))
-    assert "empty-section a.md:1" in folder.write({"a.md": "## Later"}).findings()
-    assert len(asked) == 1 and "x:EmptySection" in asked[0]
+    wiki = Wiki(folder.write({"a.md": "Text."}).wiki)
+    wiki.check(today=TODAY)
+    loaded, load = [], store.BackgroundStore.load
+    monkeypatch.setattr(store.BackgroundStore, "load", lambda *given: loaded.append(given[1]) or load(*given))
+    wiki.check(today=TODAY)
+    assert loaded == []
+    folder.write({"a.md": "## Later"})
+    assert ("empty-section", "a.md") in [(each.rule, each.path) for each in wiki.check(today=TODAY)]
+    assert set(re.findall(rb"(?m)^<urn:[^/]*/([^.>]*)>", b"".join(loaded))) == {b"a"}
 
 
 def test_a_projects_rules_and_queries_always_run_again(folder):
@@ -146,9 +102,9 @@ def test_a_damaged_cache_is_rebuilt(folder, damage):
     expected = results(folder.write({f"p{n}.md": random_page(rng) for n in range(4)}), cache=True)
     for file in cache_files():
         data = bytearray(file.read_bytes())
-        if damage == "delete" and file.suffix in (".sst", ".db"):
+        if damage == "delete" and file.suffix == ".db":
             file.unlink()
-        elif data and damage != "delete" and file.name != "wikigraph.seal":
+        elif data and damage != "delete":
             data[len(data) * 3 // 4] ^= 1
             file.write_bytes(data if damage == "flip" else data[: len(data) // 2])
     assert results(folder, cache=True) == expected
@@ -182,9 +138,6 @@ def test_the_cache_stays_bounded_and_spares_other_files(tmp_path, monkeypatch):
         Cache(tmp_path / str(number)).write("entry", "key", b"x" * 1000)
     assert len(cache_files()) <= 5 and foreign.exists()
     assert Cache(tmp_path / "9").read("entry", "key", bytes) == b"x" * 1000
-    for number in range(10):
-        newest = cached_folder(Cache(tmp_path / "9"), "store", str(number), lambda folder: True)
-    assert len(list(newest.parent.glob("store-*"))) == 4
 
 
 @pytest.mark.parametrize("workers", ["work", "false", "echo", "no-such-python"])
@@ -211,25 +164,49 @@ def test_parsing_in_parallel_gives_the_same_pages(folder, monkeypatch, workers):
     assert len(here) <= 20 if workers == "work" else len(here) == 700
 
 
-def test_a_page_edited_during_a_run_poisons_nothing(folder):
-    compilation = folder.write({"a.md": "[[old]]"}).compile()
-    before = compilation.fingerprint
-    folder.write({"a.md": "[[other]]"})
+@pytest.mark.parametrize(
+    ("name", "before", "meanwhile"),
+    [
+        ("a.md", "An owl. [[old]]", "An owl. [[new]]"),
+        ("../.wiki/ontology/x.ttl", "", "wg:up rdfs:subPropertyOf wg:supports ."),
+        ("../.wiki/shapes/x.ttl", "", "ex:S sh:targetClass wg:Page ; sh:class wg:Entity ."),
+    ],
+)
+@pytest.mark.parametrize("stage", ["project", "pages", "facts"])
+def test_a_file_edited_during_a_run_poisons_nothing(folder, name, before, meanwhile, stage):
+    expected = results(folder.write({"b.md": "---\nup: a\n---\n", "a.md": "", name: before}), cache=False)
     racing = folder.compile()
-    racing.site.library.fingerprint()
-    folder.write({"a.md": "[[old]]\n"})
-    raced = racing.fingerprint
-    assert raced not in (before, folder.write({"a.md": "[[other]]"}).compile().fingerprint)
+    assert getattr(racing, stage)
+    folder.write({name: meanwhile})
+    context_for(SearchIndex.of(racing), "owl")
+    assert Check(racing, today=TODAY).hits
+    assert results(folder.write({name: before}), cache=True) == expected
 
 
-def test_a_database_built_from_a_page_edited_meanwhile_is_not_kept(folder):
-    expected = results(folder.write({"a.md": "An owl. [[old]]"}), cache=False)
-    assert folder.compile().fingerprint
-    racing = folder.compile()
-    assert racing.fingerprint
-    folder.write({"a.md": "An owl. [[new]]"})
-    SearchIndex(racing)
-    assert results(folder.write({"a.md": "An owl. [[old]]"}), cache=True) == expected
+def test_the_cache_may_be_deleted_under_a_running_process(folder):
+    wiki = Wiki(folder.write({"a.md": "An owl. [[b]]"}).wiki)
+    for text in ("An owl. [[a]]", "---\ntype: decision\n---\nOwls."):
+        wiki.context("owl"), wiki.check(today=TODAY)
+        shutil.rmtree(os.environ["WIKIGRAPH_CACHE_DIR"])
+        folder.write({"b.md": text})
+        assert (wiki.context("owl p1 p2"), wiki.check(today=TODAY)) == results(folder, cache=False)[1:]
+
+
+@pytest.mark.parametrize("command", [("check",), ("query", "hubs"), ("context", "owl")])
+@pytest.mark.parametrize("room", [0, 5000])
+def test_a_disk_with_no_room_for_the_cache_changes_no_answer(folder, command, room):
+    resource = pytest.importorskip("resource")
+    rng = random.Random(0)
+    folder.write({f"p{n}.md": random_page(rng) for n in range(30)})
+    full = subprocess.run(
+        [sys.executable, "-m", "wikigraph", *command],
+        cwd=folder.root,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    later = folder.run(*command, exits=(0, 1))
+    assert (full.returncode, full.stdout) == (later.returncode, later.stdout) and later.stdout
 
 
 def test_a_file_that_goes_and_comes_back_elsewhere(folder):

@@ -58,7 +58,7 @@ POLICIES = {
     "../.wiki/shapes/x.ttl": [
         "ex:S sh:targetClass wg:Concept ; sh:property [ sh:path wg:upOf ; sh:minCount 1 ] .",
         "ex:S sh:targetClass wg:Concept ; sh:property [ sh:path ( wg:up wg:status ) ; sh:maxCount 0 ] .",
-        "ex:S sh:targetClass wg:Page ; sh:property [ sh:path [ sh:inversePath wg:mentions ] ; sh:maxCount 2 ] .",
+        "ex:S sh:targetClass wg:Page ; sh:property [ sh:path [ sh:inversePath wg:up ] ; sh:maxCount 0 ] .",
     ],
     "../.wiki/queries/lint/mine.rq": ["SELECT ?page { ?page wg:up/wg:up ?top }"],
     "../.gitignore": ["jay.md", "x/"],

@@ -3,12 +3,14 @@ import random
 import pyshacl
 import pytest
 import rdflib
+from conftest import TODAY
 from rdflib import RDF, SH
 
 from wikigraph import Wiki
 from wikigraph.base.rdflib_terms import to_graph
 from wikigraph.check import pyshacl_run
-from wikigraph.check.validation import validation_report
+from wikigraph.check.run import Check
+from wikigraph.check.validation import Validation
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.project import Project
 
@@ -68,7 +70,7 @@ def test_the_reachable_part_validates_like_the_whole_graph(folder, seed):
     _, whole, _ = pyshacl.validate(
         Wiki(folder.wiki).to_rdflib(), shacl_graph=to_graph(compilation.project.shapes.triples)
     )
-    assert results(to_graph(validation_report(compilation))) == results(whole) != []
+    assert results(to_graph(Validation(compilation).report())) == results(whole) != []
 
 
 @pytest.mark.parametrize("shapes", [SHAPES[:-1], SHAPES], ids=["paths", "sparql"])
@@ -126,22 +128,39 @@ def test_validating_after_edits_equals_validating_afresh(folder, seed):
     folder.write(random_wiki(rng) | {"../.wiki/shapes/x.ttl": "\n".join(shapes)})
     for _ in range(8):
         afresh = Compilation(Project(folder.wiki, cache=False))
-        assert validation_report(folder.compile()) == validation_report(afresh)
+        assert Validation(folder.compile()).report() == Validation(afresh).report()
         name, text = rng.choice(sorted(random_wiki(rng).items()))
         folder.write({name: text})
         if rng.random() < 0.3:
             (folder.wiki / name).unlink()
 
 
-def test_after_an_edit_pyshacl_sees_only_what_it_can_affect(folder, monkeypatch):
+@pytest.fixture
+def validated(monkeypatch):
+    """The names of the pages that pySHACL is asked about."""
+    seen, validate = [], pyshacl_run.validation_report
+
+    def noting(compilation, nodes):
+        seen.extend(compilation.site.paths[node] for node in nodes)
+        return validate(compilation, nodes)
+
+    monkeypatch.setattr(pyshacl_run, "validation_report", noting)
+    return seen
+
+
+def test_after_an_edit_pyshacl_sees_only_what_it_can_affect(folder, validated):
     decision = "---\ntype: decision\nsuperseded_by: {}\n---\n"
     folder.write(
         {"a.md": decision.format("c"), "b.md": decision.format("none"), "c.md": decision.format("none")}
     )
     folder.findings("decision-shape")
-    seen, validate = set(), pyshacl_run.validation_report
-    monkeypatch.setattr(
-        pyshacl_run, "validation_report", lambda project, data: seen.update(data) or validate(project, data)
-    )
+    validated.clear()
     assert "decision-shape a.md:3" in folder.write({"c.md": ""}).findings("decision-shape")
-    assert {subject[-2] for subject, _, _ in seen if subject.startswith("<urn:")} == {"a", "c"}
+    assert validated == ["a.md"]
+
+
+def test_a_sparql_shape_validates_only_the_page_that_is_asked_about(folder, validated):
+    shape = 'ex:S sh:targetClass wg:Page ; sh:sparql [ sh:select "SELECT $this { $this ?p ?o }" ] .'
+    folder.write({"../.wiki/shapes/x.ttl": shape, "a.md": "", "b.md": ""})
+    hits = Check(folder.configure("").compile(), today=TODAY, kinds=["shape"], pages=["a.md"]).hits
+    assert {hit.path for hit in hits} == {"a.md"} and validated == ["a.md"]

@@ -156,7 +156,8 @@ def backlinks(source: Source) -> Triples:
         linking.discard(target)
         yield from ((target, X.linkedFromRole, role) for role in sorted(set(map(role_of, linking))) if role)
         yield from ((target, X.listedIn, page) for page in sorted(catalogs & linking))
-    yield from ((catalog, RDF.type, X.Catalog) for catalog in sorted(catalogs))
+    if catalogs:
+        yield X.config, RDF.type, X.Catalog
 
 
 def with_other_backlinks(source: Source, changed: Changed) -> Iterable[str]:
