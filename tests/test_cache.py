@@ -45,7 +45,7 @@ def random_page(rng):
 def test_only_changed_pages_are_parsed_again(folder, monkeypatch):
     folder.write({"a.md": "one", "b.md": "two", "c.md": "three"}).facts()
     parsed, parse = [], worker.parse_page
-    monkeypatch.setattr(worker, "parse_page", lambda data, limits: parsed.append(data) or parse(data, limits))
+    monkeypatch.setattr(worker, "parse_page", lambda data, *how: parsed.append(data) or parse(data, *how))
     (folder.wiki / "c.md").rename(folder.wiki / "d.md")
     folder.write({"a.md": "new"}).facts()
     assert parsed == [b"new"]
@@ -152,11 +152,11 @@ def test_parsing_in_parallel_gives_the_same_pages(folder, monkeypatch, workers):
         monkeypatch.setattr(sys, "executable", workers)
     here, parse = [], worker.parse_page
 
-    def parse_after_the_workers(data, limits):
+    def parse_after_the_workers(data, *how):
         for thread in set(threading.enumerate()) - threads_before:
             thread.join()
         here.append(data)
-        return parse(data, limits)
+        return parse(data, *how)
 
     threads_before = set(threading.enumerate())
     monkeypatch.setattr(worker, "parse_page", parse_after_the_workers)

@@ -71,6 +71,12 @@ def test_the_reachable_part_validates_like_the_whole_graph(folder, seed):
         Wiki(folder.wiki).to_rdflib(), shacl_graph=to_graph(compilation.project.shapes.triples)
     )
     assert results(to_graph(Validation(compilation).report())) == results(whole) != []
+    every = Check(compilation, today=TODAY, kinds=["shape"]).hits
+    for path in compilation.pages:
+        alone = Check(
+            Compilation(Project(folder.wiki, cache=False)), today=TODAY, kinds=["shape"], pages=[path]
+        )
+        assert alone.hits == [hit for hit in every if hit.path == path]
 
 
 @pytest.mark.parametrize("shapes", [SHAPES[:-1], SHAPES], ids=["paths", "sparql"])

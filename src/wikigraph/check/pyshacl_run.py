@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.stores.memory import Memory
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
-from wikigraph.base.rdf import SH, WG, Term, Triple, local_name, text_of
+from wikigraph.base.rdf import OWL, RDF, RDFS, SH, WG, Term, Triple, local_name, text_of
 from wikigraph.base.rdflib_terms import from_node, to_graph, to_node
 from wikigraph.base.text import read_text, shorten
 from wikigraph.base.turtle import Document, is_valid_iri
@@ -23,9 +23,11 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.project import Project
+from wikigraph.policy.shapes import active_shapes, target_classes
 from wikigraph.read.headings import section_name
 
 _SHACL_OF_SHACL = Path(pyshacl.__file__).parent / "assets" / "shacl-shacl.ttl"
+_OWN_TARGET = ((RDF.type, RDFS.Class), (RDF.type, OWL.Class))
 
 
 def _filled(message: str, values: Mapping[str, object]) -> str:
@@ -99,6 +101,19 @@ def _validate(data: rdflib.Graph, shapes: rdflib.Graph, **options: Any) -> list[
     return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
 
 
+def _aimed_at(compilation: Compilation, nodes: list[Term]) -> Iterator[Triple]:
+    """The shapes, with only these of their targets. pySHACL's `focus_nodes` would skip linked nodes too."""
+    shapes, holds, objects = compilation.project.shapes, compilation.facts.holds, compilation.index.objects
+    for triple in shapes.triples:
+        if triple[1] not in (SH.targetClass, SH.targetSubjectsOf) and triple[1:] not in _OWN_TARGET:
+            yield triple
+    for shape in active_shapes(shapes):
+        kinds, keys = target_classes(shapes, shape), shapes.objects(shape, SH.targetSubjectsOf)
+        for node in nodes:
+            if any(holds(node, RDF.type, kind) for kind in kinds) or any(objects(node, key) for key in keys):
+                yield shape, SH.targetNode, node
+
+
 def validation_report(compilation: Compilation, nodes: list[Term] | None) -> list[Triple]:
     """On these focus nodes, or on all."""
     shapes = compilation.project.shapes
@@ -106,13 +121,9 @@ def validation_report(compilation: Compilation, nodes: list[Term] | None) -> lis
     data = rdflib.Graph(_FactStore(compilation), bind_namespaces="core")
     for prefix, iri in prefixes.items():
         data.bind(prefix, iri)
+    triples = shapes.triples if nodes is None else _aimed_at(compilation, nodes)
     try:
-        return _validate(
-            data,
-            to_graph(shapes.triples, prefixes),
-            advanced=bool(shapes.pairs(SH.target)),
-            focus_nodes=nodes and list(map(to_node, nodes)),
-        )
+        return _validate(data, to_graph(triples, prefixes), advanced=bool(shapes.pairs(SH.target)))
     except Exception as error:
         own = sorted({str(file) for file in shapes.triples.values() if file and not is_built_in(file)})
         if not own:

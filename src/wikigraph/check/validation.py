@@ -23,7 +23,6 @@ _UNBOUNDED = (
 )
 _INNER = (SH.node, SH.property, SH["not"], SH.qualifiedValueShape, SH["and"], SH["or"], SH.xone)
 _DEEPEST = 12
-_MOST_NAMED = 300  # pySHACL takes quadratic time to pick out more nodes than this.
 
 
 class Validation:
@@ -133,8 +132,7 @@ class Validation:
             return {}
         from wikigraph.check.pyshacl_run import validation_report
 
-        named = sorted(nodes) if nodes is not None and len(nodes) <= _MOST_NAMED else None
-        report = validation_report(self._compilation, named)
+        report = validation_report(self._compilation, None if nodes is None else sorted(nodes))
         given = {
             term for triple in (*self._shapes.triples, *self._project.ontology.triples) for term in triple
         }
