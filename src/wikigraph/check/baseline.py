@@ -58,10 +58,14 @@ def write_baseline(file: Path, hits: Iterable[Hit], rules: Collection[str]) -> N
     """The entries of rules that did not run stay. A file that is no baseline is refused."""
     earlier = read_baseline(file) if file.is_file() and file.stat().st_size else Counter()
     kept = Counter({identity: count for identity, count in earlier.items() if identity[0] not in rules})
-    counts = sorted((kept + Counter(hit.identity for hit in hits)).items())
-    lines = b",\n".join(b"  " + msgspec.json.encode(_Entry(*identity, count)) for identity, count in counts)
     file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, b'{"version": %d, "accepted": [\n%s\n]}\n' % (VERSION, lines))
+    write_atomically(file, baseline_bytes(kept + Counter(hit.identity for hit in hits)))
+
+
+def baseline_bytes(accepted: Counter[tuple[str, str, str]]) -> bytes:
+    counts = sorted(accepted.items())
+    lines = b",\n".join(b"  " + msgspec.json.encode(_Entry(*identity, count)) for identity, count in counts)
+    return b'{"version": %d, "accepted": [\n%s\n]}\n' % (VERSION, lines)
 
 
 def beyond(hits: Iterable[Hit], accepted: Counter[tuple[str, str, str]]) -> list[Hit]:

@@ -19,6 +19,7 @@ from wikigraph.policy.project import Project
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MOST_OPEN_FILES = 100
+MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -73,8 +74,8 @@ class TextFile(msgspec.Struct, frozen=True):
 
 def read_file(project: Project, file: Path) -> TextFile:
     """A file that may be changed or created. Raises if it is outside the project, or is no text."""
-    _stay_inside(project, file)
-    found = TextFile(file, _bytes_of(file))
+    stay_inside(project, file)
+    found = TextFile(file, bytes_of(file))
     if "\0" in found.text:
         raise WikigraphError(f"{file} is not a text file, so it was left alone. Save it as UTF-8.")
     return found
@@ -107,8 +108,8 @@ def save(project: Project, changes: Iterable[Change]) -> list[Path]:
 
 def refuse_unless_writable(project: Project, change: Change) -> None:
     file = change.file
-    _stay_inside(project, file)
-    if _bytes_of(file) != change.before:
+    stay_inside(project, file)
+    if bytes_of(file) != change.before:
         raise changed_meanwhile(file)
     refuse_if_read_only(file)
 
@@ -171,15 +172,20 @@ def _staged(file: Path, data: bytes) -> ExitStack:
         ) from error
 
 
-def _stay_inside(project: Project, file: Path) -> None:
-    if not Path(os.path.realpath(file)).is_relative_to(project.root):
+def stay_inside(project: Project, file: Path) -> None:
+    """The file that names the wiki's folder as a site's pages belongs to the project, wherever it is."""
+    real = Path(os.path.realpath(file))
+    is_menu = (
+        real.name in MKDOCS_FILES and project.flavor.name == "mkdocs" and real.parent == project.flavor.home
+    )
+    if not real.is_relative_to(project.root) and not is_menu:
         raise WikigraphError(
             f"{file} leads out of the project {project.root}, so it was left alone. "
             "Put the file or folder itself in the place of the link."
         )
 
 
-def _bytes_of(file: Path) -> bytes | None:
+def bytes_of(file: Path) -> bytes | None:
     if not os.path.lexists(file):
         return None
     if not file.is_file():

@@ -44,6 +44,33 @@ def with_value(project: Project, text: str, key: str, *values: str, replace: boo
     return edited if _differs_only_in(before, after, spellings, values, replace) else None
 
 
+def with_lines_of_key(project: Project, text: str, key: str, source: str) -> str | None:
+    """The page with one key of another page's YAML, as it is written there. None if that is not safe.
+
+    With `key`, the page has that key already, and the items of `source` join its list.
+    """
+    blocks, limits, lines = find_blocks(text), project.config.limits, source.split("\n")
+    if not blocks:
+        edited = f"---\n{source}\n---\n\n{text}"
+    elif blocks[0].language != "yaml":
+        return None
+    elif not key:
+        edited = _with_lines(text, blocks[0], blocks[0].line + blocks[0].text.count("\n"), [], lines)
+    else:
+        first, own = next((each for each in _keys(blocks[0]) if each[1][0].startswith(key)), (0, []))
+        margin = re.match(r"( *)- ", own[1]) if own[1:] else None
+        items = textwrap.dedent("\n".join(lines[1:]))
+        if not margin or not items.startswith("- "):
+            return None
+        edited = _with_lines(text, blocks[0], first, own, own + textwrap.indent(items, margin[1]).split("\n"))
+    parts = [_parse(each, limits) for each in (text, f"---\n{source}\n---\n")]
+    after = _parse(edited, limits)
+    wanted = Counter((each.subkey, each.text) for part in parts for each in part.values)
+    is_whole = Counter((each.subkey, each.text) for each in after.values) == wanted
+    is_yaml = source.startswith("#") or is_valid_map(source)
+    return edited if is_yaml and is_whole and len(after.problems) <= len(parts[0].problems) else None
+
+
 def with_quotes(text: str, line: int, limits: Limits) -> str | None:
     """The page with the key that starts at a line written as reading recovers it, if quoting does that."""
     for block in find_blocks(text):

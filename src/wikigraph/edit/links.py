@@ -18,7 +18,7 @@ from wikigraph.read.discover import folder_of, is_page_name, without_suffix
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link
 
-_NOT_IN_ADDRESS = re.compile(r"[\s\x00-\x1f\x7f%()<>\[\]\"'`#?^|\\&:${}]+")
+NOT_IN_ADDRESS = re.compile(r"[\s\x00-\x1f\x7f%()<>\[\]\"'`#?^|\\&:${}]+")
 _SAMPLE_PAGES = 20
 
 
@@ -47,7 +47,7 @@ class Linker:
         """What to put between the round brackets of a markdown link."""
         relative = self._relative(target)
         paths = [relative] if self._uses_extensions else [without_suffix(relative), relative]
-        addresses = (_NOT_IN_ADDRESS.sub(percent_encode, path) for path in paths)
+        addresses = (NOT_IN_ADDRESS.sub(percent_encode, path) for path in paths)
         return next((each for each in addresses if self._leads(f"[a]({each})", target)), None)
 
     def _link(self, target: str, is_markdown: bool, flavor: Flavor) -> str:

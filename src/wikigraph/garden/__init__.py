@@ -1,0 +1,1 @@
+"""Moving, merging and deleting pages, so that every link keeps its meaning."""

@@ -1,0 +1,181 @@
+"""Files beside the pages that name them: canvases, the project's README, a site's menu and the baseline."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from posixpath import normpath, relpath
+from urllib.parse import unquote
+
+import yaml
+
+from wikigraph.base.rdf import Term, text_of
+from wikigraph.base.text import read_text
+from wikigraph.check.baseline import baseline_bytes, configured_baseline, read_baseline
+from wikigraph.edit.files import MKDOCS_FILES, Change, TextFile, bytes_of, changed_meanwhile, read_file
+from wikigraph.edit.prose import replaced
+from wikigraph.edit.references import Reference
+from wikigraph.flavors.mkdocs import MkDocs
+from wikigraph.garden.entries import without_menu_item
+from wikigraph.garden.relink import Relinker
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import relative_path
+from wikigraph.read.markdown import scan_markdown
+from wikigraph.read.page import Unreadable
+from wikigraph.read.yaml_repair import compose, quoted
+
+_CARD = re.compile(r'"(file|text|background)"\s*:\s*("(?:[^"\\]|\\.)*+")')
+
+
+def changes_beside(relinker: Relinker, dropped: str = "") -> Iterator[Change]:
+    """`dropped` is a page that leaves the menu."""
+    site = relinker.before
+    for file, path in _documents(site):
+        old, edit = read_text(file), _canvas if path.endswith(".canvas") else _markdown
+        if (text := edit(relinker, path, old)) != old:
+            yield _changed(site, file, old, text)
+    if (menu := _menu_file(site)) and (text := _menu(relinker, old := read_text(menu), dropped)) != old:
+        yield _changed(site, menu, old, text)
+
+
+def places_beside(site: Site, place: str) -> set[tuple[str, int]]:
+    """The lines of the menu and of canvases that hold this path, which is from the project root."""
+    found = set()
+    if menu := _menu_file(site):
+        entries = _menu_entries(site, read_text(menu))
+        found |= {(menu.name, node.start_mark.line + 1) for node, each, _ in entries if each == place}
+    for file, path in _documents(site):
+        text = read_text(file) if path.endswith(".canvas") else ""
+        for card in _CARD.finditer(text):
+            if card[1] == "file" and place in _card_places(site, _string(card[2])):
+                found.add((path, text.count("\n", 0, card.start()) + 1))
+    return found
+
+
+def _changed(site: Site, file: Path, old: str, new: str) -> Change:
+    if (found := read_file(site.project, file)).text != old:
+        raise changed_meanwhile(file)
+    return found.changed_to(new)
+
+
+def _string(written: str) -> str:
+    """Empty if it is no valid JSON, or no valid text."""
+    try:
+        return str(json.loads(written)).encode().decode()
+    except ValueError:
+        return ""
+
+
+def _documents(site: Site) -> Iterator[tuple[Path, str]]:
+    """Canvases and the project's README, each with its path from the wiki root."""
+    files = site.files
+    readme = files.at("README.md") if files.wiki_prefix else None
+    for path in [*(each for each in files.paths if each.endswith(".canvas")), *filter(None, [readme])]:
+        if (file := files.on_disk(path)) and file.is_file():
+            yield file, relpath("/" + path, "/" + files.wiki_prefix)
+
+
+def _markdown(relinker: Relinker, path: str, text: str) -> str:
+    links = scan_markdown(text, relinker.before.flavor.syntax)[0]
+    return replaced(text, relinker.edits(path, text, map(Reference, links)))
+
+
+def _canvas(relinker: Relinker, path: str, text: str) -> str:
+    def card(found: re.Match[str]) -> str:
+        old = _string(found[2])
+        new = _markdown(relinker, path, old) if found[1] == "text" else _card_file(relinker, old)
+        written = json.dumps(new, ensure_ascii="\\u" in found[2])
+        return found[0] if new == old else found[0].removesuffix(found[2]) + written
+
+    return _CARD.sub(card, text)
+
+
+def _card_places(site: Site, written: str) -> dict[str, Path]:
+    """What a card's path may mean, and from which folder. Obsidian writes it from the vault's root."""
+    tops = (site.project.root, site.project.wiki, site.flavor.home)
+    return {
+        relative_path(top / written, site.project.root): top
+        for top in tops
+        if written and "\0" not in written
+    }
+
+
+def _card_file(relinker: Relinker, written: str) -> str:
+    site = relinker.before
+    for place, top in reversed(_card_places(site, written).items()):
+        if new := relinker.moved.get(place):
+            relinker.links += 1
+            return relative_path(site.project.root / new, top)
+    return written
+
+
+def _menu_file(site: Site) -> Path | None:
+    names = MKDOCS_FILES if isinstance(site.flavor, MkDocs) else ()
+    return next((each for name in names if (each := site.flavor.home / name).is_file()), None)
+
+
+def _menu_entries(site: Site, text: str) -> Iterator[tuple[yaml.Node, str, Callable[[str], str]]]:
+    """Each path in `nav` and each redirect's target: its node, its place, and how to write another."""
+    root = None
+    with suppress(yaml.YAMLError, Unreadable):  # The flavor has said so.
+        root = compose(text)
+    top = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
+    docs = site.flavor.home / (str(top["docs_dir"].value) if "docs_dir" in top else "docs")
+    pending = [(top[key], key != "plugins") for key in ("nav", "pages", "plugins") if key in top]
+    seen = set()
+    while pending:
+        node, is_path = pending.pop()
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, yaml.MappingNode):
+            pending += [(value, is_path or key.value == "redirect_maps") for key, value in node.value]
+        elif isinstance(node, yaml.SequenceNode):
+            pending += [(each, is_path) for each in node.value]
+        elif is_path and (name := node.value.partition("#")[0]):
+            lead, tail = "./" * name.startswith("./"), node.value[len(name.rstrip("/")) :]
+
+            def spell(place: str, lead: str = lead, tail: str = tail) -> str:
+                return lead + relative_path(site.project.root / place, docs) + tail
+
+            yield node, normpath(relative_path(docs / unquote(name), site.project.root)), spell
+
+
+def _menu(relinker: Relinker, text: str, dropped: str) -> str:
+    edits, entries = [], list(_menu_entries(relinker.before, text))
+    into = relinker.moved.get(dropped)
+    for node, place, spell in entries:
+        if place != dropped and place not in relinker.moved:
+            continue
+        start, end = (len(text[: mark.index].encode()) for mark in (node.start_mark, node.end_mark))
+        is_spare = place == dropped and (not into or any(each == into for _, each, _ in entries))
+        if is_spare and (line := without_menu_item(text.encode(), start, end)):
+            edits.append(line)
+        elif new := relinker.moved.get(place):
+            written, quote = spell(new), text[node.start_mark.index]
+            if quote == "'":
+                written = "'" + written.replace("'", "''") + "'"
+            elif quote == '"' or not re.fullmatch(r"[\w.][\w ./()-]*(?:#[\w-]+)?", written):
+                written = quoted(written)
+            edits.append((start, end, written))
+    relinker.links += len(edits)
+    return replaced(text, edits)
+
+
+def baseline_change(site: Site, paths: Mapping[str, str | None], terms: dict[Term, Term]) -> list[Change]:
+    """The accepted findings follow their pages. Those of a page that `paths` maps to None go."""
+    project = site.project
+    file = configured_baseline(project) or project.policy_folder / "baseline.json"
+    if not file.is_file():
+        return []
+    before = read_baseline(file)
+    subjects = terms | {text_of(old): text_of(new) for old, new in terms.items()}
+    subjects |= {old: new for old, new in paths.items() if new}
+    after: Counter[tuple[str, str, str]] = Counter()
+    for (rule, path, subject), count in before.items():
+        if (new := paths.get(path, path)) is not None:
+            after[rule, new, subjects.get(subject, subject)] += count
+    found = TextFile(file, bytes_of(file))
+    return [found.changed_to(baseline_bytes(after).decode())] if after != before else []

@@ -1,0 +1,65 @@
+"""Taking one item out of an index, a menu or a key's list."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from wikigraph.edit.prose import Replacement
+from wikigraph.edit.references import Reference
+from wikigraph.read.page import Link, Page
+
+_BEFORE_ENTRY = re.compile(rb"([ \t]*+)(?:[-*+]|\d+[.)]|\|)[ \t*_]*+")
+_BEFORE_VALUE = re.compile(rb"[ \t]*+- ++|[\w -]++::? ++")
+
+
+def line_around(data: bytes, position: int) -> tuple[int, int]:
+    """With its line end."""
+    return data.rfind(b"\n", 0, position) + 1, data.find(b"\n", position) + 1 or len(data)
+
+
+def without_entries(data: bytes, page: Page, links: Iterable[Link]) -> Iterator[Replacement]:
+    """The list items and table rows that start with one of these links, have no other, and hold no more."""
+    on_line = Counter(link.line for link in page.links)
+    for link in links:
+        start, end = line_around(data, link.start)
+        marker = _BEFORE_ENTRY.fullmatch(data, start, link.start)
+        following = data[end : line_around(data, end)[1]]
+        indent = len(following) - len(following.lstrip()) if following.strip() else 0
+        if marker and on_line[link.line] == 1 and indent <= len(marker[1]):
+            yield start, end, ""
+
+
+def without_value(data: bytes, reference: Reference) -> Replacement | None:
+    """None unless the reference is all of a value that can go by itself."""
+    value = reference.value
+    if value is None or not value.start or value.subkey or value.links[1:]:
+        return None
+    if not value.only_links and value.text.strip() != reference.link.target:
+        return None
+    is_quoted = data[value.start - 1] in b"\"'"
+    first, last = value.start - is_quoted, value.end + is_quoted
+    start, end = line_around(data, first)
+    before, after = data[start:first], data[last:end]
+    if _BEFORE_VALUE.fullmatch(before) and not after.strip():
+        return start, end, ""
+    if comma := re.match(rb" *, *", after):
+        return first, last + comma.end(), ""
+    if (comma := re.search(rb", *\Z|(?<=\[)\Z", before)) and after.lstrip().startswith(b"]"):
+        return start + comma.start(), last, ""
+    return None
+
+
+def without_menu_item(data: bytes, start: int, end: int) -> Replacement | None:
+    """A YAML list's item that has a line to itself. The sections that it leaves empty go with it."""
+    first, last = line_around(data, start)
+    item = re.fullmatch(rb"( *)- (?:[^\[{]*: +)?", data[first:start])
+    if not item or data[end:last].strip()[:1] not in (b"", b"#"):
+        return None
+    indent = item[1]
+    while first and not data.startswith(indent + b"- ", last):
+        above = line_around(data, first - 1)[0]
+        section = re.fullmatch(rb"( *)- .*:\s*", data[above:first])
+        if not section or len(section[1]) >= len(indent):
+            break
+        first, indent = above, section[1]
+    return first, last, ""

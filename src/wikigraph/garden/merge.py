@@ -1,0 +1,99 @@
+"""`merge`: one page is folded into another, and what led to it leads there."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import WG
+from wikigraph.edit.draft import Draft
+from wikigraph.edit.files import Change
+from wikigraph.edit.prose import Replacement
+from wikigraph.edit.references import Reference, follow, rooted
+from wikigraph.garden.beside import baseline_change, changes_beside
+from wikigraph.garden.compare import Difference, refuse_unless_meant
+from wikigraph.garden.entries import without_entries, without_value
+from wikigraph.garden.joining import joined
+from wikigraph.garden.move import emptied_folders, refuse_if_needed, relinked_pages
+from wikigraph.garden.plan import Plan, refuse_if_unfinished
+from wikigraph.garden.relink import Relinker
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.site import Site
+from wikigraph.read.discover import name_of
+
+
+class _Merger(Relinker):
+    """Also takes out what the two pages' becoming one would say twice, or say of a page itself."""
+
+    def __init__(self, site: Site, path: str, into: str) -> None:
+        after = site.with_files({site.listing.pages[path]: None})
+        super().__init__(site, after, {rooted(site, path): rooted(site, into)})
+        self._path, self._into = path, into
+        self.dropped: list[str] = []
+
+    def edits(self, path: str, text: str, references: Iterable[Reference]) -> list[Replacement]:
+        site, references = self.before, list(references)
+        edits = super().edits(path, text, references)
+        is_own = path in (self._path, self._into)
+        if path not in site.pages or not (edits or is_own):
+            return edits
+        data, page = text.encode(), site.pages[path]
+        leads = [(each, follow(site, each, path).found.path) for each in references]
+        old, kept = ([each for each, to in leads if to == wanted] for wanted in (self._path, self._into))
+        keys = {each.value.key for each in kept if each.value}
+        spare = [each for each in old + kept * is_own if each.value and (is_own or each.value.key in keys)]
+        for each in spare:
+            if each.value and (edit := without_value(data, each)):
+                edits.append(edit)
+                self.dropped += [f"`{each.value.key}: {each.value.text}`"] * is_own
+        if site.identify(path, page).role == WG.Index and any(each.kind == "body" for each in kept):
+            edits += without_entries(data, page, (each.link for each in old if each.kind == "body"))
+        # Of two edits that start at one place, the removal is the longer.
+        return [*{edit[0]: edit for edit in sorted(edits, key=lambda each: (each[1], not each[2]))}.values()]
+
+
+def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
+    """The paths are of pages, from the wiki root. Nothing is written."""
+    site, project = compilation.site, compilation.project
+    refuse_if_unfinished(project)
+    files = [Path(site.listing.pages[each]) for each in (path, into)]
+    if files[0].resolve() == files[1].resolve():
+        raise WikigraphError(f"{path} cannot be merged into itself. Name another page.")
+    for each in (path, into):
+        if site.pages[each].is_unreadable:
+            raise WikigraphError(f"{each} cannot be read, so it was left alone. See `wikigraph check`.")
+    refuse_if_needed(site, [path])
+    merger = _Merger(site, path, into)
+    draft = Draft(site, relinked_pages(merger))
+    title, kept_title = (compilation.statements.identities[each].title for each in (path, into))
+    names = [site.link_name(path) if site.flavor.names_pages else name_of(path), title]
+    known = {name_of(into).casefold(), kept_title.casefold()}
+    aliases = [each for each in names if each.casefold() not in known]
+    text, notes = joined(site, draft.text(into), draft.text(path), title, aliases)
+    changes = draft.with_text(into, text).changes
+    changes[path] = Change(files[0], draft.change(path, draft.text(path)).before, None)
+    after = Draft(site, changes).site
+    renamed = {site.iris[path]: after.iris[into]}
+    touched, revived = ({name for name, _ in each} for each in (merger.touched, merger.revived))
+
+    def is_meant(each: Difference) -> bool:
+        if each.path not in (path, into):
+            return each.path in touched | revived and (
+                not each.is_edge or (each.path in revived and not each.is_lost)
+            )
+        # Its sections and its type may give its links other edges, so only `linksTo` must stay.
+        is_between = each.value in (site.iris[path], site.iris[into])
+        return each.predicate != WG.linksTo or is_between or not each.is_lost
+
+    notes += refuse_unless_meant(compilation, after, renamed, is_meant)
+    if merger.dropped:
+        notes.append(
+            f"These would lead from the page to itself, and are left out: {', '.join(merger.dropped)}."
+        )
+    others = [*changes_beside(merger, rooted(site, path)), *baseline_change(site, {path: into}, renamed)]
+    return Plan(
+        f"merge {rooted(site, path)} into {rooted(site, into)}",
+        [*changes.values(), *others],
+        emptied=emptied_folders(compilation, files[0]),
+        links=merger.links,
+        notes=merger.notes() + notes,
+    )
