@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 
 import click
 
@@ -26,10 +27,13 @@ def report(outcome: Outcome) -> None:
 
 
 def print_diff(project: Project, changes: dict[str, Change]) -> None:
+    print_diff_lines(line for _, change in sorted(changes.items()) for line in diff_lines(project, change))
+
+
+def print_diff_lines(lines: Iterable[str]) -> None:
     """A pipe gets the pages' text as it is. A terminal must not act on it."""
-    for _, change in sorted(changes.items()):
-        if not sys.stdout.isatty():
-            sys.stdout.writelines(diff_lines(project, change))
-            continue
-        for line in "".join(diff_lines(project, change)).removesuffix("\n").split("\n"):
-            click.secho(printable(line.removesuffix("\r")), fg=_COLOURS.get(line[:1]))
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(lines)
+        return
+    for line in (part for each in lines for part in each.removesuffix("\n").split("\n")):
+        click.secho(printable(line.removesuffix("\r")), fg=_COLOURS.get(line[:1]))
