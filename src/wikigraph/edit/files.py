@@ -127,7 +127,7 @@ def make_executable(file: Path) -> None:
 
 def shown_path(project: Project, file: Path) -> str:
     """From the project root."""
-    return Path(os.path.relpath(file, project.root)).as_posix()
+    return os.path.relpath(file, project.root).replace(os.sep, "/")
 
 
 def lines_with_ends(text: str) -> list[str]:

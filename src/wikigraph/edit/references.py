@@ -112,6 +112,8 @@ class Spelled:
     def replacement(self, reference: Reference, start: int, end: int, new: str) -> Replacement:
         """With the escapes or the quotes that the text needs where it stands."""
         value = reference.value
+        if self.data[start - 1 : start] == b"<" and b"%" not in self.data[start:end]:
+            new = new.replace("%20", " ").replace("%28", "(").replace("%29", ")")
         if value is None or start >= self._head:
             return start, end, new
         line = self.data[self.data.rfind(b"\n", 0, start) + 1 : value.start or start]

@@ -138,7 +138,8 @@ def _by_folder(name: str, old: str, new: str, folders: tuple[str, str], tails: l
     if name.startswith("/") or fold_name(normpath(join(folders[0], name))) != fold_name(old or "."):
         return []
     way = relpath("/" + new, "/" + folders[1])
-    still_right = [each for each in (name, *tails) if normpath(join(folders[1], each)) == new]
+    is_detour = name.count("../") > relpath("/" + old, "/" + folders[0]).count("../")
+    still_right = [each for each in (name, *tails) if is_detour and normpath(join(folders[1], each)) == new]
     return [*still_right, "./" * (name.startswith("./") and not way.startswith(".")) + way]
 
 

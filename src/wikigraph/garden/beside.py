@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from posixpath import normpath, relpath
@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import yaml
 
-from wikigraph.base.rdf import Term, text_of
+from wikigraph.base.rdf import Term
 from wikigraph.base.text import read_text
 from wikigraph.check.baseline import baseline_bytes, configured_baseline, read_baseline
 from wikigraph.edit.files import MKDOCS_FILES, Change, TextFile, bytes_of, changed_meanwhile, read_file
@@ -20,6 +20,9 @@ from wikigraph.edit.references import Reference
 from wikigraph.flavors.mkdocs import MkDocs
 from wikigraph.garden.entries import without_menu_item
 from wikigraph.garden.relink import Relinker
+from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.display import Display
+from wikigraph.graph.iris import missing_iri
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import relative_path
 from wikigraph.read.markdown import scan_markdown
@@ -164,18 +167,33 @@ def _menu(relinker: Relinker, text: str, dropped: str) -> str:
     return replaced(text, edits)
 
 
-def baseline_change(site: Site, paths: Mapping[str, str | None], terms: dict[Term, Term]) -> list[Change]:
-    """The accepted findings follow their pages. Those of a page that `paths` maps to None go."""
-    project = site.project
+def baseline_change(relinker: Relinker, renamed: Mapping[Term, Term], gone: str = "") -> list[Change]:
+    """The accepted findings follow their pages, and what they are about."""
+    site, project = relinker.before, relinker.before.project
     file = configured_baseline(project) or project.policy_folder / "baseline.json"
     if not file.is_file():
         return []
-    before = read_baseline(file)
-    subjects = terms | {text_of(old): text_of(new) for old, new in terms.items()}
-    subjects |= {old: new for old, new in paths.items() if new}
+    name = Display(Compilation(site)).stable_name
+    names = {name(iri): name(renamed.get(iri, iri)) for iri in (*site.paths, *renamed)}
+    dead = {
+        (path, name(missing_iri(project.base, old))): name(missing_iri(project.base, new))
+        for (path, old), new in relinker.dead.items()
+    }
+    found, before = TextFile(file, bytes_of(file)), read_baseline(file)
     after: Counter[tuple[str, str, str]] = Counter()
     for (rule, path, subject), count in before.items():
-        if (new := paths.get(path, path)) is not None:
-            after[rule, new, subjects.get(subject, subject)] += count
-    found = TextFile(file, bytes_of(file))
+        if not gone or path != gone:
+            about = " ".join(
+                dead.get((path, each)) or names.get(each, each) for each in _parts(subject, names)
+            )
+            after[rule, path and relinker.new_path(path), about] += count
     return [found.changed_to(baseline_bytes(after).decode())] if after != before else []
+
+
+def _parts(subject: str, names: Container[str]) -> Iterator[str]:
+    """A subject is names with spaces between them, and a name may have spaces too."""
+    words = subject.split(" ")
+    while words:
+        count = next((n for n in range(len(words), 1, -1) if " ".join(words[:n]) in names), 1)
+        yield " ".join(words[:count])
+        del words[:count]

@@ -89,7 +89,7 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         notes.append(
             f"These would lead from the page to itself, and are left out: {', '.join(merger.dropped)}."
         )
-    others = [*changes_beside(merger, rooted(site, path)), *baseline_change(site, {path: into}, renamed)]
+    others = [*changes_beside(merger, rooted(site, path)), *baseline_change(merger, renamed)]
     return Plan(
         f"merge {rooted(site, path)} into {rooted(site, into)}",
         [*changes.values(), *others],

@@ -66,7 +66,7 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
         and name_of(path) != name_of(paths[path])
         and (name := site.link_name(path)) == after.link_name(paths[path])
     ]
-    others = [*changes_beside(relinker), *baseline_change(site, paths, renamed)]
+    others = [*changes_beside(relinker), *baseline_change(relinker, renamed)]
     return Plan(
         f"move {relative_path(old, project.root)} to {relative_path(new, project.root)}",
         [*changes.values(), *others],

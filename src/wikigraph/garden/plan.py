@@ -2,21 +2,23 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from wikigraph.base.atomic import write_atomically
+from wikigraph.base.atomic import replacing, write_atomically
 from wikigraph.base.errors import WikigraphError, error_in
 from wikigraph.base.text import counted, printable
 from wikigraph.edit.diff import diff_lines
-from wikigraph.edit.files import Change, bytes_of, save, shown_path, stay_inside
+from wikigraph.edit.files import Change, bytes_of, refuse_unless_writable, save, shown_path, stay_inside
 from wikigraph.edit.lock import locked
 from wikigraph.policy.project import Project
 
 JOURNAL = ".wikigraph-unfinished"
 _VERSION = 1
+_WRITERS = 4
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -70,18 +72,32 @@ def carry_out(project: Project, plan: Plan) -> None:
             _refuse_if_taken(old, new)
         try:
             write_atomically(project.root / JOURNAL, msgspec.msgpack.encode(journal))
-            save(project, [each for each in plan.changes if each.after is not None])
+            _write_all(project, [each for each in plan.changes if each.after not in (None, each.before)])
             for old, new in plan.renames:
                 _rename(old, new)
             save(project, [each for each in plan.changes if each.after is None])
         except (WikigraphError, OSError) as error:
-            take_back(project)
+            _undo(project, journal)
             cause = str(error).partition("\n")[0]
             raise WikigraphError(f"Could not {plan.action}, and every file is as it was. {cause}") from error
         for folder in plan.emptied:
             with suppress(OSError):
                 folder.rmdir()
         (project.root / JOURNAL).unlink()
+
+
+def _write_all(project: Project, changes: list[Change]) -> None:
+    """`save` looks before it starts and keeps an order. With a journal, the disk's waits may overlap."""
+
+    def write(change: Change) -> None:
+        with replacing(change.file, durable=False) as stream:
+            stream.write(change.after or b"")
+            stream.flush()
+            os.fsync(stream.fileno())
+            refuse_unless_writable(project, change)
+
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        list(pool.map(write, changes))
 
 
 def refuse_if_unfinished(project: Project) -> None:
@@ -94,18 +110,21 @@ def refuse_if_unfinished(project: Project) -> None:
 def take_back(project: Project) -> None:
     """Undo what a command did before it was cut short. A file that was edited since keeps its edits."""
     with locked(project):
-        if (journal := _read_journal(project)) is None:
-            return
-        for old, new in reversed([[_file(project, each) for each in pair] for pair in journal.renames]):
-            if _is_there(new) and not _is_there(old):
-                _rename(new, old)
-        undone = [Change(_file(project, name), after, before) for name, before, after in journal.changes]
-        save(project, [each for each in undone if bytes_of(each.file) == each.before])
-        for folder in {each.file.parent for each in undone} | {project.root}:
-            for draft in folder.glob(".wikigraph-*.tmp"):
-                draft.unlink()
-        (project.root / JOURNAL).unlink()
-    project.feedback.notice(f"An attempt to {journal.action} was cut short, and has been taken back.")
+        if journal := _read_journal(project):
+            _undo(project, journal)
+            project.feedback.notice(f"An attempt to {journal.action} was cut short, and has been taken back.")
+
+
+def _undo(project: Project, journal: _Journal) -> None:
+    for old, new in reversed([[_file(project, each) for each in pair] for pair in journal.renames]):
+        if _is_there(new) and not _is_there(old):
+            _rename(new, old)
+    undone = [Change(_file(project, name), after, before) for name, before, after in journal.changes]
+    save(project, [each for each in undone if bytes_of(each.file) == each.before])
+    for folder in {each.file.parent for each in undone} | {project.root}:
+        for draft in folder.glob(".wikigraph-*.tmp"):
+            draft.unlink()
+    (project.root / JOURNAL).unlink(missing_ok=True)
 
 
 def _read_journal(project: Project) -> _Journal | None:

@@ -31,6 +31,7 @@ class Relinker:
         # By the old path of the page: the lines that change, and those of dead links that come alive.
         self.touched: set[tuple[str, int]] = set()
         self.revived: set[tuple[str, int]] = set()
+        self.dead: dict[tuple[str, str], str] = {}  # By page and missing name, what that is called now.
         self._guessed: set[tuple[str, int]] = set()
         self._unaffected: set[tuple[str, str, str, str]] = set()
         self._respelled: dict[tuple[str, str, str, str, str], str | None] = {}
@@ -94,11 +95,13 @@ class Relinker:
         link, new_path, target = reference.link, self.new_path(path), place_of(self.before, was.found)
         span = spelled.target(reference)
         if not target:
-            if span and (new := self._rebased(reference, span[2], path)):
-                return spelled.replacement(reference, *span[:2], new)
-            if follow(self.after, reference, new_path).found.kind != "missing":
+            way, new = (span and self._rebased(reference, span[2], path)) or (link.target, "")
+            now = follow(self.after, replace(reference, link=replace(link, target=way)), new_path).found
+            if now.kind != "missing":
                 self.revived.add((path, link.line))
-            return None
+            elif now.path != was.found.path:
+                self.dead[path, was.found.path] = now.path
+            return spelled.replacement(reference, *span[:2], new) if span and new and new != span[2] else None
         written = (
             link.target if span is None or (reference.kind, link.form) == ("implied", "wiki") else span[2]
         )
@@ -133,8 +136,8 @@ class Relinker:
         is_plain = "," not in tag if is_value else re.fullmatch(r"\w[\w/-]*", tag)
         return (tag if is_plain else None if lead else f"[[{tag}]]") if name.startswith(lead) else None
 
-    def _rebased(self, reference: Reference, written: str, path: str) -> str | None:
-        """A relative link that leads to no file here keeps its aim: the built site may have one."""
+    def _rebased(self, reference: Reference, written: str, path: str) -> tuple[str, str] | None:
+        """A dead relative link keeps its aim, which the built site may have. As it reads and is written."""
         site, link = self.before, reference.link
         name, anchor = split_anchor(written, "")
         plain = plain_name(name, link)
@@ -150,11 +153,7 @@ class Relinker:
             return None
         way = relpath(aim, new) + "/" * plain.endswith("/")
         way = "./" * (link.form == "wiki" and not way.startswith("../")) + way
-        rebased = (encoded(way, name) if link.form == "markdown" else way) + anchor
-        now = follow(self.after, replace(reference, link=replace(link, target=way)), self.new_path(path))
-        if now.found.kind != "missing":
-            self.revived.add((path, link.line))
-        return rebased if rebased != written else None
+        return way, (encoded(way, name) if link.form == "markdown" else way) + anchor
 
 
 def places(where: Iterable[tuple[str, int]]) -> str:

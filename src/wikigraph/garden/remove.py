@@ -125,7 +125,7 @@ def plan_removal(compilation: Compilation, path: str, *, unlink: bool = False) -
     removal = read_file(project, Path(file)).removed()
     return Plan(
         f"delete {unlinker.gone}",
-        [*changes.values(), *others, *baseline_change(site, {path: None}, {}), removal],
+        [*changes.values(), *others, *baseline_change(unlinker, {}, gone=path), removal],
         emptied=emptied_folders(compilation, Path(file)),
         links=unlinker.links,
         notes=unlinker.notes() + notes,

@@ -105,10 +105,7 @@ def _in_log(site: Site, page: Page, data: bytes) -> Iterator[Reference]:
             if found.start(1) not in linked:
                 yield _at(data, *found.span(1), line)
         named = names_in(entry[0].decode())
-        paths = {
-            next((name for name in readings if is_page(name)), "")
-            for readings in named.paths
-        }
+        paths = {next((name for name in readings if is_page(name)), "") for readings in named.paths}
         listed = {
             name
             for each in named.lists
