@@ -176,7 +176,7 @@ def test_select_and_page_files_narrow_it(folder):
     folder.write({"A.md": EXTENDS_B + "[[Hoot]]", "B.md": "[[Hoot]]", "Owl.md": OWL})
     diff = folder.run("fix", "--select", "loose-link", "wiki/A.md").stdout
     assert "+[[Owl|Hoot]]" in diff and "B.md" not in diff
-    assert "no safe fix for 'dead-link'" in folder.run("fix", "--select", "dead-link", exits=(2,)).stderr
+    assert "no safe fix for 'dead-anchor'" in folder.run("fix", "--select", "dead-anchor", exits=(2,)).stderr
 
 
 def test_a_page_edited_meanwhile_is_not_overwritten(folder):

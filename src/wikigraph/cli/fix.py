@@ -30,7 +30,7 @@ def fix(
     today: date,
     allow_service: bool,
 ) -> None:
-    """Mend one-way edges, unindexed pages, loose links and unquoted frontmatter."""
+    """Mend one-way edges, unindexed pages, loose or moved links, and unquoted frontmatter."""
     compilation, pages = open_targets(location, targets, allow_service=allow_service)
     site = compilation.site
     fixes = plan_fixes(site, today=today, select=select, ignore=ignore, pages=pages)

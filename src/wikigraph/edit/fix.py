@@ -8,6 +8,7 @@ from datetime import date
 import msgspec
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.rdf import WG
 from wikigraph.check.finding import Hit
 from wikigraph.check.rules import KINDS, choose_rules, rules_in_force
 from wikigraph.check.run import Check
@@ -149,13 +150,15 @@ class _Planner:
         return any(trial.counts[hit.identity] < self._now.counts[hit.identity] for hit in hits)
 
     def _harmed(self, trial: _Checked) -> set[str]:
-        """The pages that gain an error or a warning, or lose a fact."""
+        """The pages that gain an error or a warning, or lose a fact other than a dead link."""
         gained = trial.serious - self._now.serious
         harmed = {hit.path for hit in trial.hits if (hit.identity, hit.severity) in gained}
         paths, after = trial.compilation.site.paths, trial.compilation.facts.stated
+        missing = set(self._now.compilation.facts.instances(WG.MissingPage))
         for predicate, pairs in self._now.compilation.facts.stated.items():
+            lost = pairs.keys() - after.get(predicate, {}).keys()
             harmed |= {
-                paths.get(subject, "") for subject, _ in pairs.keys() - after.get(predicate, {}).keys()
+                paths.get(subject, "") for subject, value in lost if missing.isdisjoint((subject, value))
             }
         return harmed
 

@@ -15,6 +15,7 @@ from wikigraph.edit.frontmatter import with_quotes, with_value
 from wikigraph.edit.index import index_for, too_many_for, with_pages_listed
 from wikigraph.edit.links import Linker
 from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
+from wikigraph.edit.moved_links import with_moved_links
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import folder_of
@@ -70,6 +71,10 @@ def _name_pages(draft: Draft, compilation: Compilation, path: str, hits: list[Hi
     return with_links_named(draft.site, path, draft.text(path), loose)
 
 
+def _follow_moves(draft: Draft, compilation: Compilation, path: str, hits: list[Hit]) -> str:
+    return with_moved_links(compilation, path, draft.text(path), {hit.line for hit in hits})
+
+
 def _escape_pipes(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return with_pipes_escaped(draft.text(path), draft.page(path), (hit.line for hit in hits))
 
@@ -122,6 +127,7 @@ def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
     Remedy(("bad-frontmatter",), _own_pages, _quote),
+    Remedy(("dead-link", "dead-edge", "stale-index-entry"), _own_pages, _follow_moves, rewrites_links=True),
     Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True),
     Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
     Remedy(("one-way-edge",), _edge_targets, _link_back, objection=_keeps_edges_in_prose),
