@@ -1,5 +1,6 @@
 """Which commits added a log's entries, and which content pages a run of commits changed."""
 
+import os
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,10 +16,11 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.log_commits import KEY_LENGTH, line_additions
 from wikigraph.graph.names import suffixes
 from wikigraph.graph.reciprocal_edits import ReciprocalEdits
-from wikigraph.read.discover import is_page_name, without_suffix
+from wikigraph.read.discover import is_page_name, portable, without_suffix
 from wikigraph.read.page import Page
 
 REACH = timedelta(days=7)  # How far apart an entry and its commits may be, where nothing else bounds them.
+_ALIKE = "-M75%"  # At git's own 50%, two short pages from one template are a rename.
 
 
 class _Timeline(NamedTuple):
@@ -145,9 +147,15 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
     """`wiki` is its folder from the repository's root, and is empty or ends in `/`."""
     timeline = _Timeline([], defaultdict(list), {})
     last: dict[str, str] = {}  # By the path that a page had at the commit in hand.
-    for commit in repository.commits:
-        changes = [each for each in commit.changes if each.path.startswith(wiki) and is_page_name(each.path)]
-        moves, edits = dict(_moves(changes)), []
+    of_pages = {
+        commit.hash: [
+            each for each in commit.changes if each.path.startswith(wiki) and is_page_name(each.path)
+        ]
+        for commit in repository.commits
+    }
+    similar = _moved_and_edited(repository, of_pages)
+    for commit, changes in of_pages.items():
+        moves, edits = dict(_moves(changes)) | similar.get(commit, {}), []
         for change in changes:
             edit = Change(change.path, moves[change].before, change.after) if change in moves else change
             if edit.after not in ("", edit.before):
@@ -163,6 +171,39 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
         for _, page in edits:
             timeline.positions[page].append(position)
     return timeline
+
+
+def _moved_and_edited(
+    repository: Repository, by_commit: dict[str, list[Change]]
+) -> dict[str, dict[Change, Change]]:
+    """What git takes for renames, in the commits that add one page and remove another."""
+    open_cases = {}
+    for commit, changes in by_commit.items():
+        paired = {change for pair in _moves(changes) for change in pair}
+        rest = {
+            each.path: each for each in changes if each not in paired and not (each.before and each.after)
+        }
+        if len({not each.before for each in rest.values()}) == 2:
+            open_cases[commit] = rest
+    options = (
+        "--no-walk=unsorted",
+        "--stdin",
+        _ALIKE,
+        "--diff-filter=R",
+        "--name-status",
+        "-z",
+        "--format=%H",
+    )
+    output = repository.log(*options, stdin="\n".join(open_cases).encode()) if open_cases else None
+    found: dict[str, dict[Change, Change]] = defaultdict(dict)
+    fields = (portable(os.fsdecode(each)) for each in (output or b"").split(b"\0"))
+    for field in map(str.strip, fields):
+        if not field.startswith("R"):
+            commit = field
+        elif None not in (pair := [open_cases[commit].get(next(fields)) for _ in range(2)]):
+            removed, added = filter(None, pair)
+            found[commit][added] = removed
+    return found
 
 
 def _moves(changes: Sequence[Change]) -> Iterator[tuple[Change, Change]]:
