@@ -51,6 +51,9 @@ def test_every_tool_answers_and_changes_nothing(folder):
             "query",
             "check",
             "metrics",
+            "mv",
+            "merge",
+            "rm",
         }
         assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
         assert "Trees cool the street." in await call("context", question="What cools?", depth="deep")
@@ -59,6 +62,10 @@ def test_every_tool_answers_and_changes_nothing(folder):
         assert "inverse of `extends`" in await call("show", page="shade")
         assert await call("list", where=["extends"]) == "1 row:\npage\textends\nTrees\tShade"
         assert "Did you mean 'extends'?" in await call("list", fails=True, columns="extnds")
+        assert "[[Shadow]]" in await call("mv", old="Shade", new="Shadow")
+        assert "would merge wiki/Shade.md into" in await call("merge", page="Shade", into="Trees")
+        assert "Trees.md:" in await call("rm", fails=True, page="Shade")
+        assert "would delete wiki/Shade.md" in await call("rm", page="Shade", unlink=True)
         assert "- backlinks(page)" in await call("list_queries")
         assert "Trees" in await call("query", query="backlinks", params={"page": "Shade"})
         assert await call("query", query="SELECT ?p { ?p wg:extendedBy [] }") == "1 row:\np\nShade"

@@ -18,6 +18,10 @@ from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.reports import Report
 from wikigraph.check.run import Check
 from wikigraph.export.turtle import turtle_text
+from wikigraph.garden.merge import plan_merge
+from wikigraph.garden.move import one_page, paths_meant, plan_move
+from wikigraph.garden.plan import Plan, plan_lines
+from wikigraph.garden.remove import plan_removal
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.workspace import Workspace
@@ -181,6 +185,27 @@ class Tools:
         """Whether the wiki's knowledge is compounding, and its health, as JSON."""
         return msgspec.json.encode(metrics(self._compile(), date.today())).decode()
 
+    def mv(self, old: str, new: str) -> str:
+        """Preview moving or renaming a page, an attachment or a folder, with every link that would change.
+
+        Paths are from the wiki's folder. To do it, run `wikigraph mv OLD NEW --write`.
+        """
+        wiki = self._compile()
+        return _preview(wiki.project, plan_move(wiki, *paths_meant(wiki.site, old, new)))
+
+    def merge(self, page: str, into: str) -> str:
+        """Preview folding a page into another. To do it, run `wikigraph merge PAGE --into PAGE --write`."""
+        wiki = self._compile()
+        return _preview(wiki.project, plan_merge(wiki, one_page(wiki.site, page), one_page(wiki.site, into)))
+
+    def rm(self, page: str, unlink: bool = False) -> str:
+        """Preview deleting a page. It names what links to it, or with `unlink` makes those links text.
+
+        To do it, run `wikigraph rm PAGE --write`, with `--unlink` if need be.
+        """
+        wiki = self._compile()
+        return _preview(wiki.project, plan_removal(wiki, one_page(wiki.site, page), unlink=unlink))
+
     def list(
         self,
         type: str | tuple[str, ...] = (),
@@ -200,6 +225,13 @@ class Tools:
         table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))
         display = Display(compilation)
         return _with_notices(project, _rows(table.joined(display.name), display))
+
+
+def _preview(project: Project, plan: Plan) -> str:
+    for note in plan.notes:
+        project.feedback.notice(note)
+    summary = printable(f"Nothing was written. This would {plan.summary}.")
+    return _with_notices(project, paragraphs(summary, "".join(plan_lines(project, plan))))
 
 
 def _with_notices(project: Project, text: str) -> str:
