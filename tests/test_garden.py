@@ -331,6 +331,17 @@ def test_merge_in_logseq_and_of_lists_of_maps(folder):
     assert text(folder, "b.md") == "tags:: y, x\nalias:: a\n\n- B\n\n- ## a\n\n- A\n"
 
 
+def test_links_between_commas_are_joined_and_taken_out_one_by_one(folder):
+    pages = dict.fromkeys(["x.md", "y.md", "z.md"], "")
+    pages |= {"a.md": "---\nrelated: [[b]], [[x]], [[y]]\n---\n", "b.md": "---\nrelated: [[y]], [[z]]\n---\n"}
+    do(folder.write(pages), plan_merge, "a.md", "b.md")
+    assert text(folder, "b.md").startswith('---\nrelated: ["[[y]]", "[[z]]", "[[x]]"]\naliases:\n  - "a"')
+    folder.configure('flavor = "logseq"').write({"p.md": "tags:: [[x]], [[y]], [[z]]\n"})
+    mv(folder, "x.md", "w.md")
+    do(folder, plan_removal, "y.md", unlink=True)
+    assert text(folder, "p.md") == "tags:: [[w]], [[z]]\n"
+
+
 def test_merge_refuses_to_hide_links(folder):
     folder.write({"a.md": "[[z]]", "b.md": "```\nnever closed\n", "z.md": ""})
     with pytest.raises(WikigraphError, match="would lose"):

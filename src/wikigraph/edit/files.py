@@ -174,7 +174,9 @@ def _staged(file: Path, data: bytes) -> ExitStack:
 
 def stay_inside(project: Project, file: Path) -> None:
     """The file that names the wiki's folder as a site's pages belongs to the project, wherever it is."""
-    real = Path(os.path.realpath(file))
+    if (resolved := os.path.realpath(file)).startswith(os.path.join(project.root, "")):
+        return
+    real = Path(resolved)
     is_menu = (
         real.name in MKDOCS_FILES and project.flavor.name == "mkdocs" and real.parent == project.flavor.home
     )

@@ -9,6 +9,7 @@ from wikigraph.edit.references import Reference
 from wikigraph.read.page import Link, Page
 
 _BEFORE_ENTRY = re.compile(rb"([ \t]*+)(?:[-*+]|\d+[.)]|\|)[ \t*_]*+")
+_COMMA_AND_LINK = re.compile(rb" *, *(?=\[)")
 _BEFORE_VALUE = re.compile(rb"[ \t]*+- ++|[\w -]++::? ++")
 
 
@@ -32,8 +33,10 @@ def without_entries(data: bytes, page: Page, links: Iterable[Link]) -> Iterator[
 def without_value(data: bytes, reference: Reference) -> Replacement | None:
     """None unless the reference is all of a value that can go by itself."""
     value = reference.value
-    if value is None or not value.start or value.subkey or value.links[1:]:
+    if value is None or not value.start or value.subkey:
         return None
+    if value.links[1:]:
+        return without_listed(data, reference.link) if value.only_links else None
     if not value.only_links and value.text.strip() != reference.link.target:
         return None
     is_quoted = data[value.start - 1] in b"\"'"
@@ -47,6 +50,15 @@ def without_value(data: bytes, reference: Reference) -> Replacement | None:
     if (comma := re.search(rb", *\Z|(?<=\[)\Z", before)) and after.lstrip().startswith(b"]"):
         return start + comma.start(), last, ""
     return None
+
+
+def without_listed(data: bytes, link: Link) -> Replacement | None:
+    """A link among others, with the comma that sets it off."""
+    if comma := _COMMA_AND_LINK.match(data, link.end):
+        return link.start, comma.end(), ""
+    before = data[max(0, link.start - 10) : link.start]
+    comma = re.search(rb"(?<=[\])]) *, *\Z", before)
+    return (link.start - len(comma[0]), link.end, "") if comma else None
 
 
 def without_menu_item(data: bytes, start: int, end: int) -> Replacement | None:

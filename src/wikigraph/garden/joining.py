@@ -8,14 +8,14 @@ from typing import NamedTuple
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import DCTERMS, SKOS, WG
 from wikigraph.base.text import fold_key, shorten
-from wikigraph.edit.frontmatter import with_lines_of_key, with_value
+from wikigraph.edit.frontmatter import with_lines_of_key, with_quotes, with_value
 from wikigraph.edit.prose import Replacement, appended, inline, replaced
 from wikigraph.graph.identity import is_null
 from wikigraph.graph.site import Site
 from wikigraph.read.blocks import find_blocks
 from wikigraph.read.markdown import scan_body, scan_markdown
 from wikigraph.read.page import Heading, Value
-from wikigraph.read.yaml_repair import split_keys
+from wikigraph.read.yaml_repair import quoted, split_keys
 
 _TOP_KEYS = re.compile(r"\A\s*(?:[ \t]*(?:- )?[^\s:]+::(?:[ \t].*)?(?:\n|\Z))+")
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)")
@@ -36,6 +36,7 @@ class _Key(NamedTuple):
 
 def joined(site: Site, kept: str, other: str, title: str, aliases: Iterable[str]) -> Joined:
     """`other` goes under a heading at the end. Its keys that cannot join those of `kept` are shown there."""
+    kept, other = _repaired(site, kept), _repaired(site, other)
     theirs, body = _keys_and_body(site, other)
     notes, left = [], []
     for identity, key in theirs.items():
@@ -62,6 +63,19 @@ def joined(site: Site, kept: str, other: str, title: str, aliases: Iterable[str]
         )
     section = _as_section(site, _with_own_labels(site, body, kept), title, left)
     return Joined(appended(named, section), notes)
+
+
+def _repaired(site: Site, text: str) -> str:
+    """Only valid YAML can take more values."""
+    for problem in site.parse(text).problems:
+        text = with_quotes(text, problem.line, site.project.config.limits) or text
+    return text
+
+
+def _items(value: Value) -> list[str]:
+    """`[[a]], [[b]]` is two."""
+    names = re.findall(r"!?\[\[.*?\]\]", value.text) if value.only_links else []
+    return names if names and len(names) == len(value.links) else [value.text]
 
 
 def _shown(key: _Key) -> str:
@@ -100,8 +114,8 @@ def _has_top_keys(site: Site, text: str) -> bool:
 
 def _with_key(site: Site, text: str, identity: Hashable, mine: _Key | None, theirs: _Key) -> str | None:
     """None for a conflict."""
-    have = {(value.subkey, value.text) for value in mine.values} if mine else set()
-    new = [value for value in theirs.values if (value.subkey, value.text) not in have]
+    have = {(value.subkey, item) for value in (mine.values if mine else ()) for item in _items(value)}
+    new = [item for value in theirs.values for item in _items(value) if (value.subkey, item) not in have]
     if mine and not new:
         return text
     is_nested = any(value.subkey for value in theirs.values + (mine.values if mine else []))
@@ -119,14 +133,16 @@ def _with_key(site: Site, text: str, identity: Hashable, mine: _Key | None, thei
     )
     if mine and mine.values and not takes_many:
         return None
-    texts = list(dict.fromkeys(value.text for value in new))
+    texts = list(dict.fromkeys(new))
     return _with_values(site, text, (mine or theirs).name, texts) if texts else None
 
 
 def _with_values(site: Site, text: str, key: str, values: list[str]) -> str | None:
     """With no `key`, they are aliases."""
     if not _has_top_keys(site, text):
-        return with_value(site.project, text, key or "aliases", *values)
+        as_list = "\n  - ".join(["aliases:", *map(quoted, values)])  # Obsidian reads no other form.
+        listed = None if key else with_lines_of_key(site.project, text, "", as_list)
+        return listed or with_value(site.project, text, key or "aliases", *values)
     key, top = key or "alias", _TOP_KEYS.match(text)
     is_list = fold_key(key) in ("alias", "aliases", "tags")
     items = ", ".join(f"[[{each}]]" if is_list and "," in each else each for each in values)

@@ -61,6 +61,8 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
     for each in (path, into):
         if site.pages[each].is_unreadable:
             raise WikigraphError(f"{each} cannot be read, so it was left alone. See `wikigraph check`.")
+    if any(each.rule == "bad-encoding" for each in site.pages[path].problems):
+        raise WikigraphError(f"{path} is not UTF-8, so its text could be damaged. Save it as UTF-8.")
     refuse_if_needed(site, [path])
     merger = _Merger(site, path, into)
     draft = Draft(site, relinked_pages(merger))

@@ -95,13 +95,14 @@ class Relinker:
         link, new_path, target = reference.link, self.new_path(path), place_of(self.before, was.found)
         span = spelled.target(reference)
         if not target:
-            way, new = (span and self._rebased(reference, span[2], path)) or (link.target, "")
+            way, rebased = (span and self._rebased(reference, span[2], path)) or (link.target, "")
             now = follow(self.after, replace(reference, link=replace(link, target=way)), new_path).found
             if now.kind != "missing":
                 self.revived.add((path, link.line))
             elif now.path != was.found.path:
                 self.dead[path, was.found.path] = now.path
-            return spelled.replacement(reference, *span[:2], new) if span and new and new != span[2] else None
+            is_new = span and rebased not in ("", span[2])
+            return spelled.replacement(reference, *span[:2], rebased) if span and is_new else None
         written = (
             link.target if span is None or (reference.kind, link.form) == ("implied", "wiki") else span[2]
         )

@@ -13,7 +13,7 @@ from wikigraph.edit.prose import Replacement, replaced
 from wikigraph.edit.references import Reference, Spelled, follow, place_of, rooted
 from wikigraph.garden.beside import baseline_change, changes_beside, places_beside
 from wikigraph.garden.compare import Difference, refuse_unless_meant
-from wikigraph.garden.entries import line_around, without_entries, without_value
+from wikigraph.garden.entries import line_around, without_entries, without_listed, without_value
 from wikigraph.garden.move import emptied_folders, once_each, refuse_if_needed
 from wikigraph.garden.plan import Plan, refuse_if_unfinished
 from wikigraph.garden.relink import Relinker
@@ -59,7 +59,7 @@ class _Unlinker(Relinker):
         if reference.kind == "implied":
             return []
         # As text, a name under an edge's key would be a finding, or an edge to a namesake.
-        if dropped := without_value(data, reference):
+        if dropped := without_value(data, reference) or (link.key and without_listed(data, link)):
             return [dropped]
         if link.manner == "html":
             closer = re.compile(rb"(?i)</a>").search(data, link.end)

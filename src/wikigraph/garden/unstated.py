@@ -18,6 +18,12 @@ from wikigraph.read.table_blocks import table_blocks
 
 _DEFINITION = re.compile(rb"(?m)^[ >]*+\[([^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+<?")
 _WIKILINK = re.compile(rb"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
+# What stands before and after a path, and an item of a list.
+_PATH = re.compile(rb"[^\w/.\[-]\Z"), re.compile(rb"(?![\w/\]-]|\.\w)")
+_ITEM = (
+    re.compile(rb"""(?i)(?:[:,;(+|]|\n *[-*]|\band|ed) *[`*"]*\Z"""),
+    re.compile(rb"""(?m)[`*"]* *(?:[,;()+:]|\.?$|\. |and )"""),
+)
 _LOG_ENTRY = re.compile(rb"(?m)^(?=.).*\n?(?:(?!#{1,2} ).*\n?){0,200}")
 
 
@@ -52,7 +58,8 @@ def _implied_spans(
                 yield start, start + len(name), None
         return
     for value in page.values:
-        if value.line == link.line and value.start and value.text.lstrip("#") == link.target:
+        is_bare = value.start and data[value.start : value.end].decode().lstrip("#") == link.target
+        if is_bare and value.line == link.line:
             yield value.end - len(link.target.encode()), value.end, value
     for mark in page.marks:
         if mark.kind == "tag" and mark.line == link.line and link.target in (mark.text, f"tags.{mark.text}"):
@@ -113,13 +120,9 @@ def _in_log(site: Site, page: Page, data: bytes) -> Iterator[Reference]:
             for name in filter(is_page, each.names)
         }
         for name in sorted(filter(None, paths | listed)):
-            escaped = re.escape(name.encode())
-            as_path = rb"(?<![\w/.\[-])(%s)(?![\w/\]-]|\.\w)" % escaped
-            as_item = (
-                rb"(?mi)(?:[:,;(+]|^ *[-*]|\band|ed) *[`*\"]*(%s)[`*\"]*(?= *(?:[,;()+:]|\.?$|\. |and ))"
-            )
-            pattern = re.compile(as_path if name in paths else as_item % escaped)
-            yield from (
-                _at(data, *each.span(1), line, "name") for each in pattern.finditer(blanked, *entry.span())
-            )
+            (lead, tail), written, start = _PATH if name in paths else _ITEM, name.encode(), entry.start()
+            while (start := blanked.find(written, start + 1, entry.end())) >= 0:
+                end = start + len(written)
+                if lead.search(blanked, max(0, start - 12), start) and tail.match(blanked, end):
+                    yield _at(data, start, end, line, "name")
         line += entry[0].count(b"\n")
