@@ -111,6 +111,12 @@ def test_a_link_that_would_be_captured_or_ambiguous_is_qualified(folder):
     assert (text(folder, "b/p.md"), text(folder, "top.md")) == ("[[a/Owl]]", "[[a/Owl]] [[b/Owl]]")
 
 
+def test_a_page_that_cannot_be_read_moves_whole(folder):
+    folder.configure("[limits]\npage_bytes = 100").write({"a.md": "x" * 200, "p.md": "[[a]]"})
+    mv(folder, "a.md", "b.md")
+    assert (text(folder, "b.md"), text(folder, "p.md")) == ("x" * 200, "[[b]]")
+
+
 def test_a_dead_link_that_comes_alive_is_told(folder):
     folder.write({"a.md": "", "p.md": "\n[[b]]"})
     assert "p.md:2" in mv(folder, "a.md", "b.md").notes[0]

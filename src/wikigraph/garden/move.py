@@ -22,6 +22,7 @@ from wikigraph.graph.site import Site
 from wikigraph.read.discover import is_page_name, name_of, portable, relative_path
 
 _NOT_IN_NAME = re.compile(r"[\x00-\x1f\x7f\\]")
+_UNREADABLE = b"\0"
 _LONGEST_NAME = 255
 
 
@@ -38,7 +39,8 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
     # Only a page's content bears on the graph.
     overlay: dict[str, bytes | None] = {str(b): b"" for a, b in files.items() if site.view.kind(a) == "file"}
     overlay |= dict.fromkeys(map(str, files))
-    overlay |= {str(target): site.library.data(path) for path, target in own.items()}
+    for path, target in own.items():
+        overlay[str(target)] = _UNREADABLE if site.pages[path].is_unreadable else site.library.data(path)
     relinker = Relinker(site, site.with_files(overlay), moved)
     paths = {path: relinker.new_path(path) for path in own}
     _refuse_other_pages(site, relinker.after, paths)
