@@ -222,6 +222,8 @@ def _common_start(one: str, other: str) -> str:
 
 def _with_line_ends_of(old: str, text: str) -> str:
     """Each line that stays keeps its own end, and a new line gets the usual one."""
+    if "\r" not in old:
+        return text
     ends = Counter(_LINE_END.findall(old))
     usual = ends.most_common(1)[0][0] if ends else "\n"
     if len(ends) <= 1:
