@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -104,14 +105,21 @@ def _validate(data: rdflib.Graph, shapes: rdflib.Graph, **options: Any) -> list[
 def _aimed_at(compilation: Compilation, nodes: list[Term]) -> Iterator[Triple]:
     """The shapes, with only these of their targets. pySHACL's `focus_nodes` would skip linked nodes too."""
     shapes, holds, objects = compilation.project.shapes, compilation.facts.holds, compilation.index.objects
-    for triple in shapes.triples:
-        if triple[1] not in (SH.targetClass, SH.targetSubjectsOf) and triple[1:] not in _OWN_TARGET:
-            yield triple
-    for shape in active_shapes(shapes):
+    uses, active = Counter(value for _, _, value in shapes.triples), active_shapes(shapes)
+    # pySHACL sets up a shape's property shapes anew for each node, but one with targets only once.
+    parts = {
+        (shape, part) for shape, part in shapes.pairs(SH.property) if not uses[shape] and uses[part] == 1
+    }
+    for s, p, o in shapes.triples:
+        is_target = p in (SH.targetClass, SH.targetSubjectsOf) or (p, o) in _OWN_TARGET
+        if not is_target and not (p == SH.property and (s, o) in parts):
+            yield s, p, o
+    for shape in active:
         kinds, keys = target_classes(shapes, shape), shapes.objects(shape, SH.targetSubjectsOf)
+        aimed = [shape, *(part for owner, part in parts if owner == shape)]
         for node in nodes:
             if any(holds(node, RDF.type, kind) for kind in kinds) or any(objects(node, key) for key in keys):
-                yield shape, SH.targetNode, node
+                yield from ((each, SH.targetNode, node) for each in aimed)
 
 
 def validation_report(compilation: Compilation, nodes: list[Term] | None) -> list[Triple]:

@@ -92,6 +92,8 @@ class Server:
             send(connection, answer)
 
     def _awaited(self, job: _Job, connection: socket.socket) -> _Answer | None:
+        if not self.facts["ready"]:  # One command's work is less than the wait would be.
+            return None
         self._jobs.put(job)
         try:
             while not job.done.wait(SILENCE_SECONDS / 10):
