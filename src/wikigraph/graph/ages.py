@@ -37,7 +37,7 @@ def page_days(compilation: Compilation, today: date) -> dict[Term, date]:
     ]
     if not undated:
         return days
-    repository = Repository.around(project.wiki, project.cache)
+    repository = Repository.around(project.wiki, project)
     committed = repository.last_changes(today) if repository else {}
     created = _stated_days(compilation, DCTERMS.created)
     if not repository:
@@ -55,10 +55,12 @@ def file_days(compilation: Compilation, files: Iterable[tuple[Term, str]], today
     """For each file, given with its path from the project root, the day of its last commit."""
     project = compilation.project
     on_disk = {term: file for term, path in files if (file := compilation.site.files.on_disk(path))}
-    repository = Repository.around(project.root, project.cache) if on_disk else None
+    repository = Repository.around(project.root, project) if on_disk else None
     if not repository:
         return {}
-    committed = Repository(repository.top, list(on_disk.values()), project.cache).last_changes(today)
+    committed = Repository(
+        repository.top, list(on_disk.values()), project.cache, repository.commit
+    ).last_changes(today)
     days = {term: committed.get(repository.path_of(str(file))) for term, file in on_disk.items()}
     if repository.cut_off and None in days.values():
         project.feedback.notice(_SHALLOW)

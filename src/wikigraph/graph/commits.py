@@ -10,6 +10,7 @@ import msgspec
 
 from wikigraph.base.cache import Cache, digest
 from wikigraph.base.git import git, repository_of
+from wikigraph.policy.project import Project
 from wikigraph.read.discover import portable
 
 # Whatever the user's own git config says.
@@ -42,15 +43,17 @@ class _Stored(msgspec.Struct, frozen=True, array_like=True):
 class Repository:
     """Some folders of a repository, as of one HEAD. Two are equal if their commits must be."""
 
-    def __init__(self, top: Path, scopes: Sequence[Path], cache: Cache) -> None:
-        self.top, self.cache = top, cache
+    def __init__(self, top: Path, scopes: Sequence[Path], cache: Cache, commit: str | None = None) -> None:
+        """With `commit`, as of that one, and with no working tree."""
+        self.top, self.cache, self.commit = top, cache, commit
         self._scopes = sorted({str(scope.relative_to(top)) for scope in scopes})
 
     @classmethod
-    def around(cls, folder: Path, cache: Cache, also: Sequence[Path] = ()) -> "Repository | None":
+    def around(cls, folder: Path, project: Project, also: Sequence[Path] = ()) -> "Repository | None":
         """None if the folder is in no repository, or git cannot read it."""
         top = repository_of(folder)
-        repository = top and cls(top, [folder, *(each for each in also if each.is_relative_to(top))], cache)
+        scopes = [folder, *(each for each in also if top and each.is_relative_to(top))]
+        repository = top and cls(top, scopes, project.cache, project.tree.commit_in(top))
         repository = _first_seen(repository) if repository and repository.head else None
         return repository if repository and repository.is_readable else None
 
@@ -62,11 +65,12 @@ class Repository:
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:
-        return self.top, self.cache.folder, self.head, *self.cut_off, *self._scopes
+        return self.top, self.cache.folder, self.commit, self.head, *self.cut_off, *self._scopes
 
     @cached_property
     def _state(self) -> list[str]:
-        return os.fsdecode(git(self.top, "rev-parse", "HEAD", "--git-path", "shallow") or b"").splitlines()
+        asked = git(self.top, "rev-parse", self.commit or "HEAD", "--git-path", "shallow")
+        return os.fsdecode(asked or b"").splitlines()
 
     @property
     def head(self) -> str:
@@ -144,6 +148,8 @@ class Repository:
 
     def last_changes(self, today: date) -> dict[str, date | None]:
         """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
+        if self.commit:
+            return self._last_commits
         edited = (
             git(self.top, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes) or b""
         )

@@ -40,7 +40,7 @@ class GitEvidence:
     @cached_property
     def _repository(self) -> Repository | None:
         outside = [Path(file) for log, file in self._logs.items() if log.startswith("../")]
-        return Repository.around(self._project.wiki, self._project.cache, outside)
+        return Repository.around(self._project.wiki, self._project, outside)
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -138,7 +138,7 @@ class GitEvidence:
             return identity.role == WG.ContentPage
         if any(path.startswith(each.rstrip("/") + "/") for each in self._site.listing.skipped):
             return False
-        is_gone = not (self._project.wiki / path).exists()
+        is_gone = not self._project.tree.kind(str(self._project.wiki / path))
         return is_gone and self._site.identify(path, Page()).role == WG.ContentPage
 
 

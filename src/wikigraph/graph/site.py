@@ -37,6 +37,10 @@ from wikigraph.read.page import Link, Page, Unreadable
 from wikigraph.read.tree import Overlay, View
 
 
+class NoPages(WikigraphError):
+    """The folder holds no wiki."""
+
+
 class Followed(NamedTuple):
     found: Resolution
     spelling: str
@@ -85,7 +89,7 @@ class Site:
         if not listing.pages:
             skipped = ", ".join(sorted(listing.skipped)[:5])
             hint = f" These were skipped: {skipped}." if skipped else ""
-            raise WikigraphError(
+            raise NoPages(
                 f"There are no markdown pages in {project.wiki}.{hint} "
                 "Name the wiki's folder, or start one with `wikigraph init`."
             )

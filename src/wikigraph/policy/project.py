@@ -96,7 +96,7 @@ class Project:
     def neighbour(self, folder: Path, base: str | None) -> "Project":
         """Another wiki, given by its own folder or by its project's."""
         wiki = default_wiki(folder) if config_file(folder).is_file() else wiki_by_convention(folder)
-        return Project(wiki, base=base, cache=self.cache.enabled, feedback=self.feedback)
+        return Project(wiki, base=base, cache=self.cache.enabled, feedback=self.feedback, tree=self.tree)
 
     def error(self, setting: str, message: str) -> WikigraphError:
         """A mistake in the config, at the line of the dotted setting."""

@@ -90,6 +90,10 @@ class Tree:
         """Whether another process would read the same bytes by this name."""
         return True
 
+    def commit_in(self, top: Path) -> str | None:
+        """The commit that this tree shows of that repository. None is its working tree."""
+        return None
+
 
 def refuse_if_over(size: int, most_bytes: int) -> None:
     if size > most_bytes:
@@ -141,6 +145,9 @@ class Overlay(Tree):
 
     def is_on_disk(self, file: str) -> bool:
         return file not in self.files and self.under.is_on_disk(file)
+
+    def commit_in(self, top: Path) -> str | None:
+        return self.under.commit_in(top)
 
 
 class View:

@@ -168,7 +168,7 @@ class PageFacts:
             return {}
         from wikigraph.graph.commits import Repository
 
-        if not (repository := Repository.around(project.wiki, project.cache)):
+        if not (repository := Repository.around(project.wiki, project)):
             return {}
         days = repository.last_changes(date.today())
         return {path: days.get(repository.path_of(file)) for path, file in self._site.listing.pages.items()}

@@ -1,5 +1,6 @@
 """Helper facts from outside the pages: the files that they cite, and git."""
 
+import sys
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from wikigraph.base.rdf import WG, literal, text_of
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X, integer
 from wikigraph.graph.ages import file_days, page_days
 from wikigraph.graph.literals import date_literal
+from wikigraph.read.page import Unreadable
 from wikigraph.read.tree import Stamp, Tree, trusted
 
 
@@ -18,7 +20,7 @@ def checksums(source: Source) -> Triples:
     by_page = source.compilation.statements.checksums
     for each in (each for path in source.pages for each in by_page.get(path, ())):
         if each.file is not None and each.file not in known:
-            known[each.file] = _hashes(source.site.files.on_disk(each.file))
+            known[each.file] = _hashes(source.site.view.tree, source.site.files.on_disk(each.file))
         if (hashes := known[each.file]) is not None:
             terms = [(X.hash, literal(name)) for name in hashes] + [
                 (X.current, literal(name)) for name in hashes[:1]
@@ -32,9 +34,16 @@ def with_checksums(source: Source, _: Changed) -> Iterable[str]:
     return source.compilation.statements.checksums
 
 
-def _hashes(file: Path | None) -> list[str] | None:
+def _hashes(tree: Tree, file: Path | None) -> list[str] | None:
     """Each hash that git might give the file, since it may convert line ends and has two algorithms."""
-    if file is None or not file.is_file():
+    if file is None:
+        return None
+    if not tree.is_on_disk(str(file)):
+        try:
+            return _hashes_of(tree.read(str(file), sys.maxsize)[1])
+        except Unreadable:
+            return None
+    if not file.is_file():
         return None
     stamp = trusted(Tree().stamp(str(file)))
     return (_hashes_by_stamp if stamp else _hashes_by_stamp.__wrapped__)(file, stamp)
@@ -43,9 +52,12 @@ def _hashes(file: Path | None) -> list[str] | None:
 @lru_cache(maxsize=2**14)
 def _hashes_by_stamp(file: Path, _: Stamp) -> list[str] | None:
     try:
-        data = file.read_bytes()
+        return _hashes_of(file.read_bytes())
     except OSError:
         return None
+
+
+def _hashes_of(data: bytes) -> list[str]:
     return [
         blob_hash(each, name) for name in ("sha1", "sha256") for each in (data, data.replace(b"\r\n", b"\n"))
     ]
