@@ -1,23 +1,27 @@
 """A wiki's compounding and health. docs/metrics.md defines each figure."""
 
+from collections.abc import Callable
+from contextlib import closing
 from datetime import date
+from functools import partial
 from statistics import median
 from typing import Any
 
 from wikigraph.base import sparql
 from wikigraph.base.memory import collector_paused
-from wikigraph.base.rdf import RDF, WG
+from wikigraph.base.rdf import RDF, WG, Term
 from wikigraph.check.helper_facts import helper_quads
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.display import Display
+from wikigraph.graph.display import vocabulary_name
 from wikigraph.insight.compounding import compounding
 from wikigraph.insight.structure import structure
 from wikigraph.policy import layers
 from wikigraph.policy.activity import page_writes
-from wikigraph.query import store
 from wikigraph.query.rows import python_value
+from wikigraph.query.store import BackgroundStore, rows_of
 
 _FRESH_DAYS = 30
+_QUERIES = ("sources", "reciprocity", "orphans", "dead-links", "links", "freshness", "types")
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -37,16 +41,33 @@ def _sessions(compilation: Compilation) -> dict[str, Any]:
 
 @collector_paused()
 def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
+    health = start_health(compilation, today)
+    others = {"sessions": _sessions(compilation), **structure(compilation)}
+    return {"version": 1, **health(), **others}
+
+
+def start_health(compilation: Compilation, today: date) -> Callable[[], dict[str, Any]]:
+    """The queries run in the background. Call the result, once, for the figures of the graph as it is now."""
     queries = compilation.project.queries(layers.METRICS)
     named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
-    loaded = store.load(
-        [*compilation.facts.ntriples(named | {RDF.type}), helper_quads(compilation, today, named)]
-    )
-    display = Display(compilation)
+    with closing(BackgroundStore()) as store:
+        store.load(b"".join(compilation.facts.ntriples(named | {RDF.type})))
+        store.load(helper_quads(compilation, today, named))
+        for name in _QUERIES:
+            store.ask(queries[name].text)
+    name_of = partial(vocabulary_name, compilation.project)
+    return partial(_health, store, name_of, len(compilation.pages), compounding(compilation))
+
+
+def _health(
+    store: BackgroundStore, name_of: Callable[[Term], str], pages: int, compounded: dict[str, Any]
+) -> dict[str, Any]:
+    answers = {name: rows_of(store.next_answer()) for name in _QUERIES}
 
     def rows(name: str) -> list[dict[str, Any]]:
-        found = store.select(loaded, queries[name].text)
-        return [{column: python_value(term, display.name) for column, term in row.items()} for row in found]
+        return [
+            {column: python_value(term, name_of) for column, term in row.items()} for row in answers[name]
+        ]
 
     def totals(name: str, *columns: str) -> list[int]:
         row = next(iter(rows(name)), {})
@@ -59,14 +80,12 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
     pairs = {"typed": 0, "related": 0, "mentions": 0} | {row["kind"]: row["pairs"] for row in rows("links")}
     ages = [max(0, row["age"]) for row in rows("freshness")]
     return {
-        "version": 1,
         "pages": {
-            "total": len(compilation.pages),
+            "total": pages,
             "content": content,
             "by_type": {row["type"]: row["pages"] for row in rows("types")},
         },
-        "compounding": compounding(compilation),
-        "sessions": _sessions(compilation),
+        "compounding": compounded,
         "sources": {"count": sources, "pages_per_source": _share(uses, sources)},
         "links": pairs | {"typed_share": _share(pairs["typed"], sum(pairs.values()))},
         "reciprocity": {"edges": edges, "returned": returned, "rate": _share(returned, edges)},
@@ -77,5 +96,4 @@ def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
             "median_age_days": median(ages) if ages else None,
             "recent_share": _share(sum(age <= _FRESH_DAYS for age in ages), len(ages)),
         },
-        **structure(compilation),
     }
