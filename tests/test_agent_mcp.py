@@ -50,6 +50,7 @@ def test_every_tool_answers_and_changes_nothing(folder):
             "list_queries",
             "query",
             "check",
+            "diff",
             "metrics",
             "mv",
             "merge",
@@ -74,6 +75,8 @@ def test_every_tool_answers_and_changes_nothing(folder):
         assert "Shade" in await call("query", query="CONSTRUCT WHERE { ?s wg:extends ?o }")
         assert "wiki/Shade.md:4: warning[dead-link]" in await call("check")
         assert "dead-link" not in await call("check", pages=["Trees"])
+        assert "No page changed." in await call("diff")
+        assert "no revision 'nowhere'" in await call("diff", old="nowhere", fails=True)
         assert json.loads(await call("metrics"))["pages"]["total"] == 3
 
     converse(folder.commit(PAGES), conversation)

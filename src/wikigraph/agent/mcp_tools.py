@@ -41,6 +41,9 @@ from wikigraph.retrieval.context import Depth, context_for
 from wikigraph.retrieval.page_facts import Filter
 from wikigraph.retrieval.search import USUAL_LIMIT, match_text, search
 from wikigraph.retrieval.search_index import SearchIndex
+from wikigraph.review.changes import changes_in
+from wikigraph.review.naming import span_of
+from wikigraph.review.reports import as_text, headline, summary_of
 
 # Room for the deepest context. Clients warn at 10,000 tokens.
 MOST_BYTES = 34_000
@@ -180,6 +183,17 @@ class Tools:
         ]
         summary = Report(site, run.hits, run.rules, len(paths or site.listing.pages)).sentence()
         return _with_notices(site.project, "\n".join([summary, *map(printable, lines)]))
+
+    def diff(self, old: str = "HEAD", new: str | None = None) -> str:
+        """What a change did: new and cured findings, pages, edges, statuses, and what rests on changed pages.
+
+        `old` and `new` are git revisions, and "main..." is where this branch left main. Left out, they mean
+        what is not committed yet.
+        """
+        project = self._open()
+        changes = changes_in(project, span_of(project.wiki, old, new), date.today())
+        summary = printable(f"{headline(changes)}. {summary_of(changes)}")
+        return _with_notices(project, paragraphs(summary, "\n".join(as_text(changes, is_brief=True))))
 
     def metrics(self) -> str:
         """Whether the wiki's knowledge is compounding, and its health, as JSON."""

@@ -32,6 +32,7 @@ class Report(msgspec.Struct, frozen=True):
     pages: int
     baselined: int = 0
     compounding: dict[str, Any] | None = None
+    since: str | None = None  # The revision whose findings are left out.
 
     def counts(self) -> dict[str, int]:
         counts = Counter(hit.severity for hit in self.hits)
@@ -44,9 +45,10 @@ class Report(msgspec.Struct, frozen=True):
             counted(counts["warning"], "warning"),
             f"{counts['info']:,} info",
         ]
+        new = f" new since {self.since}" if self.since else ""
         accepted = f", and {self.baselined:,} in the baseline" if self.baselined else ""
         pages = counted(self.pages, "page") + (f" in {place}" if place else "")
-        return f"Checked {pages} ({self.site.flavor.title}): {', '.join(parts)}{accepted}."
+        return f"Checked {pages} ({self.site.flavor.title}): {', '.join(parts)}{new}{accepted}."
 
     def files_from(self, folder: Path) -> dict[str, str]:
         """For each path with findings, its file from that folder."""

@@ -10,6 +10,7 @@ import click
 import msgspec
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.process import NotResident, is_resident
 from wikigraph.base.text import counted
 from wikigraph.check import reports, saved_report
 from wikigraph.check.baseline import configured_baseline, write_baseline
@@ -29,7 +30,7 @@ from wikigraph.cli.options import (
     today_option,
 )
 from wikigraph.cli.output import output_file
-from wikigraph.cli.targets import open_targets, targets_argument
+from wikigraph.cli.targets import locate_targets, pages_among, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
 from wikigraph.flavors.detect import wiki_below
 from wikigraph.graph.site import Site
@@ -52,6 +53,9 @@ _OPTIONS = [
         "--show-info", is_flag=True, help="In text, list info findings too. Otherwise they are counted."
     ),
     click.option("--baseline", type=_FILE, help="Report only the findings that this file does not hold."),
+    click.option(
+        "--since", metavar="REV", help="Report only the findings that this git revision does not have."
+    ),
     click.option("--no-baseline", is_flag=True, help="Leave out the baseline that the config names."),
     click.option(
         "--write-baseline",
@@ -102,6 +106,8 @@ def check(watch: bool, **options: Any) -> int:
         return _run(KINDS, **options)
     if options["new_baseline"] or options["save_report"] or options["report_file"]:
         raise click.UsageError("--watch writes no file. Run it without --watch for that.")
+    if options["since"] is not None:
+        raise click.UsageError("--watch follows the files alone. Leave out --since, or use a baseline.")
     from wikigraph.cli.watch import keep_running
 
     return keep_running(options["location"], lambda: _run(KINDS, **options))
@@ -118,6 +124,7 @@ def _run(
     ignore: list[str],
     show_info: bool,
     baseline: Path | None,
+    since: str | None,
     no_baseline: bool,
     new_baseline: Path | None,
     save_report: bool,
@@ -125,8 +132,18 @@ def _run(
     allow_service: bool,
     report_file: Path | None = None,
 ) -> int:
-    compilation, pages = open_targets(location, targets, allow_service=allow_service)
-    site = compilation.site
+    named, change = locate_targets(location, targets), None
+    if since is not None:
+        if new_baseline or save_report or report_file:
+            raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out --since.")
+        if is_resident():  # The daemon's graph stays with the files.
+            raise NotResident
+        from wikigraph.review.findings import Since, found_earlier
+
+        project = location.open(allow_service=allow_service)
+        change = Since(project, since, lambda earlier: found_earlier(earlier, today, kinds, select, ignore))
+    compilation = change.compilation if change else location.compile(allow_service=allow_service)
+    site, pages = compilation.site, pages_among(compilation.site, named)
     if pages is not None and (new_baseline or save_report or report_file):
         raise WikigraphError("A baseline or a report file covers the whole wiki. Leave out the page files.")
     if site.flavor.home not in site.project.wiki.parents and not site.project.config.flavor:
@@ -142,7 +159,7 @@ def _run(
         baseline=None if new_baseline or no_baseline else baseline or "configured",
     )
     _UNTIL_EXIT[:] = [run]
-    hits, baselined = run.hits, run.baselined
+    hits, baselined = change.brought(run) if change else run.hits, run.baselined
     if report_file:
         data = serialize_triples(run.validation, choose_format(None, report_file), site.project.prefixes)
         with output_file(report_file) as stream:
@@ -154,14 +171,14 @@ def _run(
         use = "" if is_configured else " Pass it as --baseline, or set `baseline` in the config."
         say(f"Wrote {new_baseline} with {counted(baselined, 'finding')}.{use}")
     report = reports.Report(
-        site, hits, run.rules, len(site.listing.pages if pages is None else pages), baselined
+        site, hits, run.rules, len(site.listing.pages if pages is None else pages), baselined, since=since
     )
-    if "lint" in kinds and pages is None:
+    if "lint" in kinds and pages is None and not change:
         report = msgspec.structs.replace(report, compounding=compounding(run.compilation))
     if save_report:
         is_partial = bool(select or ignore) or "lint" not in kinds
         say(f"Saved {saved_report.save_report(report, today, is_partial=is_partial)}.")
-    if "lint" in kinds and pages is None and not select:
+    if "lint" in kinds and pages is None and not select and not change:
         stamp_lint(site.project, today)
     _print(
         report,

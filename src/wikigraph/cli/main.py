@@ -19,6 +19,7 @@ COMMANDS = {
     "check": "check",
     "validate": "check",
     "lint": "check",
+    "diff": "diff",
     "rules": "policy",
     "schema": "policy",
     "query": "query",

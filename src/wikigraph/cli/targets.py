@@ -9,6 +9,7 @@ import click
 from wikigraph.base.errors import WikigraphError
 from wikigraph.cli.options import Decorator, Location
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.site import Site
 from wikigraph.policy.locate import enclosing_wiki, wiki_holding
 
 targets_argument: Decorator = click.argument(
@@ -20,6 +21,13 @@ def open_targets(
     location: Location, targets: Sequence[Path], *, allow_service: bool = False
 ) -> tuple[Compilation, set[str] | None]:
     """The wiki, and the paths of the pages that were named. None means all of them."""
+    named = locate_targets(location, targets)
+    compilation = location.compile(allow_service=allow_service)
+    return compilation, pages_among(compilation.site, named)
+
+
+def locate_targets(location: Location, targets: Sequence[Path]) -> list[Path]:
+    """Their absolute paths. They tell `location` of their wiki."""
     for target in targets:
         if not os.path.lexists(target):
             raise WikigraphError(f"{target} does not exist. Name a wiki's folder, or page files.")
@@ -27,10 +35,12 @@ def open_targets(
         target.resolve() if target.is_dir() else target.parent.resolve() / target.name for target in targets
     ]
     location.wiki = location.wiki or _wiki_among(named)
-    compilation = location.compile(allow_service=allow_service)
-    site = compilation.site
+    return named
+
+
+def pages_among(site: Site, named: Sequence[Path]) -> set[str] | None:
     if not (parts := [each for each in named if each != site.project.wiki]):
-        return compilation, None
+        return None
     paths = {file: path for path, file in site.listing.pages.items()}
     chosen: set[str] = set()
     for part in parts:
@@ -45,7 +55,7 @@ def open_targets(
             )
     if not chosen:
         raise WikigraphError("No page of the wiki was named. For another wiki's pages, pass --wiki.")
-    return compilation, chosen
+    return chosen
 
 
 def _wiki_among(named: list[Path]) -> Path | None:

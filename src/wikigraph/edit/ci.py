@@ -39,7 +39,13 @@ jobs:
         with:
           fetch-depth: 0  # So that git can date the pages.
       - run: {install}
-      - run: wikigraph check --format github
+      - if: github.event_name != 'pull_request'
+        run: wikigraph check --format github
+      # A pull request is checked out merged into its base, which is then HEAD^.
+      - if: github.event_name == 'pull_request'
+        run: wikigraph diff HEAD^ --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - if: github.event_name == 'pull_request'
+        run: wikigraph check --since HEAD^ --format github
 """
 
 
