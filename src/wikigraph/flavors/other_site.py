@@ -1,5 +1,6 @@
 """A site whose generator we do not read, so its addresses and its navigation are unknown."""
 
+import os
 from pathlib import Path
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, as_site_address, without_anchor
@@ -58,7 +59,7 @@ def _generator_in(place: Place, folder: Path) -> tuple[str, str] | None:
     """Its name, and what the paths of its pages start with."""
     for name, (markers, pages) in _GENERATORS.items():
         for inner in _BESIDE:
-            if any(place.view.kind(folder / inner / marker) for marker in markers):
+            if any(place.view.kind(os.path.join(folder, inner, marker)) for marker in markers):
                 homes = (folder / inner / pages, folder / pages) if pages else (folder / inner,)
                 prefixes = (place.prefix_of(each) for each in homes if place.view.kind(each))
                 if (prefix := next((each for each in prefixes if each is not None), None)) is not None:

@@ -63,7 +63,7 @@ class Workspace:
         only: Collection[str] | None = None,
     ) -> Compilation:
         """`unsaved` has bytes that stand in for files, by full path. With `only`, no other page changed."""
-        self._tree.files = dict(unsaved or {})
+        self._tree.lay(unsaved or {})
         project = self.project(feedback)
         compilation, self._compilation = self._compilation, None  # If it fails half-way, it is dropped.
         if compilation is None or not compilation.catch_up(only):

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,6 +17,7 @@ from wikigraph.read.page import Limits
 from wikigraph.read.tree import Tree, View
 
 T = TypeVar("T")
+_type_info = cache(msgspec.inspect.type_info)
 VERSION = 1
 _USUAL_KEYS = ("type",)
 # msgspec does not say which key of such a table is wrong.
@@ -90,7 +92,7 @@ def load_config(file: Path, view: View | None = None) -> Config:
         raise setting_error(
             file, "version", f"version {version} is from a newer wikigraph. Upgrade wikigraph."
         )
-    _check_table(file, settings, msgspec.inspect.type_info(Config), "")
+    _check_table(file, settings, _type_info(Config), "")
     return _converted(file, settings, Config, "")
 
 

@@ -85,7 +85,19 @@ def discover(view: View, wiki: Path, root: Path, exclude: Sequence[str]) -> List
             continue
         inside = os.path.join(location, "")
         for spelled in sorted(entries):
-            name, kind, file = portable(spelled), entries[spelled], inside + spelled
+            kind, file = entries[spelled], inside + spelled
+            if (
+                kind == "file"
+                and not chosen
+                and spelled[-3:] == ".md"
+                and spelled[0] != "."
+                and spelled.isascii()
+            ):
+                found.append(
+                    (folder + spelled, file)
+                )  # As below, for nearly every page, in a third of the time.
+                continue
+            name = portable(spelled)
             is_folder = kind.endswith("folder")
             path = folder + name + "/" * is_folder
             if not is_folder and not is_page_name(name):
@@ -100,7 +112,12 @@ def discover(view: View, wiki: Path, root: Path, exclude: Sequence[str]) -> List
                 folders.append((file, path))
             else:
                 found.append((path, file))
-    for path, file in sorted([*found, *_root_pages(view, wiki, root, found)], key=_nfc_spelling_first):
+    found = sorted([*found, *_root_pages(view, wiki, root, found)])
+    listing.pages = dict(found)
+    if len(listing.pages) == len(found):
+        return listing
+    listing.pages = {}
+    for path, file in sorted(found, key=_nfc_spelling_first):
         # Twins that differ only in Unicode form are two files, so the second keeps its own spelling.
         while path in listing.pages:
             spelled = path.rpartition("/")[0] + "/" * ("/" in path) + _decoded(os.path.basename(file))
@@ -133,12 +150,11 @@ def _may_follow(link: str, wiki: Path, is_folder: bool, followed: set[str]) -> b
 
 def _root_pages(view: View, wiki: Path, root: Path, found: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """The project root's index.md and log.md, for a wiki with no page of that name."""
-    if root == wiki or not found:
+    entries = (view.entries(root) or {}) if root != wiki and found else {}
+    wanted = [f"{each}.md" for each in ROOT_PAGES]
+    names = [name for name, kind in entries.items() if kind == "file" and name.lower() in wanted]
+    if not names:
         return []
     own = {name_of(path).lower().lstrip("_") for path, _ in found if "/" not in path}
     up = "../" * len(wiki.relative_to(root).parts)
-    return [
-        (up + name, str(root / name))
-        for name, kind in (view.entries(root) or {}).items()
-        if kind == "file" and name.lower() in {f"{each}.md" for each in set(ROOT_PAGES) - own}
-    ]
+    return [(up + name, str(root / name)) for name in names if name_of(name).lower() not in own]

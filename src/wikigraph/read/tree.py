@@ -105,11 +105,20 @@ class Overlay(Tree):
 
     def __init__(self, under: Tree, files: Mapping[str, bytes | None] | None = None) -> None:
         self.under = under
-        self.files = dict(files or {})
+        self.lay(files or {})
+
+    def lay(self, files: Mapping[str, bytes | None]) -> None:
+        """In place of those that were there."""
+        self.files = dict(files)
+        self._inside: dict[str, list[str]] = {}  # By folder, the files at any depth.
+        for file in files:
+            path = file
+            while path != (path := os.path.dirname(path)):
+                self._inside.setdefault(path, []).append(file)
 
     def entries(self, folder: str) -> Entries:
         start, found = os.path.join(folder, ""), {}
-        inside = {file[len(start) :]: data for file, data in self.files.items() if file.startswith(start)}
+        inside = {file[len(start) :]: self.files[file] for file in self._inside.get(folder, ())}
         if not inside or self.under.kind(folder):
             found = dict(self.under.entries(folder))
         for path, data in inside.items():
@@ -123,17 +132,13 @@ class Overlay(Tree):
     def kind(self, path: str) -> Kind | None:
         if path in self.files:
             return None if self.files[path] is None else "file"
-        return self.under.kind(path) or ("folder" if self._holds_files(path) else None)
-
-    def _holds_files(self, folder: str) -> bool:
-        start = os.path.join(folder, "")
-        return any(file.startswith(start) for file in self.files)
+        return self.under.kind(path) or ("folder" if path in self._inside else None)
 
     def stamp(self, path: str) -> Stamp:
         return () if path in self.files else self.under.stamp(path)
 
     def folder_stamp(self, folder: str) -> Stamp:
-        return () if self._holds_files(folder) else self.under.folder_stamp(folder)
+        return () if folder in self._inside else self.under.folder_stamp(folder)
 
     def read(self, file: str, most_bytes: int) -> tuple[Stamp, bytes]:
         if file not in self.files:
