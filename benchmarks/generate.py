@@ -54,8 +54,8 @@ class Dice(Random):
         super().__init__(seed)
         self.names = ["-".join([*self.choices(NOUNS, k=2), str(n)]).title() for n in range(pages)]
         # Shuffled, so that a page's popularity has nothing to do with its place in the `up` tree.
-        self._ranked = self.names.copy()
-        self.shuffle(self._ranked)
+        self.ranked = self.names.copy()
+        self.shuffle(self.ranked)
         self._cumulative = list(accumulate(1 / (place + 1) for place in range(pages)))
 
     def happens(self, probability: float) -> bool:
@@ -69,7 +69,7 @@ class Dice(Random):
 
     def popular_page(self) -> str:
         """Draw a page name, with a probability inversely proportional to its rank."""
-        (name,) = self.choices(self._ranked, cum_weights=self._cumulative)
+        (name,) = self.choices(self.ranked, cum_weights=self._cumulative)
         return name
 
 

@@ -14,31 +14,29 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from generate import write_wiki
+from generate import REQUIRED_HEADINGS, Dice, write_wiki
 
 import wikigraph
 
 HERE = Path(__file__).parent
 YARDSTICK = "Y: parsing alone"
-# In Y, at 1,000 and at 10,000 pages.
-TARGETS = {
-    "`build`, no cache": (3, 2.5),
-    "`check`, no cache": (7, 5),
-    "`check`, a concept changed": (4, 2),
-    "`check`, an analysis changed, with a new edge": (4, 2),
-    "`hook post-tool-use`": (1, 0.3),
-    "`query backlinks`": (1.5, 0.3),
-    "`query hubs`": (1.5, 0.3),
-    "`query hubs`, asked again": (1.5, 0.3),
-    "`context`": (1.5, 0.3),
+EDITS = ("text", "analysis", "new", "rename")
+# In Y, at 10,000 pages.
+COLD_TARGETS = {"`build`": 2, "`check`": 3, "`mv`, as a preview": 6, "`mentions`": 6, "`diff`": 6}
+LIVE_TARGETS = {
+    "The write hook": 0.1,
+    "`check PAGE`": 0.1,
+    "`check --format json`": 0.3,
+    "`query backlinks`": 0.1,
+    "`query hubs`": 0.15,
+    "`context`": 0.15,
 }
-MEMORY_TARGETS = {("`build`, no cache", 10_000): 500, ("`check`, no cache", 10_000): 1000}
-MOST_GROWTH = 13  # From 10,000 to 100,000 pages.
 
 
 class Cost(NamedTuple):
@@ -47,24 +45,30 @@ class Cost(NamedTuple):
 
 
 class Bench:
+    """A generated wiki in git, whose last 50 edits are not yet committed."""
+
     def __init__(self, root: Path, pages: int) -> None:
-        self.root, self.wiki = root, root / "wiki"
+        self.root, self.wiki, self._numbers = root / "project", root / "project/wiki", count(1000)
+        self.environment = os.environ | {"WIKIGRAPH_CACHE_DIR": str(root / "cache")}
         write_wiki(self.wiki, pages)
-        (root / ".wiki/state").mkdir(parents=True)
-        self.concepts, self.analyses = self._of_type("concept"), self._of_type("analysis")
+        self.hub = Dice(pages, 1).ranked[0]
+        self.wikigraph("init", "wiki")
+        author = ["-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
+        for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
+            self.run("git", *author, *step)
+        for page in sorted(self.wiki.glob("*.md"))[:50]:
+            page.write_text(page.read_text("utf-8") + f"\n## Update\n\nSee [[{self.hub}]].\n", "utf-8")
 
-    def _of_type(self, kind: str) -> Iterator[Path]:
-        return (
-            file for file in sorted(self.wiki.glob("*.md")) if f"type: {kind}\n" in file.read_text("utf-8")
-        )
-
-    def python(self, *arguments: object, stdin: str = "") -> Cost:
-        environment = os.environ | {"WIKIGRAPH_CACHE_DIR": str(self.root / "cache")}
-        with (self.root / "output").open("w+") as output:
+    def run(self, *command: object, stdin: str = "", expected: str = "") -> Cost:
+        with (self.root.parent / "output").open("w+") as output:
             start = time.perf_counter()
-            command = [sys.executable, *map(str, arguments)]
             process = subprocess.Popen(
-                command, cwd=self.root, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=output
+                list(map(str, command)),
+                cwd=self.root,
+                env=self.environment,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
             )
             process.stdin.write(stdin.encode())
             process.stdin.close()
@@ -72,116 +76,142 @@ class Bench:
             seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
-            text = output.read()
-        # A hook exits 0 even when it fails, and then says so to the user.
-        if process.returncode not in (0, 1) or "Traceback" in text or "systemMessage" in text:
-            sys.exit(f"{command} failed:\n{text[-2000:]}")
+            self.said = output.read()
+        if (process.returncode not in (0, 1) and command[0] != "lychee") or expected not in self.said:
+            sys.exit(f"{command} failed, or did not see the edit:\n{self.said[-2000:]}")
         return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
-    def wikigraph(self, *arguments: object, stdin: str = "") -> Cost:
-        return self.python("-m", "wikigraph", *arguments, stdin=stdin)
+    def wikigraph(self, *arguments: object, **options: str) -> Cost:
+        return self.run(Path(sys.executable).with_name("wikigraph"), *arguments, **options)
 
-    def edit(self, pages: Iterator[Path], text: str = "See [[index]].") -> Path:
-        """A new section, which changes what the shapes see if the page has one."""
-        page = next(pages)
-        page.write_text(page.read_text("utf-8") + f"\n## Update\n\n{text}\n", "utf-8")
-        return page
+    def yardstick(self) -> Cost:
+        return self.run(sys.executable, HERE / "yardstick.py", self.wiki)
 
-    def round(self) -> Iterator[tuple[str, Cost]]:
-        yield YARDSTICK, self.python(HERE / "yardstick.py", self.wiki)
-        for command in ("build", "check"):
-            shutil.rmtree(self.root / "cache", ignore_errors=True)
-            yield f"`{command}`, no cache", self.wikigraph(command)
-        context = ("context", "How does rainfall change the sediment in a delta?")
-        yield "`query hubs`, first ever", self.wikigraph("query", "hubs")
-        yield "`context`, first ever", self.wikigraph(*context)
-        concept = self.edit(self.concepts)
-        yield "`check`, a concept changed", self.wikigraph("check")
-        self.edit(self.analyses, f"extends:: [[{concept.stem}]]")
-        yield "`check`, an analysis changed, with a new edge", self.wikigraph("check")
-        for _ in range(3):
-            page = self.edit(self.concepts)
-            event = {
-                "session_id": "s",
-                "cwd": str(self.root),
-                "tool_name": "Edit",
-                "tool_input": {"file_path": str(page)},
-            }
-            yield "`hook post-tool-use`", self.wikigraph("hook", "post-tool-use", stdin=json.dumps(event))
-        backlinks = ("query", "backlinks", "--param")
-        yield "`query backlinks`, first after a change", self.wikigraph(*backlinks, f"page={concept.stem}")
-        yield "`query backlinks`", self.wikigraph(*backlinks, f"page={page.stem}")
-        yield "`query hubs`", self.wikigraph("query", "hubs")
-        yield "`query hubs`, asked again", self.wikigraph("query", "hubs")
-        yield "`context`, first after a change", self.wikigraph(*context)
-        yield "`context`", self.wikigraph(*context)
+    def cold(self) -> Iterator[tuple[str, Cost]]:
+        yield YARDSTICK, self.yardstick()
+        commands = [("build",), ("check",), ("mv", self.hub, "Renamed"), ("mentions",), ("diff", "HEAD")]
+        for step, command in zip(COLD_TARGETS, commands, strict=True):
+            yield step, self.wikigraph(*command, "--no-cache")
+        if shutil.which("lychee"):
+            options = ["--offline", "--include-wikilinks", "--fallback-extensions", "md", "--base-url"]
+            yield "lychee, links alone", self.run("lychee", *options, self.wiki, "wiki", expected="Total")
 
+    def edit(self, kind: str) -> tuple[Path, int]:
+        """Leaves a page with a new word and a new dead link, so that no stored answer can serve."""
+        number = next(self._numbers)
+        page = self.wiki / ({"text": "Plain", "analysis": "Study"}.get(kind, f"Added{number}") + ".md")
+        if kind == "rename":
+            next(self.wiki.glob("Added*.md")).rename(page)
+        head = f'type: analysis\nderived_from: "[[{self.hub}]]"' if kind == "analysis" else "type: concept"
+        sections = "".join(f"## {name}\nText.\n" for name in REQUIRED_HEADINGS["analysis"])
+        page.write_text(f"---\n{head}\n---\nheron{number} [[{self.hub}]] [[Absent{number}]]\n{sections}")
+        return page, number
 
-def measure(pages: int, rounds: int, *, plain_stack: bool) -> dict[str, Cost]:
-    costs: dict[str, list[Cost]] = defaultdict(list)
-    with TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), pages)
-        for _ in range(rounds):
-            for step, cost in bench.round():
-                costs[step].append(cost)
-        if plain_stack:
-            costs["`build --reasoner owlrl`"].append(bench.wikigraph("build", "--reasoner", "owlrl"))
-        for command in ("build", "check") if plain_stack else ():
-            costs[f"Plain stack: {command}"].append(
-                bench.python(HERE / "plain_stack.py", command, bench.wiki)
+    def job(self, name: str, page: Path, number: int) -> Cost:
+        event = {"session_id": "s", "cwd": str(self.root), "tool_name": "Write"}
+        missing = f"Absent{number}"
+        arguments, expected = dict(
+            zip(
+                LIVE_TARGETS,
+                [
+                    (("hook", "post-tool-use"), missing),
+                    (("check", page), missing),
+                    (("check", "--format", "json"), missing),
+                    (("query", "backlinks", "--param", f"page={missing}"), page.stem),
+                    (("query", "hubs"), self.hub),
+                    (("context", f"heron{number} sediment"), page.stem),
+                ],
+                strict=True,
             )
-    return {
-        step: Cost(median(each.seconds for each in runs), max(each.megabytes for each in runs))
-        for step, runs in costs.items()
-    }
+        )[name]
+        stdin = json.dumps(event | {"tool_input": {"file_path": str(page)}}) if "hook" in name else ""
+        return self.wikigraph(*arguments, stdin=stdin, expected=expected)
+
+    def after_edits(self, name: str, rounds: int, kinds: tuple[str, ...] = EDITS) -> float:
+        """The median of the slowest kind of edit."""
+        self.job(name, *self.edit("text"))
+        return max(median(self.job(name, *self.edit(kind)).seconds for _ in range(rounds)) for kind in kinds)
+
+    def daemon_megabytes(self) -> float:
+        """With the process that holds its store."""
+        self.wikigraph("daemon", "status", "--format", "json")
+        daemon = json.loads(self.said)["pid"]
+        self.run("ps", "-A", "-o", "pid=,ppid=,rss=")
+        processes = [list(map(int, line.split())) for line in self.said.splitlines()]
+        return sum(size for *family, size in processes if daemon in family) / 2**10
 
 
-def verdict(step: str, pages: int, results: dict[int, dict[str, Cost]]) -> str:
-    cost = results[pages][step]
-    if has_grown := pages == 100_000 and 10_000 in results:
-        slower, larger = (now / before for now, before in zip(cost, results[10_000][step], strict=True))
-    if step not in TARGETS:
-        return f"(time {slower:.1f}×)" if has_grown and step == YARDSTICK else ""
-    if pages in (1000, 10_000):
-        most, memory = TARGETS[step][pages > 1000], MEMORY_TARGETS.get((step, pages))
-        is_met = cost.seconds <= most * results[pages][YARDSTICK].seconds and cost.megabytes <= (
-            memory or cost.megabytes
-        )
-        target = f"{most} Y, {memory} MB" if memory else f"{most} Y"
-    elif has_grown:
-        is_met, target = (
-            max(slower, larger) <= MOST_GROWTH,
-            f"{MOST_GROWTH}× (time {slower:.1f}×, memory {larger:.1f}×)",
-        )
-    else:
-        return ""
-    return f"{target}: {'met' if is_met else 'missed'}"
+def table(*rows: tuple[object, ...]) -> None:
+    head, *body = (f"| {' | '.join(map(str, row))} |" for row in rows)
+    print("", head, "|---" + "|--:" * (len(rows[0]) - 1) + "|", *body, sep="\n", flush=True)
+
+
+def judged(ratio: float, target: float | None, pages: int) -> str:
+    return f"{target}, {'met' if ratio <= target else 'missed'}" if target and pages == 10_000 else ""
+
+
+def measure(bench: Bench, pages: int, rounds: int, *, plain_stack: bool) -> None:
+    costs: dict[str, list[Cost]] = defaultdict(list)
+    for _ in range(rounds):
+        for step, cost in bench.cold():
+            costs[step].append(cost)
+    if plain_stack:
+        costs["`build --reasoner owlrl`"].append(bench.wikigraph("build", "--reasoner", "owlrl"))
+        for command in ("build", "check"):
+            cost = bench.run(sys.executable, HERE / "plain_stack.py", command, bench.wiki)
+            costs[f"Plain stack: {command}"].append(cost)
+    times = {step: median(each.seconds for each in runs) for step, runs in costs.items()}
+    y = times[YARDSTICK]
+    peaks = {step: max(each.megabytes for each in runs) for step, runs in costs.items()}
+    table(
+        ("With no cache", "Seconds", "Y", "Peak MB", "Target in Y"),
+        *(
+            (
+                step,
+                f"{took:.2f}",
+                f"{took / y:.2f}",
+                f"{peaks[step]:,.0f}",
+                judged(took / y, COLD_TARGETS.get(step), pages),
+            )
+            for step, took in times.items()
+        ),
+    )
+    alone = {name: bench.after_edits(name, 1, ("analysis",)) for name in LIVE_TARGETS}
+    try:
+        start = bench.wikigraph("daemon", "start")
+        live = {name: bench.after_edits(name, max(rounds, 3)) for name in LIVE_TARGETS}
+        megabytes = bench.daemon_megabytes()
+    finally:
+        bench.wikigraph("daemon", "stop")
+    table(
+        ("After an edit", "Seconds, no daemon", "Seconds", "Y", "Target in Y"),
+        *(
+            (
+                name,
+                f"{alone[name]:.2f}",
+                f"{took:.3f}",
+                f"{took / y:.3f}",
+                judged(took / y, LIVE_TARGETS[name], pages),
+            )
+            for name, took in live.items()
+        ),
+    )
+    print(f"\nThe daemon starts in {start.seconds:.1f} seconds, and then holds {megabytes:,.0f} MB.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", metavar="PAGES", type=int, nargs="*", default=[1000, 10_000, 100_000])
-    parser.add_argument("--rounds", type=int, help="By default 9, 5 or 1, by the size.")
-    parser.add_argument(
-        "--no-plain-stack", action="store_true", help="Skip the slow comparison at 1,000 pages."
-    )
+    parser.add_argument("sizes", metavar="PAGES", type=int, nargs="*", default=[1000, 10_000])
+    parser.add_argument("--rounds", type=int, help="By default 5, 3 or 1, by the size.")
+    parser.add_argument("--plain-stack", action="store_true", help="Add the slow comparison at 1,000 pages.")
     options = parser.parse_args()
     compileall.compile_dir(Path(wikigraph.__file__).parent, quiet=1)  # As any install does.
-    results: dict[int, dict[str, Cost]] = {}
     for pages in sorted(options.sizes):
-        rounds = options.rounds or (9 if pages <= 1000 else 5 if pages <= 10_000 else 1)
-        results[pages] = measure(pages, rounds, plain_stack=pages == 1000 and not options.no_plain_stack)
-        print(f"\n### {pages:,} pages\n\n| Step | Seconds | Y | Peak MB | Target |\n|---|--:|--:|--:|---|")
-        for step, cost in results[pages].items():
-            ratio = cost.seconds / results[pages][YARDSTICK].seconds
-            cells = (
-                step,
-                f"{cost.seconds:.2f}",
-                f"{ratio:.2f}",
-                f"{cost.megabytes:,.0f}",
-                verdict(step, pages, results),
-            )
-            print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"\n### {pages:,} pages")
+        rounds = options.rounds or (5 if pages <= 1000 else 3 if pages <= 10_000 else 1)
+        with TemporaryDirectory() as folder:
+            bench = Bench(Path(folder).resolve(), pages)
+            measure(bench, pages, rounds, plain_stack=options.plain_stack and pages == 1000)
 
 
 if __name__ == "__main__":
