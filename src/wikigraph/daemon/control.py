@@ -63,10 +63,12 @@ def _launch(wiki: Path, *, wait: bool) -> None:
                 raise WikigraphError(said.decode(errors="replace") or "The daemon ended as it started.")
 
 
-def start_if_it_pays(project: Project, pages: int) -> None:
+def start_if_it_pays(project: Project, pages: int) -> bool:
+    """Whether one is on its way."""
     if pages >= _PAGES_WORTH_A_DAEMON and project.cache.enabled:
         with suppress(WikigraphError, OSError):
-            start(project.root, project.wiki, wait=False)
+            return start(project.root, project.wiki, wait=False)
+    return False
 
 
 def holder_of(lock: str) -> int | None:
