@@ -42,7 +42,7 @@ def parse_query_file(text: str, file: Path) -> QueryFile:
     lines: dict[str, int] = {}
     parameters: dict[str, str | None] = {}
     prose: list[str] = []
-    keys = _KEYS | _OUR_KEYS if is_built_in(file) else _KEYS | {"given"}
+    keys = _KEYS | _OUR_KEYS if is_built_in(file) else _KEYS | {"given", "hook"}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.upper().startswith(("PREFIX", "BASE")) or not line:
             continue
