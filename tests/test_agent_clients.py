@@ -13,6 +13,8 @@ FILES = PAGES | {"../AGENTS.md": "Builds run on Tuesdays.\n", "../raw/study.txt"
 STUDY = "---\ntype: source\nsource: raw/study.txt\n---\nShade cools by four degrees. See [[Tree Canpoy]].\n"
 QUESTION = "Why do trees cool a street?"
 SUGGESTION = "Did you mean 'Tree Canopy'?"
+LOST_ENTRY = "wiki/index.md:3, warning[stale-index-entry]"
+FAILS_HALF_WAY = "rm 'Tree Canopy.md' && cat Absent.md"
 
 
 def set_up(folder, agent):
@@ -73,6 +75,23 @@ def test_a_whole_ingest_under_claude_code(folder, tmp_path):
     assert all("[[Heat Study]]" in (wiki / name).read_text() for name in ("index.md", "hot.md"))
 
 
+def test_what_the_shell_breaks_is_told_under_claude_code(folder, tmp_path):
+    claude = Claude(tmp_path / "home")
+    commands = [
+        "ls wiki",
+        "echo '[[Tree Canpoy]] [[Cool Roofs]]' > wiki/New.md",
+        "mv 'wiki/Cool Roofs.md' wiki/Paint.md",
+        f"(cd wiki && {FAILS_HALF_WAY})",
+        "ls wiki",
+    ]
+    steps = [*(Call("Bash", {"command": each}) for each in commands), "Done."]
+    run = claude.run(set_up(folder, "claude").root, "Go.", steps, "--allowedTools", "Bash")
+    assert "wiki/New.md:1, warning[dead-link]" in run.news(1) and SUGGESTION in run.news(1)
+    assert "wiki/New.md:1, warning[dead-link]: The link to 'Cool Roofs'" in run.news(2)
+    assert "No such file" in run.news(3) and LOST_ENTRY in run.news(3)
+    assert [each.count("wikigraph found") for each in run.heard] == [0, 0, 1, 2, 3, 3]
+
+
 def test_a_scripts_answer_survives_and_the_reminder_waits_for_the_next_prompt(folder, tmp_path):
     claude = Claude(tmp_path / "home")
     run = claude.run(set_up(folder, "claude").root, QUESTION, [DECISION])
@@ -110,7 +129,12 @@ def test_a_session_under_codex_started_inside_the_wiki(folder, tmp_path):
         "*** Begin Patch\n*** Add File: New.md\n+[[Tree Canpoy]]\n*** Update File: Cool Roofs.md\n"
         "*** Move to: Roofs.md\n@@\n-White paint cools a roof.\n+[[Paint]]\n*** End Patch\n"
     )
-    steps = [Call("apply_patch", patch), Call("check", {}, "mcp__wikigraph"), "Done."]
+    steps = [
+        Call("apply_patch", patch),
+        Call("check", {}, "mcp__wikigraph"),
+        Call("exec_command", {"cmd": FAILS_HALF_WAY}),
+        "Done.",
+    ]
     with (set_up(folder, "codex").root / ".codex/config.toml").open("a") as server:
         # Otherwise Codex asks the model before the server is up, and this model answers at once.
         server.write('required = true\nstartup_timeout_sec = 120\nenv_vars = ["PYTHONPATH"]\n')
@@ -118,6 +142,7 @@ def test_a_session_under_codex_started_inside_the_wiki(folder, tmp_path):
     assert_was_briefed(run)
     assert SUGGESTION in run.news(0) and "wiki page wiki/Roofs.md" in run.news(0)
     assert "wiki/New.md:1: warning[dead-link]" in run.news(1)
+    assert "wiki/index.md:4, warning[stale-index-entry]" in run.news(0) and LOST_ENTRY in run.news(2)
     again = codex.run(folder.wiki, QUESTION, [DECISION])
     assert again.stdout == f"{DECISION}\n" and "hook: Stop Completed" in again.stderr
 
@@ -128,10 +153,12 @@ def test_a_session_under_gemini_cli(folder, tmp_path):
     steps = [
         Call("write_file", {"file_path": "wiki/New.md", "content": "[[Tree Canpoy]]\n"}),
         Call("mcp_wikigraph_check", {}),
+        Call("run_shell_command", {"command": f"cd wiki && {FAILS_HALF_WAY}"}),
         "Done.",
     ]
     run = gemini.run(set_up(folder, "gemini").root, QUESTION, steps)
     assert_was_briefed(run)
     assert run.stdout.strip() == "Done." and SUGGESTION in run.news(0)
     assert "wiki/New.md:1: warning[dead-link]" in run.news(1)
+    assert LOST_ENTRY in run.news(2)
     assert "session_shutdown | Wrote 1 page" in (folder.wiki / "log.md").read_text()

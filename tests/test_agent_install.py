@@ -84,7 +84,7 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(project, theirs
 def test_the_users_settings_stay_and_ours_work_without_the_environment(project):
     project.write(THEIRS).run("init", "--agent", "claude")
     settings, servers = json.loads(read(project, SETTINGS)), json.loads(read(project, "../.mcp.json"))
-    assert settings["model"] == "é" and set(settings["hooks"]) == set(EVENTS.values())
+    assert settings["model"] == "é" and set(settings["hooks"]) == {*EVENTS.values(), "PostToolUseFailure"}
     theirs, ours = settings["hooks"]["PostToolUse"]
     assert theirs == THEIR_HOOK and ours["matcher"] == "Write|Edit|Bash"
     assert (
@@ -248,6 +248,7 @@ def test_an_install_by_version_0_1_passes_doctor_and_is_brought_up_to_date(insta
     edit_settings(
         installed, lambda settings: settings["hooks"]["PostToolUse"][0].update(matcher="Write|Edit")
     )
+    edit_settings(installed, lambda settings: settings["hooks"].pop("PostToolUseFailure"))
     assert (
         "does not run after the Bash tool"
         in installed.write({"../CLAUDE.md": OLD_BLOCK}).run("doctor").stdout

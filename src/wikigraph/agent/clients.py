@@ -2,7 +2,7 @@
 
 import msgspec
 
-from wikigraph.agent.protocol import EVENTS, GEMINI_EVENTS
+from wikigraph.agent.protocol import AFTER_FAILURE, EVENTS, GEMINI_EVENTS
 from wikigraph.agent.skill_files import SKILL_FOLDERS
 
 # Long enough for the first, uncached run on a large wiki.
@@ -20,6 +20,7 @@ class Client(msgspec.Struct, frozen=True):
     timeouts: dict[str, int] = {}  # In the client's own unit.
     file_tools: tuple[str, ...] = ()
     shell_tool: str = ""
+    failure_event: str = ""  # Where a shell command that failed has an event of its own.
     hooks_off: tuple[str, bool] = ("", False)  # The setting, and the value of it, that turns all hooks off.
     condition: str = ""  # What the user must do for the hooks to run. No file of the project shows it.
 
@@ -30,6 +31,14 @@ class Client(msgspec.Struct, frozen=True):
     @property
     def matcher(self) -> str:
         return "|".join((*self.file_tools, self.shell_tool))
+
+    @property
+    def hooks(self) -> list[tuple[str, str, str]]:
+        """Each hook's event as we name it, as the client does, and the tools that it is for."""
+        usual = [
+            (event, name, self.matcher * (event == "post-tool-use")) for event, name in self.events.items()
+        ]
+        return usual + [("post-tool-use", self.failure_event, self.shell_tool)] * bool(self.failure_event)
 
     @property
     def remedy(self) -> str:
@@ -45,6 +54,7 @@ CLAUDE = Client(
     timeouts=dict.fromkeys(EVENTS, HOOK_SECONDS),  # SessionEnd would get only 1.5 by default.
     file_tools=("Write", "Edit"),
     shell_tool="Bash",
+    failure_event=AFTER_FAILURE,
     hooks_off=("disableAllHooks", True),
     condition="Claude Code runs the hooks only when it is started in {root}, not in a folder below.",
 )

@@ -192,9 +192,9 @@ class _ClientDoctor:
     def _settings(self, name: str) -> settings.Json:
         return settings.parse_settings(self._root / name, project_text(self._project, name))
 
-    def _hooks(self, event: str) -> list[tuple[settings.Json, settings.Json]]:
-        layers = map(self._settings, self._client.hook_files)
-        return [each for layer in layers for each in settings.our_hooks(self._client, layer, event)]
+    def _hooks(self, event: str, name: str = "") -> list[tuple[settings.Json, settings.Json]]:
+        layers, name = map(self._settings, self._client.hook_files), name or self._client.events[event]
+        return [each for layer in layers for each in settings.our_hooks(layer, event, name)]
 
     def _instructions(self) -> Diagnosis:
         if not self.has_block():
@@ -237,6 +237,8 @@ class _ClientDoctor:
                     if tool != client.shell_tool:
                         return Diagnosis(subject, f"Its matcher leaves out the {tool} tool.", remedy)
                     caveat = f" It does not run after the {tool} tool."
+            if not caveat and client.failure_event and not self._hooks(event, client.failure_event):
+                caveat = f" It does not run after a command that fails. {self._remedy}"
         # Anything but wikigraph itself is a script of the project's, which a check must not run.
         plain = [words_of(hook["command"]) for _, hook in installed if settings.is_plain_hook(hook, event)]
         for command in plain or [[*own_command(), "hook", event]]:

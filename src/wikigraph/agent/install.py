@@ -81,7 +81,8 @@ def _customised(plan: "_Plan", client: Client) -> list[str]:
         f"Kept your own command for the {event} hook in {client.hook_files[0]}."
         for event in client.events
         if any(
-            not settings.is_plain_hook(hook, event) for _, hook in settings.our_hooks(client, hooks, event)
+            not settings.is_plain_hook(hook, event)
+            for _, hook in settings.our_hooks(hooks, event, client.events[event])
         )
     ]
     server = settings.server_command(client, plan.parsed(client.server_file))

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date
 
 from wikigraph.agent.lint_age import lint_age, logged_entries
+from wikigraph.agent.news import accept_as_found
 from wikigraph.agent.protocol import MOST_BYTES, HookInput, Reply, paragraphs
 from wikigraph.agent.session import RECORD_REMEDY, TRIAL_SESSION, Session
 from wikigraph.agent.wording import from_root, wiki_rules
@@ -30,8 +31,12 @@ def respond(session: Session, given: HookInput, today: date) -> Reply:
     if session.snapshot() is None:  # After a compaction the turn goes on, and keeps its snapshot.
         session.save_snapshot()
     settings = session.settings
-    if settings.start_daemon and session.identifier != TRIAL_SESSION and not is_resident():
-        start_if_it_pays(session.project, len(session.site.listing.pages))
+    if session.identifier != TRIAL_SESSION:
+        may_start = settings.start_daemon and not is_resident()
+        is_starting = may_start and start_if_it_pays(session.project, len(session.site.listing.pages))
+        # A daemon is about to do this work, and will have it at hand for the first prompt.
+        if not is_starting and session.ledger() is None:
+            accept_as_found(session, today)
     if not settings.session_context and not settings.lint_reminder:
         return Reply()
     entries = logged_entries(session.site)

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import islice
 
 from wikigraph.agent.detect import asks_to_save, is_debugging, is_synthesis_question
+from wikigraph.agent.news import accept_as_found
 from wikigraph.agent.protocol import HookInput, Reply, paragraphs
 from wikigraph.agent.session import Session
 from wikigraph.agent.turns import begin_turn
@@ -33,6 +34,7 @@ _ASKING = re.compile(
 
 def respond(session: Session, given: HookInput, today: date) -> Reply:
     begin_turn(session)
+    accept_as_found(session, today)
     session.progress.prompts += 1
     restates = session.settings.restate_rules and _rules_are_due(session, given.prompt)
     if restates:

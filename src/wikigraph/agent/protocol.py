@@ -26,6 +26,8 @@ GEMINI_EVENTS = EVENTS | {
     "post-tool-use": "AfterTool",
     "stop": "AfterAgent",
 }
+# Claude Code sends this in place of PostToolUse when a command fails, though it may have changed files.
+AFTER_FAILURE = "PostToolUseFailure"
 # The agent's cap is 10,000 characters a string. No way of counting them finds more than there are bytes.
 MOST_BYTES = 9000
 _LONGEST_MESSAGE = 2000
@@ -81,7 +83,7 @@ def parse_input(data: bytes, event: str, environment: Mapping[str, str]) -> Hook
 
 
 def _event_name(event: str, sent: str) -> str:
-    for name in (EVENTS[event], GEMINI_EVENTS[event]):
+    for name in (EVENTS[event], GEMINI_EVENTS[event], *[AFTER_FAILURE] * (event == "post-tool-use")):
         if sent.lower() in ("", name.lower()):
             return name
     raise WikigraphError(
@@ -91,6 +93,8 @@ def _event_name(event: str, sent: str) -> str:
 
 def _written_files(sent: _Sent) -> list[str]:
     if not isinstance(sent.tool_input, dict) or sent.tool_name.lower() in _READING_TOOLS:
+        return []
+    if sent.hook_event_name == AFTER_FAILURE:
         return []
     if sent.tool_name == "apply_patch":
         return list(dict.fromkeys(_PATCHED_FILE.findall(str(sent.tool_input.get("command")))))

@@ -1,6 +1,6 @@
 """What the hooks remember between the events of one agent session.
 
-Only `post-tool-use` runs in parallel with itself, and it keeps a file for each page, so no lock is needed.
+Only `post-tool-use` runs in parallel with itself, and it holds the project's lock.
 """
 
 import os
@@ -45,7 +45,19 @@ class PageNote(msgspec.Struct, frozen=True):
     path: str
     time: float
     created: float = 0.0  # When the agent's tool said that it made the file.
-    known: list[tuple[str, str, str]] = []  # Findings that were reported, or are in the committed page.
+
+
+class Ledger(msgspec.Struct):
+    """The wiki as the session last saw it. A finding is a rule and a subject, under its page's path."""
+
+    pages: dict[str, bytes] = {}  # Each one's content key.
+    others: list[str] = []  # The files that are no pages.
+    policy: str = ""
+    time: float = 0.0
+    head: str = ""  # Git's.
+    mark: tuple[bytes, int] | None = None  # Of the graph, if that is kept from call to call.
+    known: dict[str, list[tuple[str, str]]] = {}
+    told: dict[str, list[tuple[str, str]]] = {}  # Those of `known` that were reported, or are committed.
 
 
 class Session:
@@ -103,6 +115,12 @@ class Session:
 
     def save_snapshot(self) -> None:
         self._write("snapshot", {path: self.site.library.key(path) for path in self.site.listing.pages})
+
+    def ledger(self) -> Ledger | None:
+        return self._read("ledger", Ledger)
+
+    def save_ledger(self, ledger: Ledger) -> None:
+        self._write("ledger", ledger)
 
     def page_note(self, path: str) -> PageNote | None:
         return self._read(f"page-{digest(path)}", PageNote)

@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from wikigraph.agent.clients import CODEX, Client
 from wikigraph.agent.launch import PROGRAM, is_plain, words_of
-from wikigraph.agent.protocol import EVENTS, GEMINI_EVENTS, paragraphs
+from wikigraph.agent.protocol import AFTER_FAILURE, EVENTS, GEMINI_EVENTS, paragraphs
 from wikigraph.base.errors import error_in
 
 Json = dict[str, Any]
@@ -62,7 +62,7 @@ def _misshapen(settings: object) -> str:
     for key in ("hooks", "mcpServers", "mcp_servers"):
         if not isinstance(settings.get(key, {}), dict):
             return f"'{key}' must be an object"
-    for name in (*EVENTS.values(), *GEMINI_EVENTS.values()):
+    for name in (*EVENTS.values(), *GEMINI_EVENTS.values(), AFTER_FAILURE):
         groups = settings.get("hooks", {}).get(name, [])
         if not _are_objects(groups) or not all(_are_objects(group.get("hooks", [])) for group in groups):
             return f"'hooks.{name}' must be a list of objects, each with a list of objects under 'hooks'"
@@ -97,10 +97,10 @@ def _format_toml(file: Path, document: tomlkit.TOMLDocument, like: str) -> str:
     )
 
 
-def our_hooks(client: Client, settings: Json, event: str) -> Iterator[tuple[Json, Json]]:
+def our_hooks(settings: Json, event: str, name: str) -> Iterator[tuple[Json, Json]]:
     """Each hook that runs `wikigraph hook EVENT`, plainly or in a command of the user's, and its group."""
     runs_it = re.compile(rf"{PROGRAM}(?:\.exe)?['\"]?\s+hook\s.*?(?<![\w-]){event}(?![\w-])", re.IGNORECASE)
-    for group in settings.get("hooks", {}).get(client.events[event], []):
+    for group in settings.get("hooks", {}).get(name, []):
         yield from (
             (group, hook) for hook in group.get("hooks", []) if runs_it.search(str(hook.get("command")))
         )
@@ -112,24 +112,24 @@ def is_plain_hook(hook: Json, event: str) -> bool:
 
 def add_hooks(client: Client, command: list[str], settings: Json) -> None:
     """A hook that the user has customised stays as it is, and gets no twin."""
-    for event, name in client.events.items():
+    for event, name, tools in client.hooks:
         line = shlex.join([*command, "hook", event])
-        present = list(our_hooks(client, settings, event))
+        present = list(our_hooks(settings, event, name))
         for group, hook in present:
             if is_plain_hook(hook, event):
                 hook["command"] = line
                 if group["hooks"] == [hook] and group.get("matcher") == "|".join(client.file_tools):
                     group["matcher"] = client.matcher
         if not present:
-            matcher = {"matcher": client.matcher} if event == "post-tool-use" else {}
+            matcher = {"matcher": tools} if tools else {}
             hook = {"type": "command", "command": line, "timeout": client.timeouts[event]}
             settings.setdefault("hooks", {}).setdefault(name, []).append(matcher | {"hooks": [hook]})
 
 
 def remove_hooks(client: Client, settings: Json) -> None:
     """Along with the containers that this leaves empty."""
-    for event, name in client.events.items():
-        ours = [each for each in our_hooks(client, settings, event) if is_plain_hook(each[1], event)]
+    for event, name, _ in client.hooks:
+        ours = [each for each in our_hooks(settings, event, name) if is_plain_hook(each[1], event)]
         for group, hook in ours:
             group["hooks"].remove(hook)
             if not group["hooks"]:

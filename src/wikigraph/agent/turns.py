@@ -31,7 +31,7 @@ def end_turn(session: Session) -> dict[str, bool]:
         }
     else:
         changed = {path for path in site.listing.pages if before.get(path) != site.library.key(path)}
-        otherwise = changed - notes.keys() - _written_by_other_sessions(session)
+        otherwise = changed - notes.keys() - written_by_other_sessions(session, session.progress.turn_began)
         session.record_activity(sorted(otherwise))
         written = {path: path not in before for path in (*notes, *otherwise)}
     _keep(session, list(written))
@@ -61,9 +61,9 @@ def _keep(session: Session, paths: list[str]) -> None:
     session.progress.written = sorted({*session.progress.written, *paths})
 
 
-def _written_by_other_sessions(session: Session) -> set[str]:
+def written_by_other_sessions(session: Session, since: float) -> set[str]:
     return {
         write.page
         for write in page_writes(session.project)
-        if write.time > session.progress.turn_began and write.session != session.identifier
+        if write.time > since and write.session != session.identifier
     }
