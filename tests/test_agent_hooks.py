@@ -123,7 +123,7 @@ def test_a_whole_conversation(folder):
     assert "lint | Clean" in briefing and "is due" not in briefing
 
     hint = agent.ask("Why do trees cool a street?")
-    assert hint.splitlines()[1].startswith("- [[Tree Canopy]] (wiki/Tree Canopy.md)")
+    assert hint.splitlines()[1].startswith("- [[Tree Canopy]] (wiki/Tree Canopy.md; updated 2026-01-01)")
     assert "analysis or decision page" in hint
     reminder, shown = agent.stop(DECISION)
     assert "wikigraph new decision" in reminder and shown == ""
@@ -338,8 +338,10 @@ def test_leaving_out_owlrl_is_said_once(agent):
 
 
 def test_a_page_without_a_shape_loads_no_heavy_library(agent):
-    agent.folder.write({"A.md": ANALYSIS_PAGE, "B.md": "---\nextends: '[[A]]'\n---\n[[Gone]]"})
-    event = json.dumps({"tool_input": {"file_path": str(agent.folder.wiki / "B.md")}})
+    agent.folder.write({"A.md": ANALYSIS_PAGE})
+    agent.start()
+    agent.folder.write({"B.md": "---\nextends: '[[A]]'\n---\n[[Gone]]"})
+    event = json.dumps({"session_id": "one", "tool_input": {"file_path": str(agent.folder.wiki / "B.md")}})
     done = agent.folder.run("hook", "post-tool-use", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "2 new problems" in done.stdout and "pyoxigraph" in loaded
