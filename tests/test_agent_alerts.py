@@ -260,7 +260,7 @@ def large(folder):
 def test_a_session_on_a_large_wiki_starts_a_daemon_which_answers_its_hooks(large):
     agent, deadline = Agent(large), time.monotonic() + 120
     assert "conventions" in agent.start()
-    while not control.status(large.root, large.wiki) and time.monotonic() < deadline:
+    while not (control.status(large.root, large.wiki) or {}).get("ready") and time.monotonic() < deadline:
         time.sleep(0.05)
 
     def send(event, **fields):
