@@ -100,6 +100,9 @@ class Bench:
         """Leaves a page with a new word and a new dead link, so that no stored answer can serve."""
         number = next(self._numbers)
         page = self.wiki / ({"text": "Plain", "analysis": "Study"}.get(kind, f"Added{number}") + ".md")
+        if kind == "index":
+            with (self.wiki / "index.md").open("a") as index:
+                index.write(f"- [[{page.stem}]]\n")
         if kind == "rename":
             next(self.wiki.glob("Added*.md")).rename(page)
         head = f'type: analysis\nderived_from: "[[{self.hub}]]"' if kind == "analysis" else "type: concept"
@@ -180,11 +183,12 @@ def measure(bench: Bench, pages: int, rounds: int, *, plain_stack: bool) -> None
     try:
         start = bench.wikigraph("daemon", "start")
         live = {name: bench.after_edits(name, max(rounds, 3)) for name in LIVE_TARGETS}
+        indexed = {name: bench.after_edits(name, 3, ("index",)) for name in LIVE_TARGETS}
         megabytes = bench.daemon_megabytes()
     finally:
         bench.wikigraph("daemon", "stop")
     table(
-        ("After an edit", "Seconds, no daemon", "Seconds", "Y", "Target in Y"),
+        ("After an edit", "Seconds, no daemon", "Seconds", "Y", "Target in Y", "Y, with index.md edited"),
         *(
             (
                 name,
@@ -192,6 +196,7 @@ def measure(bench: Bench, pages: int, rounds: int, *, plain_stack: bool) -> None
                 f"{took:.3f}",
                 f"{took / y:.3f}",
                 judged(took / y, LIVE_TARGETS[name], pages),
+                f"{indexed[name] / y:.2f}",
             )
             for name, took in live.items()
         ),

@@ -17,13 +17,14 @@ from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
 from wikigraph.graph.compilation import Compilation, Delta
 
 WIKI = ""  # The owner of what is about no one page.
+# The other pages whose facts may differ after a change, or None for all. It is asked at every check.
+Reach = Callable[[Source, Changed], Iterable[str] | None]
 
 
 class Group(NamedTuple):
     facts: Callable[[Source], Triples]
     terms: tuple[Term, ...]  # Those that call for it.
-    # The other pages whose facts may differ after a change, or None for all. It is asked at every check.
-    reach: Callable[[Source, Changed], Iterable[str] | None] | None = None
+    reach: Reach | None = None
     shared: Term | None = None  # The property by which a rule may compare its pages.
     graph: Term = X.facts
 
@@ -72,33 +73,37 @@ class Changes(NamedTuple):
 
 class HelperFacts:
     def __init__(self, compilation: Compilation, today: date) -> None:
-        self._source, self._changed = Source(compilation, today), Changed()
+        self._source = Source(compilation, today)
+        self._missed: dict[
+            Reach | None, Changed
+        ] = {}  # A `reach` remembers, so its groups catch up together.
         self.texts: dict[Group, dict[Term, str]] = {}  # By owner, as N-Quads.
         self._keys: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
         self._sharers: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
 
     def follow(self, delta: Delta) -> None:
-        self._source.follow(delta, self._changed)
+        self._source.follow(delta, self._missed.values())
 
     def refresh(self, wanted: Iterable[Group]) -> Changes:
-        """Bring up to date these groups, and those that were asked for before."""
-        source, changed, changes = self._source, self._changed, Changes({}, {})
-        reaches = {group.reach for group in (*self.texts, *wanted) if group.reach}
+        """Bring these groups up to date."""
+        changes, wanted = Changes({}, {}), set(wanted)
         try:
-            reached = {reach: reach(source, changed) for reach in reaches}
-            for group in dict.fromkeys([*self.texts, *sorted(wanted, key=_GROUPS.index)]):
-                more = reached[group.reach] if group.reach else ()
-                if group not in self.texts or more is None or changed.is_sweeping:
-                    self._work_out(group, None, changes)
-                elif changed.pages or group.reach:
-                    self._work_out(group, changed.pages.union(more), changes)
+            for reach in dict.fromkeys(group.reach for group in _GROUPS if group in wanted):
+                changed = self._missed.get(reach, Changed())
+                more = reach(self._source, changed) if reach else ()
+                paths = None if more is None or changed.is_sweeping else changed.pages.union(more)
+                for group in (each for each in _GROUPS if each.reach is reach):
+                    if group in self.texts and (changed.pages or reach or paths is None):
+                        self._work_out(group, paths, changed.gone, changes)
+                    elif group in wanted and group not in self.texts:
+                        self._work_out(group, None, changed.gone, changes)
+                self._missed[reach] = Changed()
         except BaseException:
             self.texts.clear()  # No one knows how far it came, so all is worked out anew.
             raise
-        self._changed = Changed()
         return changes
 
-    def _work_out(self, group: Group, paths: set[str] | None, changes: Changes) -> None:
+    def _work_out(self, group: Group, paths: set[str] | None, gone: set[Term], changes: Changes) -> None:
         source, is_new = self._source.turn_to(paths), group not in self.texts
         lines: dict[Term, list[str]] = defaultdict(list)
         keys: dict[Term, set[Term]] = defaultdict(set)
@@ -112,7 +117,7 @@ class HelperFacts:
         if paths is None:
             owners = texts.keys() | new.keys() | self._keys[group].keys()
         else:
-            owners = {WIKI, *self._changed.gone, *(source.site.iris[path] for path in source.pages)}
+            owners = {WIKI, *gone, *(source.site.iris[path] for path in source.pages)}
         changed = {owner for owner in owners if texts.get(owner) != new.get(owner)}
         for owner in changed:
             if owner in new:

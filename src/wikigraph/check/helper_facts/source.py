@@ -57,18 +57,20 @@ class Source:
     def facts(self) -> Facts:
         return self.compilation.facts
 
-    def follow(self, delta: Delta, changed: Changed) -> None:
+    def follow(self, delta: Delta, missed: Iterable[Changed]) -> None:
         paths, change = self.site.paths, delta.site
         ends = {term for subjects in delta.subjects.values() for term in subjects}
         ends.update(value for _, _, value in (*delta.added, *delta.removed))
-        changed.pages |= delta.pages | {paths[term] for term in ends & paths.keys()}
-        changed.edited |= change.edited
-        changed.gone.update(change.removed.values())
-        changed.predicates.update(delta.subjects)
-        changed.recast |= delta.recast
-        changed.has_other_pages |= bool(change.added or change.removed)
-        changed.has_other_files |= change.has_other_files
-        changed.is_sweeping |= delta.is_sweeping
+        pages = delta.pages | {paths[term] for term in ends & paths.keys()}
+        for changed in missed:
+            changed.pages |= pages
+            changed.edited |= change.edited
+            changed.gone.update(change.removed.values())
+            changed.predicates.update(delta.subjects)
+            changed.recast |= delta.recast
+            changed.has_other_pages |= bool(change.added or change.removed)
+            changed.has_other_files |= change.has_other_files
+            changed.is_sweeping |= delta.is_sweeping
         if "suggester" in self.__dict__:
             for path in change.removed:
                 self.suggester.remove(path)
