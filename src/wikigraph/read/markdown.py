@@ -76,6 +76,21 @@ def scan_markdown(text: str, syntax: Syntax = _USUAL) -> Scanned:
 
 def scan_body(data: bytes, syntax: Syntax) -> tuple[Scanned, Callable[[int], bool]]:
     """Also gives the test of whether a position is in prose, and not in code, math or a comment."""
+    scan = _scanned(data, syntax)
+    shown = [link for link in scan.links if not scan.is_hidden(link[0])] if scan.hidden else scan.links
+    links = finish_links(scan.data, shown, scan.definitions, scan.tables, syntax)
+    return (links, scan.finish_headings(), scan.finish_marks(links)), scan.is_prose
+
+
+def only_prose(data: bytes, syntax: Syntax) -> bytearray:
+    """With code, math, comments and standard links blanked out."""
+    scan = _scanned(data, syntax)
+    for start, end in zip(scan.hidden[::2], scan.hidden[1::2], strict=True):
+        scan.masked[start:end] = data[start:end].translate(_BLANK)
+    return scan.masked
+
+
+def _scanned(data: bytes, syntax: Syntax) -> "_Scan":
     if rendered := table_blocks(data):
         data = without_tables(data, rendered)
     for _ in range(_MOST_RESCANS):
@@ -88,9 +103,7 @@ def scan_body(data: bytes, syntax: Syntax) -> tuple[Scanned, Callable[[int], boo
             break
         start, end = scan.comment_with_open_fence
         data = data[:start] + data[start:end].translate(ERASE) + data[end:]
-    shown = [link for link in scan.links if not scan.is_hidden(link[0])] if scan.hidden else scan.links
-    links = finish_links(scan.data, shown, scan.definitions, scan.tables, syntax)
-    return (links, scan.finish_headings(), scan.finish_marks(links)), scan.is_prose
+    return scan
 
 
 def as_commonmark(data: bytes) -> bytes:

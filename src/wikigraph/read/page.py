@@ -107,6 +107,7 @@ class Page(Record, frozen=True):
     problems: tuple[Problem, ...] = ()
     # The status and the date, where the body gives them as a decision record does.
     record: tuple[Value, ...] = ()
+    sketch: tuple[int, ...] = ()  # Of the body, for finding its copies.
 
     @property
     def is_unreadable(self) -> bool:

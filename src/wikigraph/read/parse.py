@@ -5,6 +5,7 @@ from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.body_keys import inline_values, record_values
 from wikigraph.read.markdown import ERASE, scan_body
 from wikigraph.read.page import Limits, Page, Problem, Syntax, Unreadable, unreadable
+from wikigraph.read.sketch import sketch
 from wikigraph.read.values import read_values
 
 _USUAL = Syntax()
@@ -35,7 +36,7 @@ def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
         return unreadable(f"the parser failed on it with {type(error).__name__}")
     if encoding == FALLBACK_ENCODING:
         problems.append(Problem("bad-encoding", _first_bad_line(data), "The file is not UTF-8"))
-    return Page(tuple(values), links, headings, marks, tuple(problems), record)
+    return Page(tuple(values), links, headings, marks, tuple(problems), record, sketch(body))
 
 
 def blanked(text: str, blocks: list[Block]) -> bytes:
