@@ -1,0 +1,224 @@
+"""Pairs of pages that are one subject. Only pages that share a key are compared, and only after a change."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.rdf import WG, Term
+from wikigraph.base.text import fold_key, nfc
+from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
+from wikigraph.graph.compilation import Compilation, Delta
+from wikigraph.read.blocks import find_blocks
+from wikigraph.read.discover import folder_of, name_of
+
+Case = Literal["text", "url", "alias", "name"]
+_CASES: tuple[Case, ...] = ("text", "url", "alias", "name")  # The most telling first.
+_Key = int | str  # A hash of a page's sketch, an address, or a subject's name.
+
+_MOST_SHARERS = 5  # What more pages have is a template or a series.
+_HASHES_AS_KEYS = 3
+_FEWEST_WORDS, _LEAST_LIKENESS = 40, 0.7
+_OWN_USES = 3
+_SUBJECTS: set[Term] = {WG.Entity, WG.Concept}
+_VERSION = lazy_pattern(r"[ ._/-]v\d+(?:\.\d+)*")
+_WORD = lazy_pattern(r"\d+(?:\.\d+)+|[^\s!-/:-@\[-`{-~\u2010-\u2027\u3000-\u3002]+[+#]*")
+_TEXT_WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
+_ADDRESS = lazy_pattern(r"https?://(?:www\.)?(\S+?)/?(?:[?&]utm_\S*)?", re.IGNORECASE)
+_NUMBER = lazy_pattern(r"\d+|\b[ivx]+\b")
+
+
+class _Claim(NamedTuple):
+    """A page's reason for having a key."""
+
+    case: Case
+    written: str = ""
+    line: int = 1
+
+
+class Twin(NamedTuple):
+    other: str
+    case: Case
+    written: str
+    line: int
+
+
+class Twins:
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation, self._site = compilation, compilation.site
+        texts = compilation.project.vocabulary.texts
+        self._endings = set(texts(WG.Page, X.companyWord))
+        self._name_keys = set(map(fold_key, texts(WG.Page, X.nameKey)))
+        self._address_keys = set(map(fold_key, texts(WG.Page, X.addressKey)))
+        self._stale = set(compilation.pages)
+        self._claims: dict[str, dict[_Key, _Claim]] = {}
+        self._sharers: dict[_Key, set[str]] = defaultdict(set)
+        self._pairs: dict[_Key, list[tuple[str, Twin]]] = {}
+
+    def follow(self, delta: Delta) -> None:
+        self._stale |= delta.site.pages | delta.recast
+
+    def by_page(self) -> dict[str, list[Twin]]:
+        """Each pair once, under the page with the longer path."""
+        self._catch_up()
+        best: dict[tuple[str, str], Twin] = {}
+        found = [pair for pairs in self._pairs.values() for pair in pairs]
+        for path, twin in sorted(found, key=lambda each: (_CASES.index(each[1].case), each)):
+            best.setdefault((path, twin.other), twin)
+        twins = defaultdict(list)
+        for (path, other), twin in best.items():
+            if not self._are_told_apart(path, other, twin.case):
+                twins[path].append(twin)
+        return dict(twins)
+
+    def _catch_up(self) -> None:
+        touched: set[_Key] = set()
+        for path in self._stale:
+            for key in self._claims.pop(path, ()):
+                self._sharers[key].remove(path)
+                touched.add(key)
+            if claims := self._claims_of(path):
+                self._claims[path] = claims
+                for key in claims:
+                    self._sharers[key].add(path)
+                touched.update(claims)
+        self._stale, copies = set(), dict[tuple[str, str], bool]()
+        for key in touched:
+            self._pairs.pop(key, None)
+            if not (sharers := self._sharers[key]):
+                del self._sharers[key]
+            elif 1 < len(sharers) <= _MOST_SHARERS and (pairs := list(self._compare(key, copies))):
+                self._pairs[key] = pairs
+
+    def _claims_of(self, path: str) -> dict[_Key, _Claim]:
+        identity = self._compilation.statements.identities.get(path)
+        if identity is None or identity.role != WG.ContentPage:
+            return {}
+        page = self._compilation.pages[path]
+        claims: dict[_Key, _Claim] = dict.fromkeys(page.sketch[:_HASHES_AS_KEYS], _Claim("text"))
+        names = [_Claim("name", name_of(path)), _Claim("name", identity.title, identity.title_line)]
+        names += [_Claim("alias", alias) for alias in self._site.identifier.aliases(page)]
+        for value in page.values:
+            if (key := fold_key(value.key)) in self._name_keys and not value.subkey:
+                names.append(_Claim("alias", value.text.strip(), value.line))
+            elif key in self._address_keys and not value.subkey:
+                address = _ADDRESS.fullmatch(text := value.text.strip())
+                if address and "/" in address[1]:  # A whole site is no one source.
+                    claims["/" + unquote(address[1])] = _Claim("url", text, value.line)
+        for name in names:
+            if subject := self._subject(name.written):
+                claims.setdefault(subject, name)
+        return claims
+
+    def _subject(self, name: str) -> str:
+        """Equal for `Acme`, `acme-labs` and `The Acmes`. Nothing for a number or a date."""
+        words = _WORD.findall(nfc(name.casefold()))
+        if words[1:] and words[0] == "the":
+            del words[0]
+        while words[1:] and words[-1] in self._endings:
+            words.pop()
+        if not any(map(str.isalpha, joined := "".join(words))):
+            return ""
+        is_acronym = name[-2:].isupper()
+        return joined if is_acronym else joined.removesuffix(words[-1]) + _singular(words[-1])
+
+    def _compare(self, key: _Key, copies: dict[tuple[str, str], bool]) -> Iterator[tuple[str, Twin]]:
+        for other, path in combinations(sorted(self._sharers[key], key=lambda each: (len(each), each)), 2):
+            own, its = self._claims[path][key], self._claims[other][key]
+            claim = its._replace(line=own.line) if (own.case, its.case) == ("name", "alias") else own
+            if claim.case == "text" and (other, path) not in copies:
+                copies[other, path] = not _are_versions(path, other) and self._is_copy(path, other)
+            if copies[other, path] if claim.case == "text" else self._are_one(path, other, claim.case):
+                yield path, Twin(other, *claim)
+
+    def _are_one(self, path: str, other: str, case: Case) -> bool:
+        one, two = (self._compilation.statements.identities[each] for each in (path, other))
+        kinds, other_kinds = ({kind for kind, _ in each.types} for each in (one, two))
+        # A source is often named for its subject, and has its address.
+        if (WG.SourceSummary in kinds) != (WG.SourceSummary in other_kinds) or _are_versions(path, other):
+            return False
+        if case == "url":
+            return kinds == other_kinds and folder_of(path) == folder_of(other)
+        if case == "name" and one.title.lower() == two.title.lower():  # That is duplicate-title's.
+            return False
+        if self._shelf(path) == self._shelf(other):
+            return True
+        # Elsewhere, one name is mostly another side of the subject, such as its guide and its reference.
+        are_subjects = kinds & _SUBJECTS and other_kinds & _SUBJECTS
+        return bool(are_subjects) and folder_of(folder_of(path)[:-1]) == folder_of(folder_of(other)[:-1])
+
+    def _shelf(self, path: str) -> str:
+        return path[: max(path.rfind("/"), path.rpartition(".")[0].rfind(".") if self._has_dots else -1) + 1]
+
+    @property
+    def _has_dots(self) -> bool:
+        """Whether dots in a name stand for folders."""
+        return self._site.flavor.name == "dendron"
+
+    def _is_copy(self, path: str, other: str) -> bool:
+        one, two = (set(self._compilation.pages[each].sketch) for each in (path, other))
+        if 3 * len(one & two) < max(len(one), len(two)):
+            return False
+        words, other_words = (_words(self._site.text(each)) for each in (path, other))
+        runs, other_runs = (set(zip(w, w[1:], w[2:], strict=False)) for w in (words, other_words))
+        if len(runs & other_runs) < max(_FEWEST_WORDS, _LEAST_LIKENESS * max(len(runs), len(other_runs))):
+            return False
+        # Siblings such as MIN and MAX say the same, each of its own subject.
+        surplus = Counter(words)
+        surplus.subtract(other_words)
+        own, its = ([surplus[word] for word in _words(name_of(each))] for each in (path, other))
+        return max(own, default=0) < _OWN_USES or -min(its, default=0) < _OWN_USES
+
+    def _are_told_apart(self, path: str, other: str, case: Case) -> bool:
+        """Whoever linked one to the other has seen both. This rests on other pages, so it is never kept."""
+        holds, one, two = self._compilation.facts.holds, self._site.iris[path], self._site.iris[other]
+        if holds(one, WG.supersedes, two) or holds(two, WG.supersedes, one):
+            return True
+        links = holds(one, WG.linksTo, two), holds(two, WG.linksTo, one)
+        return all(links) if case == "text" else any(links)
+
+
+def _singular(word: str) -> str:
+    """Not always a word, but the same for both forms."""
+    if len(word) < 4 or word.endswith(("ss", "ics", "news", "https")):
+        return word
+    if word.endswith(("ies", "ie")):
+        return word[: word.rindex("i")] + "y"
+    stem = word.removesuffix("s")
+    return stem[:-1] if stem.endswith(("sse", "xe", "che", "she")) else stem
+
+
+def _are_versions(path: str, other: str) -> bool:
+    """As `v1/api` and `v2/api`, `en/a` and `de/a`, or `part-1` and `part-2`. `Owl 1` is a copy of `Owl`."""
+    parts, other_parts = path.casefold().split("/"), other.casefold().split("/")
+    if parts[-1] == other_parts[-1] and parts[1:] and parts[-2:] == other_parts[-2:]:
+        return True
+    if (
+        path.casefold() != other.casefold()
+        and len({_VERSION.sub("", "/" + e.casefold()) for e in (path, other)}) == 1
+    ):
+        return True
+    numbers, other_numbers = (_NUMBER.findall(each.casefold()) for each in (path, other))
+    is_series = _NUMBER.sub("", path.casefold()) == _NUMBER.sub("", other.casefold())
+    return is_series and numbers != other_numbers and bool(numbers and other_numbers)
+
+
+def _words(text: str) -> list[str]:
+    blocks = find_blocks(text)
+    return _TEXT_WORD.findall(nfc(text[blocks[-1].end if blocks else 0 :].casefold()))
+
+
+def twins(source: Source) -> Triples:
+    found: dict[str, list[Twin]] = source.now["twins"]
+    for path in found.keys() & source.pages.keys():
+        for twin in found[path]:
+            other = X.target, source.site.iris[twin.other]
+            texts = {"case": twin.case, "written": twin.written, "other": twin.other}
+            yield from source.place(X.Twin, path, twin.line, other, **texts)
+
+
+def with_other_twins(source: Source, _: Changed) -> Iterable[str]:
+    return source.differing("twins", source.compilation.follower(Twins).by_page())
