@@ -112,6 +112,16 @@ CASES = {
         },
         ["a.md:2", "a.md:3"],
     ),
+    "near-duplicate": ({"acme.md": "", "acme-labs.md": "", "acme-cloud.md": ""}, ["acme-labs.md:1"]),
+    "unused-file": ({"a.md": "![[shown.png]]", "shown.png": "", "lost.png": ""}, ["lost.png:1"]),
+    "behind-sources": (
+        {
+            "a.md": page("updated: 2026-01-01"),
+            "fine.md": page("updated: 2026-06-02"),
+            "s.md": page("type: source", "created: 2026-06-01", body="[[a]] [[fine]]"),
+        },
+        ["a.md:1"],
+    ),
     "dead-reference": (
         {
             "a.md": "[the chart][tides]\nSo.[^gone]\n"

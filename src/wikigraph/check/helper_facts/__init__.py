@@ -12,7 +12,7 @@ from datetime import date
 from typing import NamedTuple
 
 from wikigraph.base.rdf import Term
-from wikigraph.check.helper_facts import edges, links, outside, pages
+from wikigraph.check.helper_facts import attachments, edges, links, newer_sources, outside, pages, twins
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
 from wikigraph.graph.compilation import Compilation, Delta
 
@@ -29,7 +29,7 @@ class Group(NamedTuple):
     graph: Term = X.facts
 
 
-_GROUPS = (
+_GROUPS = (  # They run in this order, so one may use what an earlier one found.
     Group(pages.problems, tuple(pages.PROBLEMS.values())),
     Group(pages.histories, (X.History,)),
     Group(pages.marks, tuple(pages.MARKS.values())),
@@ -57,8 +57,11 @@ _GROUPS = (
     Group(edges.clashes, (X.Clash,), edges.with_clashes),
     Group(edges.cycles, (X.Cycle,), edges.on_cycles),
     Group(outside.checksums, (X.Checksum,), outside.with_checksums),
-    Group(outside.page_dates, (X.lastChanged, X.ageInDays), outside.dated_otherwise),
+    Group(outside.page_dates, (X.lastChanged, X.ageInDays, X.NewerSources), outside.dated_otherwise),
     Group(outside.file_dates, (X.fileChanged,), lambda source, changed: ()),
+    Group(newer_sources.newer_sources, (X.NewerSources,), newer_sources.with_newer_sources),
+    Group(twins.twins, (X.Twin,), twins.with_other_twins),
+    Group(attachments.unused_files, (X.unusedName,), attachments.with_unused_files),
 )
 
 
