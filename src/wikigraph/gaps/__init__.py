@@ -1,0 +1,1 @@
+"""What a wiki lacks or has twice: links, pages that it keeps naming, and twins of a new page."""
