@@ -51,6 +51,7 @@ def test_every_tool_answers_and_changes_nothing(folder):
             "query",
             "check",
             "diff",
+            "mentions",
             "metrics",
             "mv",
             "merge",
@@ -77,6 +78,7 @@ def test_every_tool_answers_and_changes_nothing(folder):
         assert "dead-link" not in await call("check", pages=["Trees"])
         assert "No page changed." in await call("diff")
         assert "no revision 'nowhere'" in await call("diff", old="nowhere", fails=True)
+        assert "No name that 3 pages use" in await call("mentions", missing=True)
         assert json.loads(await call("metrics"))["pages"]["total"] == 3
 
     converse(folder.commit(PAGES), conversation)

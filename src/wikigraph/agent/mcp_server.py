@@ -31,7 +31,8 @@ _READ_ONLY = ToolAnnotations(
 def build_server(tools: Tools) -> MCPServer:
     server = MCPServer("wikigraph", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     asking = (tools.context, tools.search, tools.show, tools.list, tools.list_queries, tools.query)
-    for tool in (*asking, tools.check, tools.diff, tools.metrics, tools.mv, tools.merge, tools.rm):
+    judging = (tools.check, tools.diff, tools.mentions, tools.metrics)
+    for tool in (*asking, *judging, tools.mv, tools.merge, tools.rm):
         server.tool(annotations=_READ_ONLY, structured_output=False)(_guarded(tools, tool))
     return server
 

@@ -18,6 +18,9 @@ from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.reports import Report
 from wikigraph.check.run import Check
 from wikigraph.export.turtle import turtle_text
+from wikigraph.gaps import report
+from wikigraph.gaps.mentions import find_mentions
+from wikigraph.gaps.missing import missing_names
 from wikigraph.garden.merge import plan_merge
 from wikigraph.garden.move import one_page, paths_meant, plan_move
 from wikigraph.garden.plan import Plan, plan_lines
@@ -194,6 +197,23 @@ class Tools:
         changes = changes_in(project, span_of(project.wiki, old, new), date.today())
         summary = printable(f"{headline(changes)}. {summary_of(changes)}")
         return _with_notices(project, paragraphs(summary, "\n".join(as_text(changes, is_brief=True))))
+
+    def mentions(self, page: str | None = None, missing: bool = False) -> str:
+        """Where a page is named in plain text and not linked. `wikigraph mentions --write` links them.
+
+        `page` keeps the mentions of that page. `missing` instead ranks the names that have no page.
+        """
+        if missing and page:
+            raise WikigraphError("`missing` lists names that have no page, so it takes no `page`.")
+        site = (compilation := self._compile()).site
+        if missing:
+            names = missing_names(compilation)
+            lines = [report.missing_summary(names), *report.missing_lines(names, partial(from_root, site))]
+        else:
+            found = find_mentions(compilation, site.find_page(page) if page else None)
+            lines = [report.mention_summary(found, with_ordinary=bool(page))]
+            lines += report.mention_lines(found, partial(from_root, site), with_ordinary=bool(page))
+        return _with_notices(site.project, "\n".join(lines))
 
     def metrics(self) -> str:
         """Whether the wiki's knowledge is compounding, and its health, as JSON."""

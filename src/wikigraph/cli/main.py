@@ -36,6 +36,7 @@ COMMANDS = {
     "mv": "garden",
     "merge": "garden",
     "rm": "garden",
+    "mentions": "mentions",
     "render": "tables",
     "push": "push",
     "serve": "serve",

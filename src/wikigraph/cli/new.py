@@ -1,13 +1,15 @@
 """`wikigraph new`."""
 
+from contextlib import suppress
 from datetime import date
 
 import click
 
 from wikigraph.base.errors import WikigraphError
-from wikigraph.cli.options import Location, reads_wiki, today_option
+from wikigraph.cli.options import Location, reads_wiki, say, today_option
 from wikigraph.cli.written import report
 from wikigraph.edit.new import new_page
+from wikigraph.gaps.new_twins import twin_warnings
 
 
 @click.command()
@@ -24,7 +26,11 @@ from wikigraph.edit.new import new_page
 @reads_wiki()
 def new(location: Location, type_name: str, title: str, settings: tuple[str, ...], today: date) -> None:
     """Make a page with the keys and sections that its type needs, list it in the index, and log it."""
-    report(new_page(location.open(), type_name, title, [_pair(each) for each in settings], today))
+    outcome = new_page(location.open(), type_name, title, [_pair(each) for each in settings], today)
+    report(outcome)
+    with suppress(WikigraphError):  # The page is made. A fault in the rules is for `check` to report.
+        for warning in twin_warnings(location.compile(), outcome.files[0], today):
+            say(warning)
 
 
 def _pair(setting: str) -> tuple[str, str]:

@@ -29,10 +29,13 @@ class Linker:
         self._site, self._source = site, source
         self.flavor, self.flavor_of_keys = site.flavor, site.flavor_of_keys
 
-    def in_body(self, target: str) -> str:
+    @cached_property
+    def uses_markdown(self) -> bool:
         has_habit = not self.flavor.insists_on_form and self._body_links
-        is_markdown = _mostly_markdown(self._body_links) if has_habit else self.flavor.link_form == "markdown"
-        return self._link(target, is_markdown, self.flavor)
+        return _mostly_markdown(self._body_links) if has_habit else self.flavor.link_form == "markdown"
+
+    def in_body(self, target: str) -> str:
+        return self._link(target, self.uses_markdown, self.flavor)
 
     def in_frontmatter(self, target: str) -> str:
         return self._link(target, self._keys_use_markdown, self.flavor_of_keys)
