@@ -237,6 +237,6 @@ def test_unsaved_text_stands_in_for_a_file_until_it_is_dropped(folder):
         return [each.path for each in findings(live.compile(Collected(), **options), select=["dead-link"])]
 
     assert dead() == []
-    assert dead(unsaved={str(folder.wiki / "b.md"): b"[[c]]"}, only=["b.md"]) == ["b.md"]
+    assert dead(unsaved={str(folder.wiki / "b.md"): b"[[c]]"}, only=[str(folder.wiki / "b.md")]) == ["b.md"]
     assert dead(unsaved={str(folder.wiki / "b.md"): None}) == ["a.md"]
     assert dead() == []
