@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -143,11 +144,14 @@ def _locked(path: str) -> int:
             return handle
 
 
+_PRINTED: list[tuple[int, bytes]] = []  # By the command that is running: to which stream, and what.
+
+
 class _Sink(io.RawIOBase):
     """One of a client's streams. Both write to one list, which keeps their order."""
 
-    def __init__(self, number: int, is_terminal: bool, pieces: list[tuple[int, bytes]]) -> None:
-        self._number, self._is_terminal, self._pieces = number, is_terminal, pieces
+    def __init__(self, number: int, is_terminal: bool) -> None:
+        self._number, self._is_terminal = number, is_terminal
 
     def writable(self) -> bool:
         return True
@@ -156,22 +160,29 @@ class _Sink(io.RawIOBase):
         return self._is_terminal
 
     def write(self, data: Any) -> int:
-        self._pieces.append((self._number, bytes(data)))
+        _PRINTED.append((self._number, bytes(data)))
         return len(data)
+
+
+@cache  # click never lets go of a stream that it has seen.
+def _stream(number: int, is_terminal: bool, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BufferedWriter(_Sink(number, is_terminal)), encoding, "backslashreplace")
 
 
 def _answer(request: dict[str, Any], run: Callable[[], int]) -> _Answer | None:
     """None if the client must run it. That goes for a bug too, which it will then report as its own."""
-    pieces: list[tuple[int, bytes]] = []
     try:
-        with _as_client(request, pieces):
-            return run(), pieces
+        with _as_client(request):
+            code = run()
+        return code, _PRINTED.copy()
     except (NotResident, Exception):
         return None
+    finally:
+        _PRINTED.clear()
 
 
 @contextmanager
-def _as_client(request: dict[str, Any], pieces: list[tuple[int, bytes]]) -> Iterator[None]:
+def _as_client(request: dict[str, Any]) -> Iterator[None]:
     saved = sys.stdin, sys.stdout, sys.stderr
     os.chdir(request["folder"])
     if os.environ != request["environment"]:
@@ -180,14 +191,11 @@ def _as_client(request: dict[str, Any], pieces: list[tuple[int, bytes]]) -> Iter
         time.tzset()
     sys.argv = ["wikigraph", *request["arguments"]]
     sys.stdin = io.TextIOWrapper(io.BytesIO(request["stdin"]))
-    sys.stdout, sys.stderr = (
-        io.TextIOWrapper(io.BufferedWriter(_Sink(number, is_terminal, pieces)), encoding, "backslashreplace")
-        for number, (is_terminal, encoding) in enumerate(request["streams"], 1)
-    )
+    sys.stdout, sys.stderr = (_stream(number, *kind) for number, kind in enumerate(request["streams"], 1))
     try:
         yield
+    finally:
         sys.stdout.flush()
         sys.stderr.flush()
-    finally:
         sys.stdin, sys.stdout, sys.stderr = saved
         os.chdir("/")  # So that it keeps no folder from being unmounted.

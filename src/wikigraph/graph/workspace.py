@@ -62,7 +62,7 @@ class Workspace:
         unsaved: Mapping[str, bytes | None] | None = None,
         only: Collection[str] | None = None,
     ) -> Compilation:
-        """`unsaved` has bytes that stand in for files. With `only`, no other changed. Both take full paths."""
+        """`unsaved` has bytes that stand in for files. With `only`, no other changed. Paths are full."""
         self._tree.lay(unsaved or {})
         project = self.project(feedback)
         compilation, self._compilation = self._compilation, None  # If it fails half-way, it is dropped.
