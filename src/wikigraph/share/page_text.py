@@ -14,11 +14,11 @@ from typing import Any
 
 import pyromark
 
-from wikigraph.base.text import letters
 from wikigraph.flavors.flavor import Flavor
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.iris import file_iri, missing_iri
+from wikigraph.read.anchors import Anchors
 from wikigraph.read.blocks import find_blocks
 from wikigraph.read.links import is_url
 from wikigraph.read.markdown import as_commonmark
@@ -71,7 +71,7 @@ class PageTexts:
     def __init__(self, compilation: Compilation) -> None:
         self._site, self._pages = compilation.site, compilation.pages
         self._display = Display(compilation)
-        self._anchors: dict[str, dict[str, int]] = {}
+        self._anchors: dict[str, Anchors] = {}
 
     def of(self, path: str) -> dict[str, Any]:
         page, site = self._pages[path], self._site
@@ -114,12 +114,8 @@ class PageTexts:
         if not anchor:
             return {}
         if path not in self._anchors:
-            page = self._pages[path]
-            places = [(each.text, each.line) for each in page.headings]
-            places += [(each.text, each.line) for each in page.marks if each.kind == "anchor"]
-            self._anchors[path] = {letters(text): line for text, line in reversed(places)}
-        lines = self._anchors[path]
-        line = lines.get(letters(anchor)) or lines.get(letters(anchor.rpartition("#")[2]))
+            self._anchors[path] = Anchors(self._pages[path])
+        line = self._anchors[path].line_of(anchor)
         return {"at": line} if line else {}
 
 

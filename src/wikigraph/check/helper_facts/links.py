@@ -1,26 +1,22 @@
 """Helper facts about links: how each was written, and how it resolved."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from heapq import nsmallest
 from posixpath import relpath
-from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
-from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Note
+from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of
-from wikigraph.read.page import Page
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
 _BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
-_NUMBERED = lazy_pattern(r"(.*)[-_](\d{1,3})")
 
 
 def dead_links(source: Source) -> Triples:
@@ -87,7 +83,7 @@ def _instead(site: Site, note: Note) -> str:
 
 
 def anchors(source: Source) -> Triples:
-    known: dict[str, Counter[str]] = {}
+    known: dict[str, Anchors] = {}
     for note in source.notes("anchored"):
         assert note.found is not None
         path, anchor = note.found.path, note.found.anchor
@@ -95,8 +91,8 @@ def anchors(source: Source) -> Triples:
         if page is None or page.is_unreadable or _BROWSER_ANCHOR.fullmatch(anchor):
             continue
         if path not in known:
-            known[path] = _anchors_of(page)
-        if not _is_among(anchor, known[path]) and not any(each.kind == "included" for each in page.marks):
+            known[path] = Anchors(page)
+        if not known[path].line_of(anchor) and not any(each.kind == "included" for each in page.marks):
             yield from source.place(
                 X.DeadAnchor, note.page, note.line, (X.target, note.target), written=anchor
             )
@@ -105,27 +101,6 @@ def anchors(source: Source) -> Triples:
 def with_anchors_into(source: Source, changed: Changed) -> Iterable[str]:
     notes = source.every_note("anchored") if changed.edited else ()
     return {each.page for each in notes if each.found and each.found.path in changed.edited}
-
-
-def _anchors_of(page: Page) -> Counter[str]:
-    """MkDocs drops from a heading what is not ASCII, and GitHub an emoji's name."""
-    names = [each.text for each in page.headings] + [
-        each.text for each in page.marks if each.kind == "anchor"
-    ]
-    spellings = (
-        {name, normalize("NFKD", name).encode("ascii", "ignore").decode(), re.sub(r":[\w+-]+:", "", name)}
-        for name in names
-    )
-    return Counter(name for each in spellings for name in set(map(letters, each)))
-
-
-def _is_among(anchor: str, known: Counter[str]) -> bool:
-    """Obsidian nests headings with #. GitHub and MkDocs number those that repeat."""
-    anchor = anchor.removeprefix("user-content-")
-    if letters(anchor) in known or letters(anchor.rpartition("#")[2]) in known:
-        return True
-    numbered = _NUMBERED.fullmatch(anchor)
-    return numbered is not None and known[letters(numbered[1])] > int(numbered[2]) - (not numbered[1])
 
 
 def reached(source: Source) -> Triples:
