@@ -63,6 +63,9 @@ class Dendron(Flavor):
         names = dict.fromkeys([name, name.replace("/", ".")])  # It may be a file's path too.
         return [each + _AFTER_ANCHOR.sub("", mark + anchor) for each in names]
 
+    def anchor(self, heading: str, form: str) -> str:
+        return super().anchor(heading, "markdown")
+
     def absence(self, link: Link, path: str) -> Absence:
         if link.form == "markdown":
             return "dead" if has_extension(link.target) and ".html" not in link.target else "doubtful"

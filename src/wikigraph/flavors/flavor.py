@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from posixpath import normpath
 from typing import ClassVar, Literal, TypeVar
+from unicodedata import category
 
 import msgspec
 
@@ -25,6 +26,7 @@ Absence = Literal["dead", "placeholder", "doubtful", "optional", "elsewhere"]
 
 _GLANCE_BYTES = 4096
 _EXTENSION = lazy_pattern(r"\.(?:[A-Za-z][A-Za-z0-9]{1,3}|canvas|drawio|excalidraw|ipynb|markdown)\Z")
+_NOT_IN_WIKI_ANCHOR = lazy_pattern(r"[\[\]|#^]")
 _IN_REPOSITORY = lazy_pattern(
     r"(?:\.\./)+(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|wiki)(?:/|\Z)"
 )
@@ -154,6 +156,13 @@ class Flavor:
         """None if the tool has no such link."""
         parts = (label, name) if self.syntax.label == "first" else (name, label)
         return "[[" + ("\\|" if in_table else "|").join(filter(None, parts)) + "]]"
+
+    def anchor(self, heading: str, form: str) -> str:
+        """What a link of this form says after its `#` to name a heading."""
+        if form == "wiki":
+            return " ".join(_NOT_IN_WIKI_ANCHOR.sub(" ", heading).split())
+        kept = (char for char in heading.lower() if char in " -_" or category(char)[0] in "LMN")
+        return "".join(kept).replace(" ", "-")
 
 
 def without_anchor(target: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from wikigraph.base.text import nfc
@@ -116,6 +117,10 @@ class MkDocs(Flavor):
 
     def wikilink(self, name: str, label: str = "", *, in_table: bool = False) -> str | None:
         return super().wikilink(name, label, in_table=in_table) if self._plugins & _FIND_BY_NAME else None
+
+    def anchor(self, heading: str, form: str) -> str:
+        plain = normalize("NFKD", heading).encode("ascii", "ignore").decode()
+        return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", plain).strip().lower())
 
 
 def _is_folder_page(path: str) -> bool:
