@@ -104,6 +104,7 @@ class ShapeFindings:
                 subject,
                 section=heading,
                 hint=hint,
+                row={"value": value} if value else {},
                 is_lack=bool(heading)
                 or report.value(result, SH.sourceConstraintComponent) == SH.MinCountConstraintComponent,
             )
