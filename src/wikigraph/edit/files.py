@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -75,7 +76,8 @@ class TextFile(msgspec.Struct, frozen=True):
 def read_file(project: Project, file: Path) -> TextFile:
     """A file that may be changed or created. Raises if it is outside the project, or is no text."""
     stay_inside(project, file)
-    found = TextFile(file, bytes_of(file))
+    is_unsaved = not project.tree.is_on_disk(str(file)) and project.tree.kind(str(file)) == "file"
+    found = TextFile(file, project.tree.read(str(file), sys.maxsize)[1] if is_unsaved else bytes_of(file))
     if "\0" in found.text:
         raise WikigraphError(f"{file} is not a text file, so it was left alone. Save it as UTF-8.")
     return found

@@ -3,17 +3,19 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date
 
 import msgspec
 
+from wikigraph.base.atomic import refuse_if_read_only
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
 from wikigraph.check.finding import Hit
 from wikigraph.check.rules import KINDS, choose_rules, rules_in_force
 from wikigraph.check.run import Check
 from wikigraph.edit.draft import Draft
-from wikigraph.edit.files import Change, refuse_unless_writable
+from wikigraph.edit.files import Change
 from wikigraph.edit.remedies import FIXABLE, REMEDIES, Remedy
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
@@ -42,8 +44,12 @@ def plan_fixes(
     select: Sequence[str] = (),
     ignore: Sequence[str] = (),
     pages: Collection[str] | None = None,
+    subject: str | None = None,
 ) -> Fixes:
-    """Nothing is written. With `pages`, only findings on those are mended, in whichever file it takes."""
+    """Nothing is written. With `pages`, only findings on those are mended, in whichever file it takes.
+
+    With `subject`, only those about it.
+    """
     in_force = rules_in_force(site.project)
     chosen = [rule.name for rule in choose_rules(in_force, KINDS, select, ignore)]
     if unfixable := [name for name in chosen if select and name not in FIXABLE]:
@@ -52,7 +58,17 @@ def plan_fixes(
     serious = [rule for rule in in_force.values() if rule.severity != "info" or rule.kind == "shape"]
     mended = [name for name in chosen if name in FIXABLE and (select or not _needs_asking(site, name))]
     checked = [rule.name for rule in serious if rule.enabled] + mended
-    return _Planner(site, checked, mended, pages, today, is_asked=bool(select)).plan()
+    return _Planner(site, checked, mended, pages, subject, today, is_asked=bool(select)).plan()
+
+
+def page_to_mend(compilation: Compilation, hit: Hit) -> str | None:
+    """The page that a remedy for this finding would edit. Quick, since it does not try the edit for harm."""
+    for remedy in (each for each in REMEDIES if hit.rule in each.rules):
+        draft, (path,) = Draft(compilation.site), remedy.pages_to_edit(compilation, [hit])
+        with suppress(WikigraphError):
+            if path and remedy.edit(draft, compilation, path, [hit]) != draft.text(path):
+                return path
+    return None
 
 
 def _needs_asking(site: Site, rule: str) -> bool:
@@ -69,12 +85,13 @@ class _Planner:
         checked: list[str],
         chosen: list[str],
         pages: Collection[str] | None,
+        subject: str | None,
         today: date,
         *,
         is_asked: bool,
     ) -> None:
         """`is_asked` says that the user named the rules."""
-        self._is_asked = is_asked
+        self._is_asked, self._subject = is_asked, subject
         self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
         self._now = _Checked(Draft(site), checked, today)
         files = Counter(map(os.path.realpath, site.listing.pages.values()))
@@ -101,6 +118,7 @@ class _Planner:
             if hit.rule in rules
             and hit.rule in self._chosen
             and (self._pages is None or hit.path in self._pages)
+            and self._subject in (None, hit.subject)
         ]
 
     def _by_page(self, remedy: Remedy) -> _ByPage:
@@ -140,7 +158,7 @@ class _Planner:
             if text == draft.text(path):
                 return None
             change = draft.change(path, text)
-            refuse_unless_writable(draft.project, change)
+            refuse_if_read_only(change.file)
         except WikigraphError as error:
             draft.project.feedback.notice(str(error))
             return None
