@@ -7,9 +7,18 @@ from pathlib import Path
 class WikigraphError(Exception):
     """wikigraph could not run. The message names the cause and the next step."""
 
+    _place: tuple[str, int, str] | None = None
+
 
 def error_in(file: Path | str, line: int | None, message: str) -> WikigraphError:
-    return WikigraphError(f"{file}:{line}: {message}" if line else f"{file}: {message}")
+    error = WikigraphError(f"{file}:{line}: {message}" if line else f"{file}: {message}")
+    error._place = str(file), line or 1, message
+    return error
+
+
+def place_of(error: BaseException) -> tuple[str, int, str] | None:
+    """The file, the line and the bare message of an `error_in`."""
+    return error._place if isinstance(error, WikigraphError) else None
 
 
 def install_hint(extra: str) -> str:
