@@ -43,8 +43,11 @@ class Described(msgspec.Struct, frozen=True):
 
 
 def describe_page(compilation: Compilation, name: str) -> Described:
+    return describe_path(compilation, compilation.site.find_page(name))
+
+
+def describe_path(compilation: Compilation, path: str) -> Described:
     site, display = compilation.site, Display(compilation)
-    path = site.find_page(name)
     identity, iri = compilation.statements.identities[path], site.iris[path]
     edges = sorted(
         _edges(compilation, display, iri),

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.rdf import DCTERMS, text_of
 from wikigraph.base.text import printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.page import Page
@@ -60,6 +61,15 @@ def passages_of(page: Page, text: str) -> Iterator[Passage]:
                 yield Passage(heading, first, _kind(text), f"{text}\n{fence}" if fence else text)
             line += piece.count("\n")
     yield Passage("", min((each.line for each in page.values), default=1), "properties", _properties(page))
+
+
+def summary_of(compilation: Compilation, path: str) -> str:
+    """A page's description, or else its first paragraph of prose."""
+    site = compilation.site
+    if described := compilation.index.objects(site.iris[path], DCTERMS.description):
+        return as_read(text_of(min(described)))
+    prose = (each.text for each in passages_of(site.pages[path], site.text(path)) if each.kind == "prose")
+    return as_read(next(prose, "").partition("\n\n")[0])
 
 
 def _kind(text: str) -> Kind:
