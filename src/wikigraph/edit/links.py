@@ -25,8 +25,9 @@ _SAMPLE_PAGES = 20
 class Linker:
     """Writes links for one page. Each is read back, and must lead to its target and nowhere else."""
 
-    def __init__(self, site: Site, source: str) -> None:
-        self._site, self._source = site, source
+    def __init__(self, site: Site, source: str, *, typed_line: int = 0) -> None:
+        """The links on `typed_line` are half written, so they show no habit."""
+        self._site, self._source, self._typed_line = site, source, typed_line
         self.flavor, self.flavor_of_keys = site.flavor, site.flavor_of_keys
 
     def in_body(self, target: str) -> str:
@@ -76,7 +77,9 @@ class Linker:
         """The page's own, or if it has none, those of a few other pages."""
         site = self._site
         for paths in (site.listing.pages.keys() & {self._source}, self._sample()):
-            if links := _to_pages(link for page in site.library.some(paths).values() for link in page.links):
+            written = ((path, link) for path, page in site.library.some(paths).items() for link in page.links)
+            typed = self._source, self._typed_line
+            if links := _to_pages(link for path, link in written if (path, link.line) != typed):
                 return links
         return []
 
