@@ -1,0 +1,22 @@
+"""`wikigraph lsp`."""
+
+import gc
+from importlib.util import find_spec
+
+import click
+
+from wikigraph.base.errors import WikigraphError, install_hint
+from wikigraph.cli.options import Location, reads_wiki
+from wikigraph.graph.workspace import Workspace
+
+
+@click.command()
+@reads_wiki()
+def lsp(location: Location) -> None:
+    """Serve findings, completion, navigation and renaming to an editor, over stdin and stdout."""
+    if find_spec("pygls") is None:
+        raise WikigraphError(f"The language server needs the extra `lsp`. {install_hint('lsp')}")
+    from wikigraph.lsp.server import Server
+
+    gc.set_threshold(50_000, 10, 10)  # Unlike most commands, this one outlives its objects.
+    Server(Workspace(location.wiki and location.wiki.absolute(), cache=location.cache)).serve()
