@@ -42,6 +42,7 @@ COMMANDS = {
     "publish": "publish",
     "hook": "hook",
     "mcp": "mcp",
+    "lsp": "lsp",
     "doctor": "doctor",
     "daemon": "daemon",
 }
