@@ -34,7 +34,7 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
         is_address = reference.link.form == "markdown" and not reference.link.target.startswith("/")
         is_relative = is_address and not reference.link.target.startswith(("./", "../"))
         readings = [folder_of(path) + name, name] if is_relative else [name]
-        target = _whereabouts(compilation).of(readings)
+        target = _whereabouts(compilation, compilation.version).of(readings)
         if target and target != page and (span := spelled.target(reference)):
             old = rooted(site, readings[0]) + ".md" * is_page_name(target)
             if new := respelled(site, path, reference, span[2], Ends(page, old), target, strict=True):
@@ -96,4 +96,7 @@ class _Whereabouts:
         return Names((name, new) for old, new in moved.items() for name in suffixes(without_suffix(old)))
 
 
-_whereabouts = lru_cache(maxsize=1)(_Whereabouts)
+@lru_cache(maxsize=1)
+def _whereabouts(compilation: Compilation, _version: int) -> _Whereabouts:
+    """A live compilation stays the same object while its files move."""
+    return _Whereabouts(compilation)
