@@ -173,9 +173,11 @@ class Site:
         after = {path: self.own_names(path, page) for path, page in now.items()}
         for path in before.keys() | after.keys():
             if before.get(path) != after.get(path):
-                change.names.update(
-                    name for each in (before, after) for rank in each.get(path, ()) for name in rank
+                was, has = (
+                    {(rank, name) for rank, names in enumerate(each.get(path, ())) for name in names}
+                    for each in (before, after)
                 )
+                change.names.update(name for _, name in was ^ has)
         has_renamed = any(
             before[path].by_tool != after[path].by_tool for path in before.keys() & after.keys()
         )
