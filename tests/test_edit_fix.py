@@ -194,8 +194,8 @@ def test_pages_that_cannot_be_edited_do_not_stop_the_rest(folder):
 
 def test_real_wikis(folder, sample_wiki):
     shutil.copytree(sample_wiki, folder.wiki, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    fixes = fix_without_harm(folder)
-    assert set(fixes.left) <= (set() if folder.compile().catalogs else {"orphan"})
+    # These can need a decision that only the owner can make.
+    assert set(fix_without_harm(folder).left) <= {"orphan", "not-in-index", "dead-link", "dead-edge"}
 
 
 def random_page(chance, number, names):

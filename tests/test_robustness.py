@@ -133,7 +133,7 @@ def test_ctrl_c_while_writing_leaves_the_old_graph(folder):
 def test_a_terminal_gets_colour_and_a_progress_bar(folder):
     import pty
 
-    folder.write({f"p{n}.md": f"{n}" for n in range(1300)})
+    folder.configure("").write({f"p{n}.md": f"[[gone{n}]]" for n in range(1300)})
     master, slave = pty.openpty()
     output = b""
     command = [*COMMAND, "check", "wiki/p1.md"]

@@ -12,6 +12,8 @@ from contextlib import closing
 import pytest
 
 from wikigraph import Wiki
+from wikigraph.base.feedback import Collected
+from wikigraph.graph.workspace import Workspace
 from wikigraph.retrieval import database, indexing
 from wikigraph.retrieval.context import context_for
 from wikigraph.retrieval.search import search
@@ -45,6 +47,13 @@ def answers(index):
     return context_for(index, QUESTION), search(index, QUESTION).matches
 
 
+def indexed(compilation):
+    """The file is written at the first question."""
+    index = SearchIndex.of(compilation)
+    answers(index)
+    return index
+
+
 def file_of(index):
     return index.compilation.project.cache.folder / database.FILE
 
@@ -53,7 +62,7 @@ def file_of(index):
 def test_no_run_of_edits_changes_an_answer(folder, seed):
     rng = random.Random(seed)
     names = [*(f"p{n}.md" for n in range(6)), "x/p1.md", "index.md", "x/index.md", "hot.md"]
-    index = SearchIndex(folder.write({"stays.md": "An owl."}).compile())
+    workspace = Workspace(folder.write({"stays.md": "An owl."}).wiki)
     for _ in range(25):
         one, other, chance = folder.wiki / rng.choice(names), rng.choice(names), rng.random()
         if chance < 0.1:
@@ -64,8 +73,7 @@ def test_no_run_of_edits_changes_an_answer(folder, seed):
             folder.write({other: text} if chance < 0.3 else {})
         else:
             folder.write({other: random_page(rng)})
-        index.update(folder.compile())
-        assert answers(index) == cold(folder)
+        assert answers(SearchIndex.of(workspace.compile(Collected()))) == cold(folder)
 
 
 def test_only_changed_pages_are_read_again(folder, monkeypatch):
@@ -85,8 +93,8 @@ def test_a_word_that_is_everywhere_counts_only_if_it_is_alone(folder):
 
 
 def test_two_holders_of_one_file_each_get_their_own_pages(wiki):
-    index, expected = SearchIndex(wiki.compile()), cold(wiki)
-    other = SearchIndex(wiki.write({"new.md": "Owl and vole."}).compile())
+    index, expected = indexed(wiki.compile()), cold(wiki)
+    other = indexed(wiki.write({"new.md": "Owl and vole."}).compile())
     assert answers(index) == expected != cold(wiki) == answers(other)
 
 
@@ -94,7 +102,7 @@ def test_a_page_edited_while_it_is_indexed_is_indexed_again(folder):
     racing = folder.write({"a.md": "An owl."}).compile()
     assert racing.facts
     folder.write({"a.md": "A newt."})
-    SearchIndex(racing)
+    indexed(racing)
     assert Wiki(folder.write({"a.md": "An owl."}).wiki).context("owl").pages == ["a.md"]
 
 
@@ -109,7 +117,7 @@ def test_a_page_edited_while_it_is_indexed_is_indexed_again(folder):
     ],
 )
 def test_a_damaged_file_is_built_again(wiki, damage):
-    index = SearchIndex(wiki.compile())
+    index = indexed(wiki.compile())
     expected, file = cold(wiki), file_of(index)
     file.write_bytes(damage(file.read_bytes()))
     assert answers(index) == expected
@@ -119,31 +127,33 @@ def test_a_damaged_file_is_built_again(wiki, damage):
 
 @pytest.mark.parametrize("moment", ["between questions", "while indexing"])
 def test_the_cache_may_be_deleted(wiki, monkeypatch, moment):
-    index, passages_of = SearchIndex(wiki.compile()), indexing.passages_of
-    compilation = wiki.write({"new.md": "Owl and vole."}).compile()
+    index, passages_of = indexed(wiki.compile()), indexing.passages_of
+    wiki.write({"new.md": "Owl and vole."})
 
     def delete():
         shutil.rmtree(os.environ["WIKIGRAPH_CACHE_DIR"], ignore_errors=True)
 
     if moment == "while indexing":
         monkeypatch.setattr(indexing, "passages_of", lambda *given: delete() or passages_of(*given))
-    index.update(compilation)
+    assert index.compilation.catch_up()
+    answers(index)
     delete()
     assert answers(index) == cold(wiki)
 
 
 def test_a_file_that_cannot_be_opened_is_done_without(wiki):
-    index = SearchIndex(wiki.compile())
+    index = indexed(wiki.compile())
     file_of(index).unlink()
     file_of(index).mkdir()
     assert answers(index) == cold(wiki)
-    index.update(wiki.write({"new.md": "Owl and vole."}).compile())
+    wiki.write({"new.md": "Owl and vole."})
+    assert index.compilation.catch_up()
     assert answers(index) == cold(wiki)
 
 
 def test_a_process_that_holds_the_lock_is_not_waited_for(wiki, monkeypatch):
     monkeypatch.setattr(database, "_PATIENCE", 0.01)
-    index = SearchIndex(wiki.compile())
+    index = indexed(wiki.compile())
     with closing(sqlite3.connect(file_of(index))) as db:
         db.execute("BEGIN EXCLUSIVE")
         assert answers(index) == cold(wiki)
@@ -157,7 +167,7 @@ def ask(folder, **options):
 @pytest.mark.parametrize("is_warm", [False, True])
 def test_a_disk_that_takes_no_more_bytes(wiki, is_warm):
     if is_warm:
-        SearchIndex(wiki.compile())
+        indexed(wiki.compile())
     wiki.write({"new.md": "Owl and vole."})
     run = ask(wiki, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)))
     assert (run.communicate()[0], run.returncode) == (cold(wiki)[0].text, 0)
@@ -169,7 +179,7 @@ def test_parallel_runs_agree(wiki):
 
 
 def test_a_process_that_is_killed_within_a_write_leaves_nothing_wrong(wiki):
-    SearchIndex(wiki.compile())
+    indexed(wiki.compile())
     script = """if True:
         import os
         from wikigraph.graph.compilation import Compilation
@@ -183,4 +193,4 @@ def test_a_process_that_is_killed_within_a_write_leaves_nothing_wrong(wiki):
 
         SearchIndex(Compilation(Project())).write(spill_and_die)"""
     assert subprocess.run([sys.executable, "-c", script], cwd=wiki.root).returncode == -9
-    assert answers(SearchIndex(wiki.compile())) == cold(wiki)
+    assert answers(indexed(wiki.compile())) == cold(wiki)

@@ -7,7 +7,6 @@ from urllib.parse import unquote
 from wikigraph.base.rdf import WG, Term, text_of
 from wikigraph.check.finding import Hit
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.iris import file_iri
 from wikigraph.graph.iris import file_iri, missing_iri
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site

@@ -28,7 +28,7 @@ def run_query(compilation: Compilation, given: str, values: Mapping[str, object]
     sparql.keep_offline(text, str(query.file), allow_service=project.allow_service)
     named = sparql.named_iris(text) | {RDF.type} if query.header.get("scope") == "named" else None
     answer = _run(compilation, text, named)
-    if not is_built_in(query.file):
+    if not is_built_in(query.file) or (values and isinstance(answer, Table) and not answer.rows):
         notice_typos(project, text, lambda asked: _run(compilation, asked, None))
     if isinstance(answer, Table) and "ORDER" not in sparql.keywords(text):
         # The store's own order depends on the edits that it has seen.
