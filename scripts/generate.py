@@ -3,8 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wikigraph.check.explain import explain
-from wikigraph.check.rules import rules_in_force
+from wikigraph.check.rules import explain, rules_in_force
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.policy.prose import prose_schema

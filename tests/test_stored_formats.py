@@ -8,9 +8,8 @@ from conftest import REPOSITORY
 
 from wikigraph.agent.skill_files import is_sealed, sealed
 from wikigraph.base.stamps import is_unedited, stamped
-from wikigraph.policy.activity import page_writes, record_writes
 from wikigraph.policy.project import Project
-from wikigraph.policy.state import last_lint
+from wikigraph.policy.state import last_lint, page_writes, record_writes
 
 STORED = REPOSITORY / "tests/fixtures/stored-by-0.1.0"
 DAY = ("--today", "2026-03-02")

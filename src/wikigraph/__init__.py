@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from wikigraph.base.errors import WikigraphError
     from wikigraph.check.finding import Finding
-    from wikigraph.query.rows import Rows
+    from wikigraph.query.python_rows import Rows
     from wikigraph.retrieval.context import Context
     from wikigraph.retrieval.search import Match
     from wikigraph.wiki import Wiki
@@ -23,7 +23,7 @@ _HOMES = {
     "Context": "wikigraph.retrieval.context",
     "Finding": "wikigraph.check.finding",
     "Match": "wikigraph.retrieval.search",
-    "Rows": "wikigraph.query.rows",
+    "Rows": "wikigraph.query.python_rows",
     "Wiki": "wikigraph.wiki",
     "WikigraphError": "wikigraph.base.errors",
 }

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import rdflib
 
     from wikigraph.check.finding import Finding
-    from wikigraph.query.rows import Rows
+    from wikigraph.query.python_rows import Rows
     from wikigraph.retrieval.context import Context, Depth
     from wikigraph.retrieval.search import Match
     from wikigraph.retrieval.search_index import SearchIndex
@@ -104,8 +104,8 @@ class Wiki:
         from wikigraph.base.rdf import text_of
         from wikigraph.graph.display import Display
         from wikigraph.query.answer import Table
-        from wikigraph.query.local import run_query
-        from wikigraph.query.rows import Rows
+        from wikigraph.query.python_rows import Rows
+        from wikigraph.query.run import run_query
 
         compilation = self._compile()
         answer = run_query(compilation, os.fspath(query), params or {}, today or date.today())
@@ -187,7 +187,7 @@ class Wiki:
         """The table of `wikigraph list`. Where a page has several values for a key, they are a list."""
         from wikigraph.graph.display import Display
         from wikigraph.query.listing import Listing, list_pages
-        from wikigraph.query.rows import Rows
+        from wikigraph.query.python_rows import Rows
 
         compilation = self._compile()
         table = list_pages(compilation, Listing.of(type, tag, where, columns, sort, limit))

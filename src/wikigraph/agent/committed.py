@@ -52,7 +52,7 @@ def differing_files(wiki: Path, *commits: str) -> set[str]:
 
 def files_in(wiki: Path, commit: str, files: Collection[str]) -> dict[str, bytes]:
     """Those of the files that the commit has. A repository inside the wiki's answers with its HEAD."""
-    from wikigraph.graph.commits import Repository
+    from wikigraph.history.commits import Repository
 
     by_repository: dict[Path | None, list[str]] = {}
     for file in files:

@@ -20,8 +20,7 @@ from wikigraph.agent.lint_age import lint_age, logged_entries
 from wikigraph.agent.protocol import FAILURE, MOST_BYTES
 from wikigraph.agent.session import RECORD_REMEDY, TRIAL_SESSION, Session
 from wikigraph.agent.skill_files import skills_in_force
-from wikigraph.base.errors import WikigraphError
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import WikigraphError, cause_of
 from wikigraph.base.text import counted, shorten
 from wikigraph.check.rules import rules_in_force
 from wikigraph.edit.generated import schema_state

@@ -8,9 +8,8 @@ import msgspec
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted
 from wikigraph.graph.site import Site
-from wikigraph.policy.activity import page_writes
-from wikigraph.policy.state import last_lint, state_folder
-from wikigraph.read.logs import Entry, log_entries, oldest_first
+from wikigraph.history.logs import Entry, log_entries, oldest_first
+from wikigraph.policy.state import last_lint, page_writes, state_folder
 
 _MOST_DAYS, _MOST_WRITES = 7, 12
 

@@ -16,7 +16,7 @@ from mcp.types import ListRootsResult, ToolAnnotations
 from wikigraph import __version__
 from wikigraph.agent.mcp_tools import Tools, bounded
 from wikigraph.agent.whereabouts import has_other_worktrees
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import cause_of
 
 _INSTRUCTIONS = (
     "Read-only tools on this project's wiki, which is its long-term memory. Start with `context` for a "

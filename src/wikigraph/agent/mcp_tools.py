@@ -28,17 +28,17 @@ from wikigraph.garden.remove import plan_removal
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.workspace import Workspace
-from wikigraph.insight.edges import describe_page, page_text
 from wikigraph.insight.metrics import metrics
+from wikigraph.insight.show import describe_page, page_text
 from wikigraph.insight.usage import schema_in_use
 from wikigraph.policy import layers
 from wikigraph.policy.locate import existing_wiki
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Table
 from wikigraph.query.listing import Listing, list_pages
-from wikigraph.query.local import run_limited
 from wikigraph.query.prepare import bind_query, find_query, vet_query
-from wikigraph.query.tables import cells
+from wikigraph.query.run import run_limited
+from wikigraph.query.text_formats import cells
 from wikigraph.query.typos import notice_typos
 from wikigraph.retrieval.context import Depth, context_for
 from wikigraph.retrieval.page_facts import Filter

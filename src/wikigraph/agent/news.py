@@ -17,8 +17,7 @@ from wikigraph.agent import committed
 from wikigraph.agent.session import Ledger, Session
 from wikigraph.agent.turns import written_by_other_sessions
 from wikigraph.base.cache import digest
-from wikigraph.base.errors import WikigraphError
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import WikigraphError, cause_of
 from wikigraph.check.baseline import beyond, configured_baseline
 from wikigraph.check.finding import Hit
 from wikigraph.graph.compilation import Compilation

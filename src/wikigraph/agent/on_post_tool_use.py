@@ -9,8 +9,7 @@ from wikigraph.agent.alerts import alert
 from wikigraph.agent.news import Look
 from wikigraph.agent.protocol import HookInput, Reply
 from wikigraph.agent.session import PageNote, Session
-from wikigraph.base.errors import WikigraphError
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import WikigraphError, cause_of
 from wikigraph.edit.lock import locked
 from wikigraph.read.discover import is_page_name
 

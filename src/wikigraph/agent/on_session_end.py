@@ -5,7 +5,7 @@ from datetime import date
 from wikigraph.agent.protocol import HookInput, Reply
 from wikigraph.agent.session import Session
 from wikigraph.agent.turns import content_pages, pages_of_session
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import cause_of
 from wikigraph.base.text import counted, printable
 
 

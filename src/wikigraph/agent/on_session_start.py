@@ -14,9 +14,8 @@ from wikigraph.base.text import counted, printable, shorten
 from wikigraph.daemon.control import start_if_it_pays
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
+from wikigraph.history.logs import Entry
 from wikigraph.read.discover import folder_of
-from wikigraph.read.logs import Entry
-from wikigraph.retrieval.page_facts import hot_page
 from wikigraph.retrieval.passages import body_lines, byte_size, trimmed
 
 _NEWEST_ENTRIES = 5
@@ -62,7 +61,7 @@ def _body(compilation: Compilation, path: str) -> str:
 
 def _hot(compilation: Compilation) -> str:
     """Of a long one, the start and the last section, which is where `record` puts the newest activity."""
-    path = hot_page(compilation.site)
+    path = compilation.site.hot_page()
     body = re.sub(r"(?m)^<!--.*-->\n*", "", _body(compilation, path)).strip() if path else ""
     if not path or not body:
         return ""
@@ -102,7 +101,7 @@ def _index(compilation: Compilation, newest: _Entries, room: int) -> str:
 
 def _line_scores(site: Site, index: str, newest: _Entries) -> dict[int, tuple[bool, int]]:
     """For each line of the index that lists a page: whether it is in recent use, and how many link to it."""
-    pages, hot = site.pages, hot_page(site)
+    pages, hot = site.pages, site.hot_page()
 
     def linked(path: str, first: int = 1, last: float = float("inf")) -> list[tuple[int, str]]:
         links = (each for each in pages[path].links if each.form != "url" and first <= each.line <= last)

@@ -18,8 +18,7 @@ from wikigraph.base.feedback import Collected
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.graph.workspace import Workspace
-from wikigraph.policy.activity import record_writes
-from wikigraph.policy.state import state_folder
+from wikigraph.policy.state import record_writes, state_folder
 
 T = TypeVar("T")
 # `doctor` sends its sample events under this name, and they must leave no trace.

@@ -7,7 +7,7 @@ from wikigraph.agent.committed import is_uncommitted
 from wikigraph.agent.session import PageNote, Session
 from wikigraph.base.rdf import WG
 from wikigraph.graph.site import Site
-from wikigraph.policy.activity import page_writes
+from wikigraph.policy.state import page_writes
 
 
 def begin_turn(session: Session) -> None:

@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The one error that users see, and any other as a sentence for them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -33,3 +33,17 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     if near := get_close_matches(name, names, n=1):
         return f" Did you mean '{near[0]}'?"
     return f" Choose from: {', '.join(names)}." if 0 < len(names) <= 15 else ""
+
+
+def is_bug(error: BaseException) -> bool:
+    return not isinstance(error, WikigraphError | OSError | MemoryError)
+
+
+def cause_of(error: BaseException) -> str:
+    if is_bug(error):
+        return f"wikigraph has a bug: {error!r}. Set WIKIGRAPH_DEBUG=1 to see where, and please report it."
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this wiki. Leave out part of it with `exclude` in the config."
+    return str(error)

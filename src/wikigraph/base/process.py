@@ -1,8 +1,13 @@
-"""Starting one of our modules as a worker process."""
+"""This process and its workers: starting one, messages to it, and the garbage collector."""
 
+import gc
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Any
+
+import msgspec
 
 if TYPE_CHECKING:
     import subprocess
@@ -47,3 +52,33 @@ RESIDENT: list[Any] = []  # In a daemon, its wiki's folder and its workspace.
 
 def is_resident() -> bool:
     return bool(RESIDENT)
+
+
+_HEAD_BYTES = 8
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    data = msgspec.msgpack.encode(message)
+    stream.write(len(data).to_bytes(_HEAD_BYTES) + data)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    """Raises EOFError if the other end is gone, or sent something else."""
+    size = int.from_bytes(stream.read(_HEAD_BYTES))
+    # Text that a start-up script prints would read as a size beyond any memory.
+    if not 0 < size < 2**40 or len(data := stream.read(size)) < size:
+        raise EOFError
+    return data
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A compile makes millions of tuples and no cycles. Scanning them would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -7,7 +7,7 @@ from datetime import date
 
 from wikigraph.check.lint import ByPage, Lint
 from wikigraph.check.rules import Rule, rules_in_force
-from wikigraph.check.validation import Validation
+from wikigraph.check.shapes.kept_results import Validation
 from wikigraph.graph.compilation import Compilation, Delta
 
 Mark = tuple[bytes, int]  # A moment of one graph. It means nothing to any other, in any process.

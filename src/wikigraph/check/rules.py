@@ -1,4 +1,4 @@
-"""The rules in force: lint queries and shapes, with the severities and thresholds of the config."""
+"""The rules in force, lint queries and shapes: as the config sets them, and as `rules` explains them."""
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -9,12 +9,20 @@ import msgspec
 from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import RDFS, SH, XSD, Term, datatype_of
+from wikigraph.base.rdf import RDFS, SH, WG, XSD, Term, datatype_of, text_of
 from wikigraph.check.finding import SEVERITIES, Severity
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.policy.query_file import QueryFile
-from wikigraph.policy.shapes import active_shapes, file_of, first_text, rule_name
+from wikigraph.policy.shapes import (
+    Requirement,
+    active_shapes,
+    file_of,
+    first_text,
+    requirements,
+    rule_name,
+    target_classes,
+)
 from wikigraph.query.parameters import literal_parameter
 
 Kind = Literal["lint", "shape"]
@@ -159,3 +167,29 @@ def choose_rules(
     ignored = {named_rule(rules, name).name for name in ignore}
     chosen = selected or [rule for rule in rules.values() if rule.enabled and rule.kind in kinds]
     return [rule for rule in chosen if rule.name not in ignored]
+
+
+def level_of(rule: Rule) -> str:
+    return rule.severity if rule.enabled else "off"
+
+
+def _bullet(need: Requirement) -> str:
+    name = f"The section {need.name}" if need.property == WG.section else f"`{need.name}`"
+    return f"- {name}. {need.hint}".rstrip()
+
+
+def explain(project: Project, rule: Rule) -> str:
+    settings = "".join(f" `{name}` is {text_of(term)}." for name, term in rule.parameters.items())
+    parts = [f"## {rule.name}", rule.description, f"Severity: {level_of(rule)}.{settings}"]
+    if rule.explanation != rule.description:
+        parts.append(rule.explanation)
+    shapes = project.shapes
+    for shape in active_shapes(shapes):
+        for kind in target_classes(shapes, shape) if rule_name(shapes, shape) == rule.name else ():
+            needs = [_bullet(each) for each in requirements(project, kind)]
+            parts += (
+                [f"A page of the type `{project.vocabulary.spelling(kind)}` needs:", "\n".join(needs)]
+                if needs
+                else []
+            )
+    return "\n\n".join(filter(None, parts)) + "\n"

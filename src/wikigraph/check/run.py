@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from wikigraph.base.errors import did_you_mean
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import FIELD, WG, Triple, text_of
 from wikigraph.check.baseline import beyond, configured_baseline, read_baseline
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.habits import Habit, habits_of, tolerated
 from wikigraph.check.lint import ByPage, Lint, once
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
-from wikigraph.check.validation import Validation
+from wikigraph.check.shapes.kept_results import Validation
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import pattern_matcher
 

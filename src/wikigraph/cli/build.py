@@ -15,7 +15,7 @@ from wikigraph.cli.output import output_file
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.formats import FORMATS, choose_format, write_dataset
 from wikigraph.graph.compilation import Reasoner
-from wikigraph.graph.history import history_of
+from wikigraph.history.prov import history_of
 
 _MOST_LISTED = 5
 

@@ -34,7 +34,7 @@ from wikigraph.cli.targets import locate_targets, pages_among, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
 from wikigraph.flavors.detect import wiki_below
 from wikigraph.graph.site import Site
-from wikigraph.insight.compounding import compounding, compounding_sentence
+from wikigraph.history.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
 
 _FILE = click.Path(path_type=Path, dir_okay=False)

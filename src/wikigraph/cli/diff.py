@@ -20,7 +20,7 @@ from wikigraph.review.changes import changes_in
 from wikigraph.review.comparison import Comparison
 from wikigraph.review.naming import Span, span_of
 from wikigraph.review.update import sparql_update
-from wikigraph.share.graphs import graph_named, own_graph
+from wikigraph.stores.graphs import graph_named, own_graph
 
 _DEFAULT_GRAPH = "default"
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import click
 
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.cli.options import Decorator, Location, format_option, print_json, reads_wiki, say
 from wikigraph.cli.written import print_diff_lines
 from wikigraph.edit.diff import diff_lines

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from wikigraph.agent.hooks import run_hook
 from wikigraph.agent.protocol import FAILURE, Reply, parse_input
-from wikigraph.base.errors import WikigraphError
-from wikigraph.base.failure import cause_of, is_bug
+from wikigraph.base.errors import WikigraphError, cause_of, is_bug
 from wikigraph.base.process import NotResident
 from wikigraph.base.text import printable
 

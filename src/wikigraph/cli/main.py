@@ -8,8 +8,7 @@ from importlib import import_module
 import click
 
 from wikigraph import __version__
-from wikigraph.base.errors import WikigraphError, did_you_mean
-from wikigraph.base.failure import cause_of, is_bug
+from wikigraph.base.errors import WikigraphError, cause_of, did_you_mean, is_bug
 from wikigraph.base.process import is_resident
 from wikigraph.base.text import printable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say
 from wikigraph.cli.written import print_diff

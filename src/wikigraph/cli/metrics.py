@@ -8,9 +8,9 @@ import click
 
 from wikigraph.base.text import counted, printable
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
-from wikigraph.insight.compounding import compounding_sentence, compounding_warning, uncounted_sentence
+from wikigraph.history.compounding import compounding_sentence, compounding_warning, uncounted_sentence
 from wikigraph.insight.metrics import metrics as measure
-from wikigraph.query.tables import aligned
+from wikigraph.query.text_formats import aligned
 
 _WEEKS_SHOWN, _LONGEST_BAR, _NAMES_SHOWN, _OPERATIONS_SHOWN = 12, 30, 5, 8
 

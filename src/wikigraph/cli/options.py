@@ -1,6 +1,7 @@
 """The arguments and options that commands share, and the Project that they add up to."""
 
 import functools
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
@@ -146,3 +147,25 @@ def names_option(flag: str, purpose: str) -> Decorator:
         ],
         help=f"{purpose} Separate names with commas.",
     )
+
+
+STORE_SECONDS = 600
+_LONGEST = 24 * 3600
+
+
+def timeout_option(purpose: str, default: float) -> Decorator:
+    """The command gets `seconds`."""
+    return click.option(
+        "--timeout",
+        "seconds",
+        default=float(default),
+        metavar="SECONDS",
+        callback=_checked,
+        help=f"{purpose}  [default: {default:g}]",
+    )
+
+
+def _checked(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if math.isnan(seconds) or not 0 < seconds <= _LONGEST:
+        raise click.BadParameter(f"give more than 0 seconds and at most {_LONGEST}.")
+    return seconds

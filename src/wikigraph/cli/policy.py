@@ -2,8 +2,7 @@
 
 import click
 
-from wikigraph.check.explain import explain, level_of
-from wikigraph.check.rules import named_rule, rules_in_force
+from wikigraph.check.rules import explain, level_of, named_rule, rules_in_force
 from wikigraph.cli.options import Location, allow_service_option, format_option, print_json, reads_wiki
 from wikigraph.export.turtle import ontology_turtle, public_turtle, turtle_text
 from wikigraph.graph.site import Site

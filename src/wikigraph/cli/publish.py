@@ -32,8 +32,8 @@ def publish(
 ) -> int:
     """Write the graph, its schema, a VoID description and the explorer as static files."""
     from wikigraph.check.run import Check
-    from wikigraph.share.explorer_files import require_extra
-    from wikigraph.share.publish import default_folder, published_files, write_published
+    from wikigraph.explorer.files import require_extra
+    from wikigraph.explorer.publish import default_folder, published_files, write_published
 
     require_extra("publish")
     project = location.open()

@@ -4,8 +4,7 @@ import click
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import counted
-from wikigraph.cli.options import Location, reads_wiki, say
-from wikigraph.cli.timeout import STORE_SECONDS, timeout_option
+from wikigraph.cli.options import STORE_SECONDS, Location, reads_wiki, say, timeout_option
 
 
 @click.command()
@@ -28,11 +27,11 @@ def push(
     Credentials come from WIKIGRAPH_STORE_USER and WIKIGRAPH_STORE_PASSWORD, or WIKIGRAPH_STORE_TOKEN.
     """
     from wikigraph.export.dataset import Dataset
-    from wikigraph.share.client import StoreClient
-    from wikigraph.share.endpoints import endpoints_of, shown_url
-    from wikigraph.share.graphs import graph_named, own_graph
-    from wikigraph.share.push import Push
-    from wikigraph.share.upload import cut_up
+    from wikigraph.stores.client import StoreClient
+    from wikigraph.stores.endpoints import endpoints_of, shown_url
+    from wikigraph.stores.graphs import graph_named, own_graph
+    from wikigraph.stores.push import Push
+    from wikigraph.stores.upload import cut_up
 
     project = location.open()
     target = own_graph(project) if graph is None else graph_named(project, graph)

@@ -11,15 +11,23 @@ import click
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import counted
-from wikigraph.cli.options import Location, allow_service_option, print_json, reads_wiki, say, today_option
-from wikigraph.cli.timeout import STORE_SECONDS, timeout_option
+from wikigraph.cli.options import (
+    STORE_SECONDS,
+    Location,
+    allow_service_option,
+    print_json,
+    reads_wiki,
+    say,
+    timeout_option,
+    today_option,
+)
 from wikigraph.export.formats import FORMATS, format_named, serialize_triples
 from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.query.answer import Answer, Table
-from wikigraph.query.local import run_query
-from wikigraph.query.tables import TEXT_FORMATS, Namer, aligned, as_w3c_json
+from wikigraph.query.run import run_query
+from wikigraph.query.text_formats import TEXT_FORMATS, Namer, aligned, as_w3c_json
 
 _TRIPLE_COLUMNS = ["subject", "predicate", "object"]
 _RDF_FORMATS = [name for name in FORMATS if name != "graphml"]
@@ -78,8 +86,8 @@ def query(
             raise click.UsageError(f"Write --param as NAME=VALUE, such as page={pair}.")
     values = dict(pair.split("=", 1) for pair in pairs)
     if endpoint is not None:
-        from wikigraph.share.client import StoreClient
-        from wikigraph.share.remote import RemoteWikis
+        from wikigraph.stores.client import StoreClient
+        from wikigraph.stores.remote import RemoteWikis
 
         with StoreClient(project.feedback, seconds) as client:
             remote = RemoteWikis(project, client, endpoint, graphs)

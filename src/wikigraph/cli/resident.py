@@ -6,10 +6,9 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from wikigraph.base.errors import WikigraphError
-from wikigraph.base.failure import cause_of
+from wikigraph.base.errors import WikigraphError, cause_of
 from wikigraph.base.feedback import Collected
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.cli.main import COMMANDS, run, wikigraph
 from wikigraph.daemon.control import READY, address_of
 from wikigraph.daemon.server import Server
@@ -22,10 +21,10 @@ def _warm_up(compilation: Compilation) -> None:
     """All that the first command of each kind would wait for. A fault in the policy is for it to report."""
     import click
 
-    from wikigraph.check import pyshacl_run  # noqa: F401
     from wikigraph.check.run import Check
-    from wikigraph.insight.compounding import compounding
-    from wikigraph.query.local import run_query
+    from wikigraph.check.shapes import pyshacl_run  # noqa: F401
+    from wikigraph.history.compounding import compounding
+    from wikigraph.query.run import run_query
     from wikigraph.retrieval.context import context_for
     from wikigraph.retrieval.search_index import SearchIndex
 

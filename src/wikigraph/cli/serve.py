@@ -6,8 +6,7 @@ from datetime import date
 import click
 
 from wikigraph.base.text import counted
-from wikigraph.cli.options import Location, reads_wiki, say, today_option
-from wikigraph.cli.timeout import timeout_option
+from wikigraph.cli.options import Location, reads_wiki, say, timeout_option, today_option
 
 
 @click.command()
@@ -25,11 +24,11 @@ def serve(
     location: Location, host: str, port: int, names: tuple[str, ...], seconds: float, today: date
 ) -> None:
     """Serve the explorer and a read-only SPARQL endpoint. Both follow edits to the wiki."""
-    from wikigraph.share.explorer_files import require_extra
+    from wikigraph.explorer.files import require_extra
 
     require_extra("serve", "starlette", "uvicorn")
-    from wikigraph.share import server
-    from wikigraph.share.live import LiveWiki
+    from wikigraph.server import app as server
+    from wikigraph.server.live import LiveWiki
 
     gc.set_threshold(50_000, 10, 10)  # Unlike other commands, this one outlives its objects.
     location.open()

@@ -3,7 +3,7 @@
 import click
 
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki
-from wikigraph.insight.edges import describe_page, page_text
+from wikigraph.insight.show import describe_page, page_text
 
 
 @click.command()

@@ -13,16 +13,23 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
 from wikigraph.base.text import counted, printable
-from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
+from wikigraph.cli.options import (
+    Location,
+    format_option,
+    print_json,
+    reads_wiki,
+    say,
+    timeout_option,
+    today_option,
+)
 from wikigraph.cli.targets import open_targets, targets_argument
-from wikigraph.cli.timeout import timeout_option
 from wikigraph.cli.written import print_diff
 from wikigraph.edit.files import shown_path
 from wikigraph.edit.render import Request, render_tables
 from wikigraph.graph.display import Display
 from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.page_query import PageQuery
-from wikigraph.query.tables import TEXT_FORMATS
+from wikigraph.query.text_formats import TEXT_FORMATS
 
 _SECONDS_A_PAGE = 10
 _LONGEST_COMMENT = 20_000

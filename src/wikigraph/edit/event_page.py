@@ -14,7 +14,7 @@ from wikigraph.edit.names import page_name, safe_name
 from wikigraph.edit.prose import appended, inline, quotation
 from wikigraph.edit.template import PageTemplate, lacking, meaning_of, with_new_page
 from wikigraph.graph.site import Site
-from wikigraph.policy.events import Event
+from wikigraph.policy.settings import Event
 from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _PLACEHOLDER = re.compile(r"\{(n|id|name)\}")

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import yaml
 
 from wikigraph.base.text import fold_key
-from wikigraph.graph.frontmatter_facts import NO_EDGE
+from wikigraph.graph.stating.frontmatter import NO_EDGE
 from wikigraph.policy.project import Project
 from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.page import Limits, Page

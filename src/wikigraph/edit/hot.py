@@ -8,8 +8,8 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.log import Happening, find_log
 from wikigraph.edit.prose import appended, inline
+from wikigraph.history.logs import log_entries, oldest_first
 from wikigraph.read.headings import plain_heading
-from wikigraph.read.logs import log_entries, oldest_first
 
 NEW_HOT = "---\ntype: meta\n---\n\n# Current state\n\nWhat to know first, in under 500 words.\n"
 WORD_LIMIT = 500
@@ -23,7 +23,7 @@ _WORDS_IN_A_LONG_PAGE = 60
 
 def refresh_hot(draft: Draft, happening: Happening) -> tuple[Draft, list[str]]:
     """Also returns what the user should know."""
-    path = draft.site.top_page("hot") or "hot.md"
+    path = draft.site.hot_page() or f"{draft.site.project.vocabulary.hot_names[0]}.md"
     before, after = _around_our_part(draft.text(path) if path in draft.site.listing.pages else NEW_HOT)
     theirs = _words(before) + _words(after)
     room = WORD_LIMIT - 1 - theirs if theirs < WORD_LIMIT else _WORDS_IN_A_LONG_PAGE

@@ -17,7 +17,6 @@ from wikigraph.edit.log import NEW_LOG
 from wikigraph.edit.prose import inline
 from wikigraph.graph.site import Site
 from wikigraph.policy.config import VERSION
-from wikigraph.policy.events import DEFAULTS_FILE
 from wikigraph.policy.locate import (
     config_file,
     configured_wiki,
@@ -25,6 +24,7 @@ from wikigraph.policy.locate import (
     project_root,
 )
 from wikigraph.policy.project import Project
+from wikigraph.policy.settings import DEFAULTS_FILE
 from wikigraph.read.discover import discover, name_of
 from wikigraph.read.tree import Tree, View
 from wikigraph.read.yaml_repair import quoted
@@ -147,12 +147,13 @@ def _has_pages(project: Project) -> bool:
 def _first_pages(project: Project, today: date) -> dict[Path, str]:
     if _has_pages(project):
         return {}
+    hot = project.vocabulary.hot_names[0]
     texts = {
         "index": f"---\ntype: index\n---\n\n# {inline(project.name)}\n\n"
-        "Start with [[hot]] for the current state. The [[log]] says what was done, and when.\n",
+        f"Start with [[{hot}]] for the current state. The [[log]] says what was done, and when.\n",
         "log": f"{NEW_LOG}\n## [{today}] init | Started the wiki\n",
-        "hot": NEW_HOT,
+        hot: NEW_HOT,
     }
     # An index or a log in the project root serves the wiki, and a second one would hide it.
-    in_root = {file.stem.lower() for file in project.root.glob("*.[mM][dD]")} - {"hot"}
+    in_root = {file.stem.lower() for file in project.root.glob("*.[mM][dD]")} - {hot}
     return {project.wiki / f"{name}.md": text for name, text in texts.items() if name not in in_root}

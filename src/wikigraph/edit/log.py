@@ -12,8 +12,8 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import appended, contained, inline, inserted, quotation
 from wikigraph.graph.site import Site
+from wikigraph.history.logs import Entry, is_newest_first, log_entries
 from wikigraph.read.discover import name_of
-from wikigraph.read.logs import Entry, is_newest_first, log_entries
 
 NEW_LOG = "---\ntype: log\n---\n\n# Log\n\nOldest first. Add new entries at the end.\n"
 _DAY_FORMATS = (

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import Replacement, inline, replaced
 from wikigraph.graph.site import Site
-from wikigraph.graph.statements import Note
+from wikigraph.graph.stating.record import Note
 from wikigraph.read.page import Link, Page
 from wikigraph.read.yaml_repair import quoted
 

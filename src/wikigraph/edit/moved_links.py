@@ -12,8 +12,8 @@ from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Spelled, follow, references_in, rooted
 from wikigraph.edit.respelling import Ends, respelled
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.git_evidence import GitEvidence
 from wikigraph.graph.names import Names, suffixes
+from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.read.discover import folder_of, is_page_name, name_of, portable, without_suffix
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.

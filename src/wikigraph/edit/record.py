@@ -12,8 +12,8 @@ from wikigraph.edit.lock import locked
 from wikigraph.edit.log import Happening, add_entry
 from wikigraph.edit.prose import one_line
 from wikigraph.graph.site import Site
-from wikigraph.policy.events import Event, events_in_force
 from wikigraph.policy.project import Project
+from wikigraph.policy.settings import Event, events_in_force
 
 _OPERATION = re.compile(r"[^\W\d_](?:[\w-]{0,38}[^\W_])?")
 

@@ -10,9 +10,9 @@ import msgspec
 
 from wikigraph.base.text import fold_key
 from wikigraph.edit.prose import Replacement
-from wikigraph.graph.frontmatter_facts import NO_EDGE, field_of
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Followed, Site
+from wikigraph.graph.stating.frontmatter import NO_EDGE, field_of
 from wikigraph.read.blocks import find_blocks
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Link, Page, Value

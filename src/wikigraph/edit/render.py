@@ -18,9 +18,9 @@ from wikigraph.edit.draft import Draft
 from wikigraph.flavors.github_wiki import GitHubWiki
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.query.limited import QueryFault
 from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.page_query import PageQueries, PageQuery
+from wikigraph.query.replica import QueryFault
 from wikigraph.read.blocks import body_of, find_blocks
 from wikigraph.read.discover import name_of, relative_path
 from wikigraph.read.table_blocks import TableBlock, table_blocks

@@ -15,10 +15,10 @@ from wikigraph.edit.habits import Habits
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import inline
 from wikigraph.graph.identity import TYPE_KEY, is_null
+from wikigraph.graph.inference.closure import apply_axioms
 from wikigraph.graph.literals import tags_in, typed_literal
-from wikigraph.graph.reason import apply_rules
 from wikigraph.graph.site import Site
-from wikigraph.graph.state import state_facts
+from wikigraph.graph.stating.pages import state_facts
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
@@ -213,7 +213,7 @@ def lacking(draft: Draft, path: str) -> str:
     """The required keys and sections that a page does not have, in words. Empty if it has them all."""
     project, site, page = draft.project, draft.site, draft.page(path)
     facts, iri = state_facts(site, {path: page}).facts, site.iris[path]
-    apply_rules(facts, project.rules, project.rules.premises)
+    apply_axioms(facts, project.axioms, project.axioms.premises)
     kinds = [kind for kind, _ in site.identify(path, page).types] or [WG.ContentPage]
     given = {meaning_of(project, value.key) for value in page.values if not is_null(value)}
     given |= {TYPE_KEY} if site.identify(path, page).types else set()

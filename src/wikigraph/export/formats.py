@@ -10,8 +10,8 @@ from typing import BinaryIO
 import pyoxigraph as ox
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
-from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import Term, Triple, is_literal, literal, ntriples, text_of
+from wikigraph.base.text import NOT_IN_XML
 from wikigraph.export.dataset import Dataset
 from wikigraph.export.jsonld import jsonld_lines
 from wikigraph.export.turtle import TurtleWriter, by_predicate, turtle_text
@@ -26,7 +26,6 @@ FORMATS = {
     "rdfxml": ("rdf", "xml", "owl", "rdf-xml", "rdf/xml"),
     "graphml": (),
 }
-NOT_IN_XML = lazy_pattern("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def format_named(name: str) -> str | None:

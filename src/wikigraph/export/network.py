@@ -5,7 +5,7 @@ from typing import BinaryIO
 import networkx as nx
 
 from wikigraph.base.rdf import Term, is_iri, text_of
-from wikigraph.export.formats import NOT_IN_XML
+from wikigraph.base.text import NOT_IN_XML
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from wikigraph.base.text import fold_name
 from wikigraph.edit.references import Reference
 from wikigraph.graph.site import Site
+from wikigraph.history.log_names import names_in
 from wikigraph.read.discover import name_of
-from wikigraph.read.log_names import names_in
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link, Page, Value
 from wikigraph.read.table_blocks import table_blocks

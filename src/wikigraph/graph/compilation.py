@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import msgspec
 
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import FIELD, OWL, RDF, RDFS, TYPE, WG, Term, Triple, literal
 from wikigraph.graph.facts import Facts, Index
-from wikigraph.graph.reason import apply_owlrl, apply_rules
+from wikigraph.graph.inference.closure import apply_axioms, apply_owlrl
 from wikigraph.graph.site import Site, SiteChange
-from wikigraph.graph.state import state_facts
-from wikigraph.graph.statements import Statements
+from wikigraph.graph.stating.pages import state_facts
+from wikigraph.graph.stating.record import Statements
 from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
 if TYPE_CHECKING:
-    from wikigraph.graph.restate import Lookups
+    from wikigraph.graph.stating.again import Lookups
 
 # auto: the rules, and owlrl if the ontology needs it. rules: never owlrl, for callers that cannot wait.
 Reasoner = Literal["auto", "owlrl", "rules", "none"]
@@ -107,8 +107,8 @@ class Compilation:
         if self.reasoner == "none":
             return
         project, message = self.project, ""
-        apply_rules(facts, project.rules, project.rules.premises)
-        uncovered = ", ".join(project.rules.uncovered(facts))
+        apply_axioms(facts, project.axioms, project.axioms.premises)
+        uncovered = ", ".join(project.axioms.uncovered(facts))
         if uncovered and self.reasoner == "auto":
             message = f"The ontology uses {uncovered}, so the full owlrl reasoner runs. It is much slower."
         elif uncovered and self.reasoner == "rules":
@@ -161,7 +161,7 @@ class Compilation:
 
     @cached_property
     def _lookups(self) -> "Lookups":
-        from wikigraph.graph.restate import Lookups
+        from wikigraph.graph.stating.again import Lookups
 
         return Lookups(self.pages, self.statements)
 
@@ -189,7 +189,7 @@ class Compilation:
         return True
 
     def _reach(self, change: SiteChange) -> set[str]:
-        from wikigraph.graph.restate import names_of_path
+        from wikigraph.graph.stating.again import names_of_path
 
         folder_pages, names = self.project.vocabulary.folder_pages, set()
         for path in (*change.added, *change.removed):
@@ -198,9 +198,9 @@ class Compilation:
         return change.pages | self._lookups.pages(names)
 
     def _restate(self, change: SiteChange, reached: set[str], *, has_new_index: bool) -> Delta:
-        from wikigraph.graph.restate import Restating
+        from wikigraph.graph.stating.again import Restating
 
-        site, statements, rules = self.site, self.statements, self.project.rules
+        site, statements, axioms = self.site, self.statements, self.project.axioms
         roles = self._roles(reached)
         joined = self._joins
         step = Restating(site, statements, self.index)
@@ -211,7 +211,7 @@ class Compilation:
         } - self._terms or joined:
             del self._joins, self._terms
         is_wide = self.reasoner == "owlrl" or joined or self._joins
-        if self.reasoner != "none" and (is_wide or not step.infer_nearby(rules)):
+        if self.reasoner != "none" and (is_wide or not step.infer_nearby(axioms)):
             step.infer_all(self._infer)
         step.finish()
         subjects: dict[Term, set[Term]] = defaultdict(set)
@@ -237,4 +237,4 @@ class Compilation:
     @cached_property
     def _joins(self) -> bool:
         _ = self._terms
-        return self.reasoner != "none" and self.project.rules.joins(self.facts)
+        return self.reasoner != "none" and self.project.axioms.joins(self.facts)

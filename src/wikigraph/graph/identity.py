@@ -4,7 +4,7 @@ import msgspec
 
 from wikigraph.base.rdf import DCTERMS, PRIVATE, SKOS, TYPE, WG, Term
 from wikigraph.base.text import fold_key, nfc, snake
-from wikigraph.policy.axioms import Rules
+from wikigraph.policy.axioms import Axioms
 from wikigraph.policy.vocabulary import ROLES, Vocabulary
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page, Value
@@ -27,8 +27,8 @@ def is_null(value: Value) -> bool:
 
 
 class Identifier:
-    def __init__(self, vocabulary: Vocabulary, rules: Rules) -> None:
-        self._vocabulary, self._superclasses = vocabulary, rules.superclasses
+    def __init__(self, vocabulary: Vocabulary, axioms: Axioms) -> None:
+        self._vocabulary, self._superclasses = vocabulary, axioms.superclasses
         self._anywhere = [(role, vocabulary.name_pattern(role, PRIVATE.fileName)) for role in ROLES]
         self._at_top = [(role, vocabulary.name_pattern(role, PRIVATE.topLevelName)) for role in ROLES]
         self._reserved = {name for role in ROLES for name in vocabulary.texts(role, PRIVATE.reservedName)}

@@ -229,7 +229,7 @@ class Site:
 
     @cached_property
     def identifier(self) -> Identifier:
-        return Identifier(self.project.vocabulary, self.project.rules)
+        return Identifier(self.project.vocabulary, self.project.axioms)
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -324,6 +324,10 @@ class Site:
     def top_page(self, name: str) -> str | None:
         """The page with this name, in any case, at the top of the wiki."""
         return self.resolver.at_top(name)
+
+    def hot_page(self) -> str | None:
+        """The page that sums up recent work."""
+        return next(filter(None, map(self.top_page, self.project.vocabulary.hot_names)), None)
 
     def identify(self, path: str, page: Page) -> Identity:
         return self.identifier.identify(path, page, is_the_index=path == self.configured_index)

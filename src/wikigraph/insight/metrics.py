@@ -8,16 +8,16 @@ from statistics import median
 from typing import Any
 
 from wikigraph.base import sparql
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import RDF, WG, Term
 from wikigraph.check.helper_facts import helper_quads
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import vocabulary_name
-from wikigraph.insight.compounding import compounding
+from wikigraph.history.compounding import compounding
 from wikigraph.insight.structure import structure
 from wikigraph.policy import layers
-from wikigraph.policy.activity import page_writes
-from wikigraph.query.rows import python_value
+from wikigraph.policy.state import page_writes
+from wikigraph.query.python_rows import python_value
 from wikigraph.query.store import BackgroundStore, rows_of
 
 _FRESH_DAYS = 30

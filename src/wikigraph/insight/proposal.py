@@ -11,8 +11,8 @@ from wikigraph.base.rdf import DCTERMS, FIELD, PRIVATE, TYPE, WG, XSD, Term, dat
 from wikigraph.base.text import counted, fold_key, printable, shorten, snake
 from wikigraph.graph.identity import is_null
 from wikigraph.graph.literals import typed_literal
-from wikigraph.graph.section_edges import links_by_section
 from wikigraph.graph.site import Site
+from wikigraph.graph.stating.sections import links_by_section
 from wikigraph.insight.usage import KeyUse, Usage, commonest
 from wikigraph.policy.vocabulary import without_subtitle
 from wikigraph.read.dates import parse_date

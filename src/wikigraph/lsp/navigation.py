@@ -12,7 +12,7 @@ from wikigraph.check.place import term_of
 from wikigraph.edit.references import follow, references_in
 from wikigraph.graph.resolve import Resolution
 from wikigraph.graph.site import Site
-from wikigraph.insight.edges import describe_path
+from wikigraph.insight.show import describe_path
 from wikigraph.lsp.session import Document, Session
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.page import Link, Page

@@ -15,8 +15,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from wikigraph import __version__
-from wikigraph.base.errors import WikigraphError, place_of
-from wikigraph.base.failure import cause_of, is_bug
+from wikigraph.base.errors import WikigraphError, cause_of, is_bug, place_of
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.text import decode
 from wikigraph.garden.move import plan_move

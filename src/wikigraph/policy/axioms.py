@@ -47,7 +47,7 @@ _MAKES_AXIOMS = {
 
 
 class Tables(Protocol):
-    """What `Rules` reads of `Facts`."""
+    """What `Axioms` reads of `Facts`."""
 
     @property
     def stated(self) -> Mapping[Term, Collection[Pair]]: ...
@@ -81,7 +81,7 @@ class Key(msgspec.Struct, frozen=True):
     kind: Term = OWL.Thing
 
 
-class Rules(msgspec.Struct, frozen=True):
+class Axioms(msgspec.Struct, frozen=True):
     superproperties: dict[Term, list[Term]]  # All of them, however far up, as are `superclasses`.
     superclasses: dict[Term, list[Term]]
     domains: dict[Term, list[Term]]
@@ -159,11 +159,11 @@ def is_language(term: Term) -> bool:
     return term in RDF or term in RDFS or term in OWL
 
 
-def rules_of(ontology: Document, cache: Cache) -> Rules:
-    return cache.remember("rules", digest(list(ontology.triples)), Rules, lambda: _read_rules(ontology))
+def axioms_of(ontology: Document, cache: Cache) -> Axioms:
+    return cache.remember("axioms", digest(list(ontology.triples)), Axioms, lambda: _read_axioms(ontology))
 
 
-def _read_rules(ontology: Document) -> Rules:
+def _read_axioms(ontology: Document) -> Axioms:
     hierarchy = Hierarchy(ontology)
     limits, keys = list(_limits(ontology, hierarchy)), list(_keys(hierarchy))
     values = [each for each in hierarchy.restrictions if each.how == OWL.hasValue]
@@ -182,7 +182,7 @@ def _read_rules(ontology: Document) -> Rules:
     listed = [(member, kind) for member, kind in listed if wanted.follows_from(kind)]
     premises = [triple for triple in ontology.triples if _is_about_a_thing(triple)]
     premise_terms = {o if p == RDF.type else p for _, p, o in premises} | {kind for _, kind in listed}
-    rules = Rules(
+    axioms = Axioms(
         superproperties=hierarchy.superproperties | {_LISTED_IN: [RDF.type]},
         superclasses=_filed(
             (kind, each)
@@ -204,7 +204,7 @@ def _read_rules(ontology: Document) -> Rules:
         uncovered_by={},
         may_need_owlrl=False,
     )
-    return _with_uncovered(rules, ontology, joins)
+    return _with_uncovered(axioms, ontology, joins)
 
 
 def _filed(entries: Iterable[tuple[Term, T]]) -> dict[Term, list[T]]:
@@ -290,7 +290,7 @@ def _keys(hierarchy: Hierarchy) -> Iterator[Key]:
     yield from (Key(tuple(predicates), kind) for kind, predicates in hierarchy.lists(OWL.hasKey))
 
 
-def _with_uncovered(rules: Rules, ontology: Document, joins: list[Join]) -> Rules:
+def _with_uncovered(axioms: Axioms, ontology: Document, joins: list[Join]) -> Axioms:
     """The rules never see the axioms themselves as facts, nor that all things are the same as themselves."""
     in_axioms = {
         o if p == RDF.type else p for s, p, o in ontology.triples if not _is_about_a_thing((s, p, o))
@@ -298,10 +298,10 @@ def _with_uncovered(rules: Rules, ontology: Document, joins: list[Join]) -> Rule
     always = [
         term
         for term in in_axioms
-        if not (_MAKES_AXIOMS | {OWL.sameAs}).isdisjoint(rules.reach(rules.heads(term)))
+        if not (_MAKES_AXIOMS | {OWL.sameAs}).isdisjoint(axioms.reach(axioms.heads(term)))
     ]
     always += [term for pair in ontology.pairs(OWL.sameAs) for term in pair if is_language(term)]
-    if {*rules.heads(OWL.sameAs), *(join.head for join in rules.joined[OWL.sameAs])} != {OWL.sameAs}:
+    if {*axioms.heads(OWL.sameAs), *(join.head for join in axioms.joined[OWL.sameAs])} != {OWL.sameAs}:
         always.append(OWL.sameAs)
     by_term = {
         term: f"{'owl' if term in OWL else 'rdfs'}:{local_name(term)} in a page's facts"
@@ -315,7 +315,7 @@ def _with_uncovered(rules: Rules, ontology: Document, joins: list[Join]) -> Rule
     naming = {SKOS.notation, RDF.first, *_MAKES_AXIOMS}
     mentioned = {term for predicate in naming for pair in ontology.pairs(predicate) for term in pair}
     return msgspec.structs.replace(
-        rules,
+        axioms,
         always_uncovered=sorted({f"an axiom about {local_name(term)}" for term in always}),
         uncovered_by=by_term,
         may_need_owlrl=bool(always) or not mentioned.isdisjoint(by_term),

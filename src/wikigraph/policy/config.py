@@ -10,9 +10,7 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
 from wikigraph.base.text import read_text
-from wikigraph.policy.events import Event
-from wikigraph.policy.hook_settings import HookSettings
-from wikigraph.policy.mapping_settings import KeySetting, SectionSetting, TypeSetting
+from wikigraph.policy.settings import Event, HookSettings, KeySetting, SectionSetting, TypeSetting
 from wikigraph.read.page import Limits
 from wikigraph.read.tree import Tree, View
 

@@ -26,7 +26,7 @@ from wikigraph.base.rdf import (
 from wikigraph.base.text import fold_key, nfc, snake
 from wikigraph.base.turtle import Document, is_valid_iri
 from wikigraph.policy.config import Config, setting_error
-from wikigraph.policy.mapping_settings import KeySetting, SectionSetting, TypeSetting
+from wikigraph.policy.settings import KeySetting, SectionSetting, TypeSetting
 from wikigraph.policy.vocabulary import Key, Vocabulary
 from wikigraph.read.headings import plain_heading, section_name
 

@@ -16,7 +16,7 @@ from wikigraph.base.turtle import Document, is_valid_iri
 from wikigraph.flavors.detect import FLAVORS, find_flavor
 from wikigraph.flavors.flavor import Flavor, Place
 from wikigraph.policy import layers
-from wikigraph.policy.axioms import Rules, rules_of
+from wikigraph.policy.axioms import Axioms, axioms_of
 from wikigraph.policy.config import load_config, setting_error
 from wikigraph.policy.locate import (
     POLICY_FOLDER,
@@ -170,8 +170,8 @@ class Project:
         return Vocabulary(self.ontology)
 
     @cached_property
-    def rules(self) -> Rules:
-        return rules_of(self.ontology, self.cache)
+    def axioms(self) -> Axioms:
+        return axioms_of(self.ontology, self.cache)
 
     @cached_property
     def prefixes(self) -> dict[str, str]:

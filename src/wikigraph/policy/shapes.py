@@ -58,7 +58,7 @@ def heading_of(shapes: Document, part: Term) -> str:
 def requirements(project: Project, kind: Term) -> list[Requirement]:
     """The keys and sections that every page of a type must have, in the order that the shapes give."""
     shapes = project.shapes
-    kinds = {kind, WG.Page, WG.ContentPage, *project.rules.superclasses.get(kind, ())}
+    kinds = {kind, WG.Page, WG.ContentPage, *project.axioms.superclasses.get(kind, ())}
     pending = [shape for shape in active_shapes(shapes) if kinds.intersection(target_classes(shapes, shape))]
     parts = []
     for shape in pending:

@@ -113,6 +113,7 @@ class Vocabulary:
         self.also = {
             FIELD[text_of(key)]: Key(term, self._reads(term)) for term, key in ontology.pairs(PRIVATE.alsoKey)
         }
+        self.hot_names = [text_of(name) for name in ontology.objects(WG.Meta, PRIVATE.recentName)]
         self.folder_pages = [
             text_of(name) for name in ontology.members(ontology.value(WG.Index, PRIVATE.folderPage))
         ]

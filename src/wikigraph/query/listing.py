@@ -14,9 +14,9 @@ from wikigraph.graph.display import Display
 from wikigraph.query.answer import Table
 from wikigraph.query.listing_keys import PAGE, ListedKey
 from wikigraph.query.listing_sparql import ListingQuery
-from wikigraph.query.rows import python_value
+from wikigraph.query.python_rows import python_value
 from wikigraph.query.store import Stores
-from wikigraph.query.tables import Namer
+from wikigraph.query.text_formats import Namer
 
 MOST_PARTS = 60  # Oxigraph plans a query by recursion over its clauses.
 _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")

@@ -8,11 +8,11 @@ from wikigraph.base import sparql
 from wikigraph.base.errors import WikigraphError
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
-from wikigraph.graph.history import is_about_history
+from wikigraph.history.prov import is_about_history
 from wikigraph.policy.layers import user_folder
 from wikigraph.query.answer import Table
-from wikigraph.query.local import run_limited
 from wikigraph.query.prepare import bind_query, find_query
+from wikigraph.query.run import run_limited
 from wikigraph.query.typos import notice_typos
 
 _MOST_BYTES = 16 * 2**20

@@ -9,11 +9,11 @@ import pyoxigraph as ox
 
 from wikigraph.base.rdf import XSD, Term, Triple, datatype_of, literal, ntriples, text_of
 from wikigraph.graph.compilation import Compilation, Delta
-from wikigraph.graph.history import history_for
+from wikigraph.history.prov import history_for
 from wikigraph.query.answer import Row
 
 if TYPE_CHECKING:
-    from wikigraph.query.limited import Replica
+    from wikigraph.query.replica import Replica
 
 # Oxigraph never frees what is removed, so a store is made anew once that is a good part of it.
 _LEAST_WASTE, _MOST_WASTE = 20_000, 0.25
@@ -114,7 +114,7 @@ class Stores:
         self, query: str, predicates: Collection[Term] | None = None, *, with_history: bool = True
     ) -> "Replica":
         """An up-to-date one, the caller's alone until its `run` ends. That needs no lock on the graph."""
-        from wikigraph.query.limited import Replica
+        from wikigraph.query.replica import Replica
 
         alive = [each for each in self._replicas if each.is_alive]
         idle = [each for each in alive if not each.is_busy]

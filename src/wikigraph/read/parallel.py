@@ -8,7 +8,7 @@ import msgspec
 
 from wikigraph.base import process
 from wikigraph.base.feedback import Feedback
-from wikigraph.base.frames import receive, send
+from wikigraph.base.process import receive, send
 from wikigraph.read.page import Limits, Parsed, Source, Syntax
 
 _PAGES_PER_WORKER = 300  # With fewer, it hardly makes up for its start.

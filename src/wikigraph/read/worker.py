@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from wikigraph.base.frames import receive, send
+from wikigraph.base.process import receive, send
 from wikigraph.read.page import Limits, Parsed, Source, Syntax, Unreadable, unreadable
 from wikigraph.read.parse import parse_page
 from wikigraph.read.tree import Tree, content_key, failure_key, refuse_if_over

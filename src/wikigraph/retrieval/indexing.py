@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import DCTERMS, SKOS, WG, Term, text_of
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import name_of

@@ -22,7 +22,6 @@ from wikigraph.base.rdf import (
 )
 from wikigraph.base.text import counted, nfc, printable, shorten
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.site import Site
 
 _DAYS_AGO = lazy_pattern(r"(?i)([0-9]{1,4}) ?([dw])")
 _DATES = (
@@ -79,13 +78,6 @@ def _day(text: str) -> date:
         raise WikigraphError(
             f"'{text}' is no day. Write YYYY-MM-DD, or a time ago such as 7d or 2w."
         ) from None
-
-
-def hot_page(site: Site) -> str | None:
-    """The page that sums up recent work."""
-    return next(
-        filter(None, map(site.top_page, site.project.vocabulary.texts(WG.Meta, PRIVATE.recentName))), None
-    )
 
 
 def neighbours(compilation: Compilation, paths: Collection[str]) -> dict[str, dict[str, bool]]:
@@ -166,7 +158,7 @@ class PageFacts:
         project = self._project
         if not repository_of(project.wiki):
             return {}
-        from wikigraph.graph.commits import Repository
+        from wikigraph.history.commits import Repository
 
         if not (repository := Repository.around(project.wiki, project)):
             return {}

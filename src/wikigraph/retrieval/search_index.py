@@ -16,7 +16,7 @@ from wikigraph.read.page import Link
 from wikigraph.retrieval.database import Database
 from wikigraph.retrieval.indexing import PLACE_BITS, IndexedPages, stored_passages, wanted_versions
 from wikigraph.retrieval.model import Model, chosen_model
-from wikigraph.retrieval.page_facts import PageFacts, hot_page
+from wikigraph.retrieval.page_facts import PageFacts
 from wikigraph.retrieval.passages import Passage, trimmed
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class SearchIndex:
         self._policy = digest(
             project.config, list(project.ontology.triples), type(flavor).__name__, flavor.syntax
         )
-        self._hot = hot_page(compilation.site)
+        self._hot = compilation.site.hot_page()
         self._versions = wanted_versions(compilation, self._hot, compilation.pages)
 
     @classmethod
@@ -53,7 +53,7 @@ class SearchIndex:
         """The file is brought up to date at the next question."""
         compilation, paths = self.compilation, delta.site.pages
         if delta.is_sweeping or any("/" not in path for path in (*delta.site.added, *delta.site.removed)):
-            hot, self._hot = self._hot, hot_page(compilation.site)
+            hot, self._hot = self._hot, compilation.site.hot_page()
             paths = {*self._versions, *compilation.pages} if delta.is_sweeping or hot != self._hot else paths
         for path in paths:
             self._versions.pop(path, None)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from wikigraph.base import sparql
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import WG, is_iri
 from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Finding

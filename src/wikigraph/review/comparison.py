@@ -9,7 +9,7 @@ import msgspec
 from wikigraph.base.cache import Cache
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Collected
-from wikigraph.base.memory import collector_paused
+from wikigraph.base.process import collector_paused
 from wikigraph.base.text import decode
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import NoPages

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wikigraph.base.text import counted, markdown_text, shorten
 from wikigraph.check.finding import SEVERITIES, Finding
-from wikigraph.query.tables import aligned
+from wikigraph.query.text_formats import aligned
 from wikigraph.read.discover import name_of
 from wikigraph.review.changes import Changes, Dependent, EdgeChange, End
 

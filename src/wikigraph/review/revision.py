@@ -9,7 +9,7 @@ from pathlib import Path
 from wikigraph.base.cache import Cache
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.git import blob_hash, git
-from wikigraph.graph.commits import Repository
+from wikigraph.history.commits import Repository
 from wikigraph.read.discover import is_page_name
 from wikigraph.read.page import Unreadable
 from wikigraph.read.tree import Entries, Kind, Stamp, Tree, refuse_if_over

@@ -6,11 +6,11 @@ from itertools import combinations, pairwise, product
 
 from wikigraph.base.rdf import OWL, RDF, WG, Term, Triple, is_iri
 from wikigraph.base.text import shorten
-from wikigraph.check.cycles import loops
+from wikigraph.check.helper_facts.cycles import loops
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
-from wikigraph.graph.clashes import Clash, Clashes
 from wikigraph.graph.display import Display
-from wikigraph.graph.routes import Routes
+from wikigraph.graph.inference.clashes import Clash, Clashes
+from wikigraph.graph.inference.routes import Routes
 from wikigraph.policy.axioms import Limit
 from wikigraph.policy.hierarchy import INVERSE
 
@@ -51,7 +51,7 @@ def disjoint_terms(source: Source) -> Triples:
 
 def _named_subclasses(source: Source) -> dict[Term, list[Term]]:
     """For each class with no name, the widest named ones under it."""
-    superclasses = source.project.rules.superclasses
+    superclasses = source.project.axioms.superclasses
     under: dict[Term, set[Term]] = defaultdict(set)
     for kind, parents in superclasses.items():
         for parent in parents:
@@ -69,7 +69,7 @@ def clashes(source: Source) -> Triples:
     """A node at each line that has a part in breaking a functional property, a cardinality or a key."""
     if not source.now["has clashes"] or not source.pages:
         return
-    found = Clashes(source.facts, source.project.rules)
+    found = Clashes(source.facts, source.project.axioms)
     facts, paths, display = found.facts, source.site.paths, Display(source.compilation)
     routes, named_under = Routes(facts), _named_subclasses(source)
 
@@ -93,19 +93,19 @@ def clashes(source: Source) -> Triples:
 
 def with_clashes(source: Source, changed: Changed) -> Iterable[str] | None:
     """Any page, if the ontology limits a property that is in use."""
-    rules = source.project.rules
-    limited = {each.predicate for each in rules.limits} | {
-        term for each in rules.keys for term in each.predicates
+    axioms = source.project.axioms
+    limited = {each.predicate for each in axioms.limits} | {
+        term for each in axioms.keys for term in each.predicates
     }
     was, source.now["has clashes"] = (
         source.now.get("has clashes"),
         bool(limited)
         and not limited.isdisjoint(
-            rules.reach(
+            axioms.reach(
                 [
                     *source.facts.predicates(),
                     *source.compilation.index.side(RDF.type, 1),
-                    *rules.premise_terms,
+                    *axioms.premise_terms,
                 ]
             )
         ),

@@ -11,7 +11,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.graph.site import Site
-from wikigraph.graph.statements import Note
+from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from wikigraph.base.git import blob_hash
 from wikigraph.base.rdf import WG, literal, text_of
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X, integer
-from wikigraph.graph.ages import file_days, page_days
 from wikigraph.graph.literals import date_literal
+from wikigraph.history.ages import file_days, page_days
 from wikigraph.read.page import Unreadable
 from wikigraph.read.tree import Stamp, Tree, trusted
 

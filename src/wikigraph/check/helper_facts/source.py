@@ -15,7 +15,7 @@ from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.facts import Facts
 from wikigraph.graph.identity import Identity
-from wikigraph.graph.statements import Note, Oddity
+from wikigraph.graph.stating.record import Note, Oddity
 from wikigraph.read.discover import folder_of, is_page_name, name_of, pattern_matcher, without_suffix
 from wikigraph.read.page import Page
 

@@ -1,0 +1,1 @@
+"""Validating pages with SHACL."""

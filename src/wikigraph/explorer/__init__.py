@@ -1,0 +1,1 @@
+"""The explorer: its scripts, its data, and the published folder."""

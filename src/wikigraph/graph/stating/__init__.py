@@ -1,0 +1,1 @@
+"""From pages to the facts that they state."""

@@ -1,0 +1,1 @@
+"""What was done to a wiki, from its logs and from git."""

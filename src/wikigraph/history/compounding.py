@@ -1,0 +1,194 @@
+"""The compounding ratio: how many pages each ingest touches, and how far that figure can be trusted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import chain, groupby
+from statistics import fmean, median
+from typing import Any
+
+from wikigraph.base.text import counted, printable, shorten
+from wikigraph.graph.compilation import Compilation
+from wikigraph.history.activities import Activity, activities_of
+from wikigraph.history.settings import history_rules
+
+_VERDICTS = ("file-mirror", "mixed", "compounding")  # The worst first.
+_MOST_LISTED = 20
+
+
+def compounding(compilation: Compilation) -> dict[str, Any]:
+    activities = activities_of(compilation, only_ingest_pages=True)
+    evidence = Counter(each.evidence or "none" for each in activities.all if each.is_ingest)
+    others = Counter(each.operation for each in activities.all if not each.is_ingest and each.operation)
+    measured = [each for each in activities.all if each.is_ingest and each.evidence]
+    routine = _routine_pages(measured)
+    counts = [len(each.pages - routine) for each in measured]
+    by_monday: dict[date, list[int]] = defaultdict(list)
+    for each, count in zip(measured, counts, strict=True):
+        by_monday[each.day - timedelta(each.day.weekday())].append(count)
+    weeks = dict(sorted(by_monday.items()))
+    fence = _outlier_fence(counts)
+    outliers = [_outlier(each, count) for each, count in zip(measured, counts, strict=True) if count > fence]
+    usual = [[count for count in week if count <= fence] for week in weeks.values()]
+    return {
+        **_summary(counts),
+        "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
+        "weekly": [_week(monday, week) for monday, week in weeks.items()],
+        "falling": len(counts) >= history_rules().enough_ingests and _is_falling(list(filter(None, usual))),
+        "recent": _recent(weeks),
+        "outliers": sorted(outliers, key=lambda each: -each["pages"])[:_MOST_LISTED],
+        "routine_pages": sorted(routine),
+        "git_check": _git_check(measured, routine),
+        "uncounted": dict(others.most_common(_MOST_LISTED)),
+        "damaged": [{"path": log, "lines": _runs(lines)} for log, lines in activities.damaged_lines.items()],
+    }
+
+
+def _summary(counts: Sequence[int]) -> dict[str, Any]:
+    return {
+        "ratio": round(fmean(counts), 4) if counts else None,
+        "median": float(median(counts)) if counts else None,
+        "ingests": len(counts),
+        "verdict": _verdict(counts),
+    }
+
+
+def _verdict(counts: Sequence[int]) -> str:
+    rules = history_rules()
+    if len(counts) < rules.enough_ingests:
+        return "unknown"
+    middle = median(counts)
+    return _VERDICTS[(middle >= rules.mirror_below) + (middle > rules.compounding_above)]
+
+
+def _routine_pages(ingests: Sequence[Activity]) -> set[str]:
+    """Such as a checklist. A wiki so small that its ingests keep returning to the same pages has none."""
+    touches = Counter(chain.from_iterable(each.pages for each in ingests))
+    least = history_rules().routine_share * len(ingests) + 1
+    routine = {page for page, count in touches.items() if count >= least}
+    return routine if len(touches) >= len(ingests) / 2 + len(routine) * 2 else set()
+
+
+def _outlier_fence(counts: Sequence[int]) -> float:
+    rules = history_rules()
+    upper_quartile = sorted(counts)[(len(counts) - 1) * 3 // 4] if counts else 0
+    return max(rules.outlier_above, rules.outlier_factor * upper_quartile)
+
+
+def _outlier(ingest: Activity, pages: int) -> dict[str, Any]:
+    subject = shorten(ingest.subject)
+    return {
+        "pages": pages,
+        "date": str(ingest.day),
+        "subject": subject,
+        "path": ingest.log,
+        "line": ingest.line,
+    }
+
+
+def _week(monday: date, counts: list[int]) -> dict[str, Any]:
+    year, number, _ = monday.isocalendar()
+    ratio = round(fmean(counts), 4)
+    return {"week": f"{year}-W{number:02}", "start": str(monday), "ingests": len(counts), "ratio": ratio}
+
+
+def _is_falling(weeks: list[list[int]]) -> bool:
+    rules = history_rules()
+    span = min(rules.recent_weeks, len(weeks) // 2)
+    if not span:
+        return False
+    recent = fmean(chain(*weeks[-span:]))
+    earlier = fmean(chain(*weeks[:-span][-rules.recent_weeks :]))
+    return earlier > 0 and recent <= rules.falling_at * earlier
+
+
+def _recent(weeks: dict[date, list[int]]) -> dict[str, Any] | None:
+    """The latest weeks with ingests, or None if those are all that there are."""
+    rules, mondays, counts = history_rules(), list(weeks), list(weeks.values())
+    if len(weeks) <= rules.recent_weeks:
+        return None
+    recent, earlier = list(chain(*counts[-rules.recent_weeks :])), list(chain(*counts[: -rules.recent_weeks]))
+    now, before = _verdict(recent), _verdict(earlier)
+    return {
+        "since": str(mondays[-rules.recent_weeks]),
+        **_summary(recent),
+        "earlier_median": float(median(earlier)),
+        "worse": before in _VERDICTS and now in _VERDICTS[: _VERDICTS.index(before)],
+    }
+
+
+def _git_check(ingests: Sequence[Activity], routine: set[str]) -> dict[str, Any] | None:
+    """What git says of the pages that entries name, or None if it can say nothing."""
+    checked = [(each.pages, each.unchanged) for each in ingests if each.unchanged is not None]
+    if not checked:
+        return None
+    changed = [len(each.pages.difference(routine, each.unchanged or ())) for each in ingests]
+    return {
+        "ingests": len(checked),
+        "named": sum(len(pages - routine) for pages, _ in checked),
+        "unchanged": sum(len(unchanged - routine) for _, unchanged in checked),
+        "median": float(median(changed)),
+        "verdict": _verdict(changed),
+    }
+
+
+def _runs(lines: Sequence[int]) -> list[list[int]]:
+    """The first and the last of each run of numbers."""
+    runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda each: each[1] - each[0]))
+    return [[run[0], run[-1]] for run in runs]
+
+
+def compounding_sentence(figures: dict[str, Any]) -> str:
+    """The figure, and whatever should keep a reader from taking it at its word."""
+    return " ".join([_headline(figures), *_doubts(figures), *filter(None, [compounding_warning(figures)])])
+
+
+def _headline(figures: dict[str, Any]) -> str:
+    if figures["ratio"] is None:
+        is_logged = figures["evidence"]["none"]
+        cause = "no ingest names its pages or shows in git" if is_logged else "no ingest is logged"
+        return f"Compounding ratio: unknown, as {cause}."
+    over = counted(figures["ingests"], "ingest")
+    verdict = "too few for a verdict" if figures["verdict"] == "unknown" else figures["verdict"]
+    return (
+        f"Compounding ratio: {figures['ratio']:.2f} pages per ingest over {over}, "
+        f"median {figures['median']:g} ({verdict})."
+    )
+
+
+def _doubts(figures: dict[str, Any]) -> Iterator[str]:
+    measured, unmeasured, check = figures["ingests"], figures["evidence"]["none"], figures["git_check"]
+    if 0 < measured < unmeasured:
+        yield f"It rests on only {measured:,} of {measured + unmeasured:,}: the rest could not be measured."
+    elif measured and unmeasured:
+        yield f"{unmeasured:,} more could not be measured."
+    if check and check["verdict"] != figures["verdict"]:
+        yield (
+            f"But git shows no change to {check['unchanged']:,} of the {check['named']:,} pages named, "
+            f"and without them the median is {check['median']:g} ({check['verdict']})."
+        )
+    plain = history_rules().plain_operations
+    unusual = {name: count for name, count in figures["uncounted"].items() if name not in plain}
+    if sum(unusual.values()) > measured + unmeasured:
+        yield uncounted_sentence(unusual, 3)
+    if damaged := figures["damaged"]:
+        place = f"{printable(damaged[0]['path'])}:{damaged[0]['lines'][0][0]}"
+        total = sum(last - first + 1 for each in damaged for first, last in each["lines"])
+        yield f"The log has {counted(total, 'damaged line')}, from {place}."
+
+
+def uncounted_sentence(operations: dict[str, int], most: int) -> str:
+    names = ", ".join(f"{name} ({count:,})" for name, count in list(operations.items())[:most])
+    return (
+        f"Not counted as ingests: {names}{' and others' * (len(operations) > most)}. "
+        "The setting `ingest_operations` counts more."
+    )
+
+
+def compounding_warning(figures: dict[str, Any]) -> str | None:
+    if (recent := figures["recent"]) and recent["worse"]:
+        return (
+            f"Warning: since {recent['since']} the median is {recent['median']:g} ({recent['verdict']}), "
+            f"down from {recent['earlier_median']:g}{', and the ratio is falling' * figures['falling']}."
+        )
+    return "Warning: the ratio is falling." if figures["falling"] else None

@@ -1,0 +1,1 @@
+"""Other people's triple stores: pushing to one, and querying it."""
