@@ -141,6 +141,39 @@ def test_validating_after_edits_equals_validating_afresh(folder, seed):
             (folder.wiki / name).unlink()
 
 
+OWNED = "ex:S sh:targetClass {} ; sh:property [ sh:path {} ; sh:minCount 1 ] .".format
+QUALIFIED = (
+    "[ sh:path wg:up ; sh:qualifiedValueShape [ sh:class {} ] ; sh:qualifiedMinCount 1 ; {} true ]".format
+)
+APART = ", ".join(QUALIFIED(kind, "sh:qualifiedValueShapesDisjoint") for kind in ("wg:Entity", "wg:Page"))
+
+
+@pytest.mark.parametrize(
+    ("shape", "ontologies"),
+    [
+        (OWNED("wg:Concept", "( rdf:type ex:owner )"), ['wg:Concept ex:owner "me" .', ""]),
+        (OWNED("wg:Concept", "ex:owner"), ['<urn:w/a> ex:owner "me" .', ""]),
+        (OWNED("ex:Team", "rdfs:label"), ["ex:red a ex:Team .", 'ex:red a ex:Team ; rdfs:label "red" .']),
+        (OWNED("ex:Team", "rdfs:label"), ["ex:red a ex:Crew . ex:Crew rdfs:subClassOf ex:Team ."]),
+        ("ex:S sh:targetClass wg:Concept ; sh:closed true ; sh:property [ sh:path wg:up ] .", [""]),
+        (f"ex:S sh:targetClass wg:Concept ; sh:property {APART} .", [""]),
+    ],
+)
+def test_shapes_that_read_the_ontology_or_their_own_parts(folder, shape, ontologies):
+    pages = {"a.md": "---\ntype: concept\nup: b\n---\n", "b.md": "---\ntype: entity\n---\n"}
+    folder.configure('base = "urn:w/"').write(pages | {"../.wiki/shapes/x.ttl": shape})
+    for ontology in ontologies:
+        compilation = folder.write({"../.wiki/ontology/x.ttl": ontology}).compile()
+        shapes = to_graph(compilation.project.shapes.triples)
+        _, whole, _ = pyshacl.validate(Wiki(folder.wiki).to_rdflib(), shacl_graph=shapes)
+        assert results(to_graph(Validation(compilation).report())) == results(whole)
+        alone, every = (
+            Check(folder.compile(), today=TODAY, kinds=["shape"], pages=chosen).hits
+            for chosen in (["a.md"], None)
+        )
+        assert alone == [hit for hit in every if hit.path == "a.md"]
+
+
 @pytest.fixture
 def validated(monkeypatch):
     """The names of the pages that pySHACL is asked about."""

@@ -106,6 +106,7 @@ def test_no_command_starts_one_and_some_never_use_one(wiki, tmp_path):
     wiki.run("daemon", "status", exits=(1,))
     started(wiki)
     outcome(wiki, *CHECK, "--no-cache")
+    outcome(wiki, *CHECK, "--baseline", "/dev/stdin")
     (other := wiki.root / "other").mkdir()
     (other / "only.md").write_text("")
     assert "1 page" in "".join(outcome(wiki, "check", "--wiki", other)[1:])

@@ -240,3 +240,11 @@ def test_unsaved_text_stands_in_for_a_file_until_it_is_dropped(folder):
     assert dead(unsaved={str(folder.wiki / "b.md"): b"[[c]]"}, only=[str(folder.wiki / "b.md")]) == ["b.md"]
     assert dead(unsaved={str(folder.wiki / "b.md"): None}) == ["a.md"]
     assert dead() == []
+
+
+def test_a_neighbouring_wiki_that_arrives_is_seen(folder):
+    folder.configure('[wikis.ops]\nbase = "urn:ops/"\npath = "ops"')
+    live = Workspace(folder.write({"a.md": "---\ncross_wiki_link: ops:Nope\n---\n"}).wiki)
+    before = findings(live.compile(Collected()))
+    folder.write({"../ops/x.md": ""})
+    assert findings(live.compile(Collected())) == findings(folder.compile()) != before

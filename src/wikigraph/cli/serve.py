@@ -42,6 +42,7 @@ def serve(
             feedback.notice("There is no login: anyone who can reach this address can read the whole wiki.")
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
-        pages = counted(len(wiki.now().compilation.site.listing.pages), "page")
+        with wiki.now() as snapshot:
+            pages = counted(len(snapshot.compilation.site.listing.pages), "page")
         say(f"Serving {pages} at {url} with SPARQL at {url}sparql (Ctrl-C stops it).")
         server.run(app, listener)

@@ -107,6 +107,8 @@ def forward(arguments: list[str]) -> int | None:
     options = {each.partition("=")[0] for each in arguments}
     if not arguments or arguments[0] not in _SERVED or not options.isdisjoint(_LOCAL_OPTIONS):
         return None
+    if any(each.rpartition("=")[2].startswith(("/dev/", "/proc/")) for each in arguments):
+        return None  # As `<(...)` gives. It means something else in another process.
     try:
         addresses, here = _addresses(arguments), os.getcwd()
     except OSError:

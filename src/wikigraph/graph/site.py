@@ -375,7 +375,7 @@ class Site:
             self._others[name] = None
             folder = project.root / os.path.expanduser(other.path or "")
             # A submodule that was never fetched is an empty folder.
-            if other.path and folder.is_dir() and any(folder.iterdir()):
+            if other.path and project.view.entries(folder):
                 self._others[name] = Site(project.neighbour(folder, base))
             elif not base:
                 raise project.error(

@@ -35,6 +35,10 @@ from wikigraph.read.tree import Tree, View
 T = TypeVar("T")
 
 
+def imports_notice(kind: str) -> str:
+    return f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/."
+
+
 class Project:
     """Policy is read on first use and then kept. Once it `has_changed`, it takes a new Project."""
 
@@ -149,13 +153,13 @@ class Project:
         document = Document()
         for file in self.files(kind).values():
             document.parse(self.view.text(file), file, kind[0], self.cache)
-        if document.pairs(OWL.imports):
-            self.stand(f"owl:imports is not followed. Copy what you need into {POLICY_FOLDER}/{kind}/.")
         return document
 
     @cached_property
     def ontology(self) -> Document:
         ontology = self._document(layers.ONTOLOGY)
+        if ontology.pairs(OWL.imports):
+            self.stand(imports_notice(layers.ONTOLOGY))
         add_mapping(ontology, self.config, self.config_file)
         return ontology
 

@@ -27,7 +27,7 @@ from wikigraph.retrieval.search import search
 from wikigraph.retrieval.search_index import SearchIndex
 from wikigraph.server import sparql_box
 from wikigraph.server.guard import Guard
-from wikigraph.server.live import LiveWiki, Snapshot
+from wikigraph.server.live import Hold, LiveWiki, Unavailable
 from wikigraph.server.protocol import MOST_REQUEST_BYTES, Asked, read_body, read_request
 from wikigraph.server.table_view import page_table
 
@@ -56,33 +56,34 @@ class _Handlers:
         return Response(result, media_type=asked.media_type, headers={"Vary": "Accept"})
 
     def _answer(self, asked: Asked) -> bytes:
-        snapshot = self._now()
-        base = snapshot.compilation.project.base
+        hold = self._wiki.from_now()
+        with hold() as snapshot:
+            base = snapshot.compilation.project.base
         if asked.named_graphs or set(asked.default_graphs) - {base}:
             raise HTTPException(400, f"This endpoint has just a default graph, <{base}>. Name no other.")
-        return self._run(snapshot, asked.query, asked.media_type, with_history=False)
+        return self._run(hold, asked.query, asked.media_type, with_history=False)
 
     async def box(self, request: Request) -> Response:
         asked = await _read_json(request, sparql_box.Typed)
         return _json(await anyio.to_thread.run_sync(self._answer_box, asked, limiter=self._slots))
 
     def _answer_box(self, asked: sparql_box.Typed) -> bytes:
-        snapshot = self._now()
-        run = partial(self._run, snapshot, with_history=True)
-        return sparql_box.answer(snapshot.compilation, snapshot.lock, snapshot.today, asked, run)
+        hold = self._wiki.from_now()
+        return sparql_box.answer(hold, asked, partial(self._run, hold, with_history=True))
 
-    def _run(self, snapshot: Snapshot, query: str, media_type: str, *, with_history: bool) -> bytes:
-        with snapshot.lock:
+    def _run(self, hold: Hold, query: str, media_type: str, *, with_history: bool) -> bytes:
+        with hold() as snapshot:
             prefixes = snapshot.compilation.project.prefixes
             replica = snapshot.compilation.follower(Stores).replica(query, with_history=with_history)
         return replica.run(Job(query, prefixes, self._seconds, MOST_RESULT_BYTES, media_type, media_type))
 
     def revision(self, request: Request) -> Response:
-        return PlainTextResponse(self._now().revision)
+        with self._wiki.now() as snapshot:
+            return PlainTextResponse(snapshot.revision)
 
     def data(self, request: Request) -> Response:
-        snapshot = self._now()
-        return _json(snapshot.data(), {"X-Revision": snapshot.revision})
+        with self._wiki.now() as snapshot:
+            return _json(snapshot.data, {"X-Revision": snapshot.revision})
 
     def queries(self, request: Request) -> Response:
         return self._read(lambda compilation: sparql_box.named_queries(compilation.project))
@@ -114,15 +115,8 @@ class _Handlers:
         return Response(self._files[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
     def _read(self, answer: Callable[[Compilation], bytes]) -> Response:
-        snapshot = self._now()
-        with snapshot.lock:
+        with self._wiki.now() as snapshot:
             return _json(answer(snapshot.compilation))
-
-    def _now(self) -> Snapshot:
-        try:
-            return self._wiki.now()
-        except (WikigraphError, OSError) as error:
-            raise HTTPException(503, f"The wiki cannot be read just now. {error}") from error
 
 
 async def _read_json(request: Request, kind: type[T]) -> T:
@@ -138,6 +132,7 @@ def _json(data: bytes, headers: dict[str, str] | None = None) -> Response:
 
 def _explain(request: Request, error: Exception) -> Response:
     status = _STATUSES[error.fault] if isinstance(error, QueryFault) else 400
+    status = 503 if isinstance(error, Unavailable) else status
     return PlainTextResponse(f"{error}\n".encode(errors="replace"), status)
 
 
@@ -171,7 +166,7 @@ def application(wiki: LiveWiki, seconds: float, names: Collection[str], *, on_lo
             Route("/{name:path}", handlers.file),
         ],
         middleware=[Middleware(Guard, names=names, on_loopback=on_loopback)],
-        exception_handlers={WikigraphError: _explain, ClientDisconnect: _explain},
+        exception_handlers=dict.fromkeys((WikigraphError, Unavailable, ClientDisconnect), _explain),
     )
 
 

@@ -3,10 +3,13 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
+from functools import cached_property, partial
 
 from wikigraph.base.cache import digest
+from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
 from wikigraph.base.git import git, repository_of
 from wikigraph.check.run import Check
@@ -16,17 +19,20 @@ from wikigraph.graph.workspace import Workspace
 
 
 class Snapshot:
-    """The wiki as of one look, or later. Hold `lock` to use the compilation."""
+    def __init__(self, compilation: Compilation, today: date, revision: str) -> None:
+        self.compilation, self.today, self.revision = compilation, today, revision
 
-    def __init__(self, compilation: Compilation, lock: threading.Lock, today: date, revision: str) -> None:
-        self.compilation, self.lock, self.today, self.revision = compilation, lock, today, revision
-        self._data: bytes | None = None
-
+    @cached_property
     def data(self) -> bytes:
-        with self.lock:
-            if self._data is None:
-                self._data = explorer_data(Check(self.compilation, today=self.today), self.today)
-        return self._data
+        return explorer_data(Check(self.compilation, today=self.today), self.today)
+
+
+# Gives the wiki to one thread at a time. What it gave must not be used afterwards.
+Hold = Callable[[], AbstractContextManager[Snapshot]]
+
+
+class Unavailable(Exception):
+    """The wiki cannot be compiled just now."""
 
 
 class LiveWiki:
@@ -37,20 +43,29 @@ class LiveWiki:
         self._looked_at = time.monotonic()
         self._snapshot = self._look()
 
-    def now(self) -> Snapshot:
-        """Has every edit made before the call. Calls that wait together share one look at the files."""
-        asked_at = time.monotonic()
+    def from_now(self) -> Hold:
+        """With every edit made before this call. Requests that wait together share one look at the files."""
+        return partial(self._held, time.monotonic())
+
+    def now(self) -> AbstractContextManager[Snapshot]:
+        return self._held(time.monotonic())
+
+    @contextmanager
+    def _held(self, asked_at: float) -> Iterator[Snapshot]:
         with self._lock:
             if self._looked_at <= asked_at:
-                started = time.monotonic()
-                latest = self._look()
+                started, self._looked_at = time.monotonic(), 0  # A look that fails spoils the last one too.
+                try:
+                    latest = self._look()
+                except (WikigraphError, OSError) as error:
+                    raise Unavailable(f"The wiki cannot be read just now. {error}") from error
                 if latest.revision != self._snapshot.revision:
                     self._snapshot = latest
                 self._looked_at = started
-            return self._snapshot
+            yield self._snapshot
 
     def _look(self) -> Snapshot:
         compilation, today = self._workspace.compile(self._feedback), self._today()
         wiki = compilation.project.wiki
         commit = git(wiki, "rev-parse", "HEAD") if repository_of(wiki) else None
-        return Snapshot(compilation, self._lock, today, digest(self._run, compilation.version, commit, today))
+        return Snapshot(compilation, today, digest(self._run, compilation.version, commit, today))

@@ -4,10 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from datetime import date
 from itertools import islice
 from pathlib import Path
-from threading import Lock
 
 import msgspec
 import pyoxigraph as ox
@@ -17,7 +15,6 @@ from wikigraph.base.feedback import Collected, Feedback
 from wikigraph.base.rdf import Term, is_iri
 from wikigraph.base.turtle import term_of
 from wikigraph.explorer.data import node_key
-from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
@@ -25,6 +22,7 @@ from wikigraph.query.answer import answer_of
 from wikigraph.query.prepare import bind_query, find_query
 from wikigraph.query.replica import QueryFault
 from wikigraph.query.typos import notice_typos
+from wikigraph.server.live import Hold
 from wikigraph.server.protocol import gives_graph
 
 _MOST_ROWS = 1000
@@ -51,10 +49,10 @@ def named_queries(project: Project) -> bytes:
     return msgspec.json.encode([{"name": name} | described(file) for name, file in files])
 
 
-def answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run: _Run) -> bytes:
-    """`lock` guards the compilation. Each cell is its text, then the key of the node that it may be."""
+def answer(hold: Hold, typed: Typed, run: _Run) -> bytes:
+    """Each cell is its text, then the key of the node that it may be."""
     try:
-        return _answer(compilation, lock, today, typed, run)
+        return _answer(hold, typed, run)
     except WikigraphError as error:  # The text came from the box, and from no file named `query`.
         error.args = (
             re.sub(r"\Aquery:(?:(\d+):)? ", lambda at: f"Line {at[1]}: " if at[1] else "", str(error)),
@@ -62,29 +60,28 @@ def answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run:
         raise
 
 
-def _answer(compilation: Compilation, lock: Lock, today: date, typed: Typed, run: _Run) -> bytes:
-    site, project = compilation.site, compilation.project
+def _answer(hold: Hold, typed: Typed, run: _Run) -> bytes:
     if not typed.query.strip():
         raise WikigraphError("Type a query, or choose a named one.")
-    with lock:
-        query = find_query(project, typed.query, files=False)
+    with hold() as snapshot:
+        query = find_query(snapshot.compilation.project, typed.query, files=False)
     for name, value in (query.parameters | typed.parameters).items():
         if value is None:
             raise WikigraphError(f"Fill in '{name}', and run the query again.")
     heard, read = Collected(), _triples if gives_graph(query.text) else _solutions
     try:
-        with lock, telling(project, heard):
-            text = bind_query(project, query, typed.parameters, lambda: compilation, today)
+        with hold() as snapshot, telling(snapshot.compilation.project, heard) as project:
+            text = bind_query(project, query, typed.parameters, lambda: snapshot.compilation, snapshot.today)
         columns, rows = read(text, run)
     except WikigraphError as error:
         # Binding moves the text about, so a fault in the SPARQL is looked for in what was typed.
         if error.fault == "refused" if isinstance(error, QueryFault) else error.__cause__:
             read(query.text, run)
         raise
-    with lock:
-        display = Display(compilation)
+    with hold() as snapshot:
+        display, site = Display(snapshot.compilation), snapshot.compilation.site
         cells = [[cell(display, site.paths, term) for term in row] for row in rows[:_MOST_ROWS]]
-    with telling(copy(project), heard) as own:  # This runs queries, so it must not hold the lock.
+    with telling(copy(project), heard) as own:  # This runs queries, so it must not hold the wiki.
         notice_typos(own, text, lambda asked: answer_of(_results(asked, run)))
     return msgspec.json.encode(
         {"columns": columns, "rows": cells, "more": len(rows) > _MOST_ROWS, "notes": heard.notices}

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from wikigraph.base.cache import digest
-from wikigraph.base.rdf import RDF, SH, WG, XSD, Term, Triple, is_iri, literal
+from wikigraph.base.rdf import OWL, RDF, SH, WG, XSD, Term, Triple, is_iri, literal
 from wikigraph.base.turtle import Document
 from wikigraph.check.finding import Hit
 from wikigraph.check.rules import Rule
 from wikigraph.check.shapes.findings import ShapeFindings
 from wikigraph.graph.compilation import Compilation, Delta
-from wikigraph.policy.layers import is_built_in
-from wikigraph.policy.project import Project
+from wikigraph.policy.layers import SHAPES, is_built_in
+from wikigraph.policy.project import Project, imports_notice
 from wikigraph.policy.shapes import active_shapes, target_classes
 
 _REPORT = "_:report"
@@ -22,6 +22,7 @@ _UNBOUNDED = (
     *(SH.inversePath, SH.zeroOrMorePath, SH.oneOrMorePath),
 )
 _INNER = (SH.node, SH.property, SH["not"], SH.qualifiedValueShape, SH["and"], SH["or"], SH.xone)
+_OTHER_TARGETS = (SH.targetObjectsOf, SH.targetNode, SH.target)
 _DEEPEST = 12
 
 
@@ -32,15 +33,26 @@ class Validation:
         _vet(self._project)
         # A property shape within another reports on the value, and not on the node that was asked about.
         is_nested = any(shapes.value(shape, SH.path) for shape, _ in shapes.pairs(SH.property))
-        self._is_by_node = not (is_nested or shapes.pairs(SH.targetObjectsOf) or shapes.pairs(SH.targetNode))
+        self._classes = {kind for shape in active_shapes(shapes) for kind in target_classes(shapes, shape)}
+        self._is_by_node = not (
+            is_nested or any(map(shapes.pairs, _OTHER_TARGETS)) or self._aims_at_ontology()
+        )
         depth = max((_depth(shapes, shape, 0) for shape in active_shapes(shapes)), default=0)
         is_local = self._is_by_node and depth < _DEEPEST and not any(map(shapes.pairs, _UNBOUNDED))
         self._depth = depth if is_local else None
         self._named = {value for _, _, value in shapes.triples if is_iri(value)} | {RDF.type}
-        self._classes = {kind for shape in active_shapes(shapes) for kind in target_classes(shapes, shape)}
         self._results: _Results = {}
         self._hits: dict[Term, list[Hit]] = {}
         self._stale: set[Term] | None = None  # None is all.
+
+    def _aims_at_ontology(self) -> bool:
+        """Whether a shape targets a term, or a thing that the ontology describes."""
+        ontology, above = self._compilation.ontology, self._project.axioms.superclasses
+        keys = {key for _, key in self._shapes.pairs(SH.targetSubjectsOf)}
+        kinds = {value for _, predicate, value in ontology if predicate == RDF.type}
+        return any(predicate in keys for _, predicate, _ in ontology) or any(
+            not self._classes.isdisjoint([kind, *above.get(kind, ())]) for kind in kinds
+        )
 
     def follow(self, delta: Delta) -> None:
         site = self._compilation.site
@@ -109,7 +121,7 @@ class Validation:
         project = self._project
         if not project.cache.enabled:
             return self._validate(nodes)
-        version = digest(list(self._shapes.triples), project.axioms.superclasses, project.prefixes)
+        version = digest(list(self._shapes.triples), list(project.ontology.triples), project.prefixes)
         known = project.cache.read("validation", version, dict[str, list[Triple]]) or {}
         keys = {node: self._key_of(node) for node in nodes}
         if new := {node for node, key in keys.items() if key not in known}:
@@ -150,6 +162,8 @@ class Validation:
 
     def hits(self, rules: dict[str, Rule], pages: Collection[str] | None) -> list[Hit]:
         """Complete for `pages`."""
+        if self._shapes.pairs(OWL.imports):
+            self._project.feedback.notice(imports_notice(SHAPES))
         self._bring_up_to_date(pages)
         if unworded := self._results.keys() - self._hits.keys() - (self._stale or set()):
             findings = ShapeFindings(self._compilation, rules)

@@ -63,6 +63,7 @@ class _FactStore(Memory):
         self._facts, self._index = compilation.facts, compilation.index
         self._node, self._term = cache(to_node), cache(from_node)
         self._schema = compilation.project.derived(_ontology_graph), to_graph(compilation.declarations)
+        self._in_schema = {subject for subject, _, _ in (*compilation.ontology, *compilation.declarations)}
         self._is_added_to = False
 
     def triples(self, triple_pattern: Any, context: Any = None) -> Any:
@@ -76,7 +77,7 @@ class _FactStore(Memory):
                 pairs = self._facts.pairs(predicate)
             for subject, value in pairs:
                 yield (self._node(subject), self._node(predicate), self._node(value)), iter(())
-        if s is None or s not in self._index.side(WG.path, 0):
+        if s is None or s in self._in_schema:
             yield from ((each, iter(())) for graph in self._schema for each in graph.triples(triple_pattern))
         if self._is_added_to:
             yield from super().triples(triple_pattern, context)
@@ -107,8 +108,12 @@ def _aimed_at(compilation: Compilation, nodes: list[Term]) -> Iterator[Triple]:
     shapes, holds, objects = compilation.project.shapes, compilation.facts.holds, compilation.index.objects
     uses, active = Counter(value for _, _, value in shapes.triples), active_shapes(shapes)
     # pySHACL sets up a shape's property shapes anew for each node, but one with targets only once.
+    # Only where no shape looks at its own parts, or at their siblings.
+    are_apart = not (shapes.pairs(SH.closed) or shapes.pairs(SH.qualifiedValueShapesDisjoint))
     parts = {
-        (shape, part) for shape, part in shapes.pairs(SH.property) if not uses[shape] and uses[part] == 1
+        (shape, part)
+        for shape, part in shapes.pairs(SH.property)
+        if are_apart and not uses[shape] and uses[part] == 1
     }
     for s, p, o in shapes.triples:
         is_target = p in (SH.targetClass, SH.targetSubjectsOf) or (p, o) in _OWN_TARGET
