@@ -170,8 +170,8 @@ def test_it_leaves_when_wikigraph_is_upgraded(wiki, tmp_path, monkeypatch):
 
 
 def test_watch_reports_again_after_each_change(folder):
-    folder.configure("").write({"a.md": "[[b]]", "b.md": "[[a]]"})
-    command = ["wikigraph", "check", "--watch", "--select", "dead-link"]
+    folder.configure("").write({"0.md": " ".join(f"[[old {n}]]" for n in range(60)), "a.md": "[[0]]"})
+    command = ["wikigraph", "check", "--watch"]
     with subprocess.Popen(
         command, cwd=folder.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as watch:

@@ -404,3 +404,9 @@ def test_epoch_dates_count_in_any_wiki(folder):
         'a.md dcterms:created "2024-01-05"^^date',
         'a.md dcterms:modified "2025-01-05"^^date',
     } <= folder.facts()
+
+
+def test_pages_beside_a_site_are_named_as_such(folder):
+    folder.write({"mkdocs.yml": "site_name: x", "docs/index.md": "", "README.md": "", "src/notes.md": ""})
+    assert "2 pages here are no part of the MkDocs site" in folder.run("check", "wiki").stderr
+    assert "no part" not in folder.run("check", "wiki/docs").stderr

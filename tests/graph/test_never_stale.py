@@ -13,6 +13,8 @@ from wikigraph.base.feedback import Collected
 from wikigraph.check.run import Check
 from wikigraph.graph.workspace import Workspace
 from wikigraph.insight.metrics import metrics
+from wikigraph.insight.show import describe_page
+from wikigraph.query.listing import Listing, list_pages
 from wikigraph.query.run import run_limited, run_query
 from wikigraph.retrieval.context import context_for
 from wikigraph.retrieval.search_index import SearchIndex
@@ -180,6 +182,8 @@ QUESTIONS = {
     "report": lambda graph, page: Check(graph, today=TODAY).validation,
     "queries": lambda graph, page: [run_query(graph, each, {}, TODAY).rows for each in QUERIES],
     "backlinks": lambda graph, page: run_query(graph, "backlinks", {"page": page}, TODAY).rows,
+    "list": lambda graph, page: list_pages(graph, Listing(columns=("links", "type", "tags", *EDGES))).rows,
+    "show": lambda graph, page: describe_page(graph, page),
     "metrics": lambda graph, page: metrics(graph, TODAY),
     "context": lambda graph, page: context_for(SearchIndex.of(graph), "barn owl notes"),
 }

@@ -32,6 +32,7 @@ class Report(msgspec.Struct, frozen=True):
     pages: int
     baselined: int = 0
     compounding: dict[str, Any] | None = None
+    earlier: frozenset[object] = frozenset()  # In a watch, the identities of the last check's findings.
     since: str | None = None  # The revision whose findings are left out.
 
     def counts(self) -> dict[str, int]:

@@ -110,7 +110,8 @@ def check(watch: bool, **options: Any) -> int:
         raise click.UsageError("--watch follows the files alone. Leave out --since, or use a baseline.")
     from wikigraph.cli.watch import keep_running
 
-    return keep_running(options["location"], lambda: _run(KINDS, **options))
+    seen: set[object] = set()
+    return keep_running(options["location"], lambda: _run(KINDS, seen=seen, **options))
 
 
 def _run(
@@ -131,6 +132,7 @@ def _run(
     today: date,
     allow_service: bool,
     report_file: Path | None = None,
+    seen: set[object] | None = None,
 ) -> int:
     named, change = locate_targets(location, targets), None
     if since is not None:
@@ -173,6 +175,10 @@ def _run(
     report = reports.Report(
         site, hits, run.rules, len(site.listing.pages if pages is None else pages), baselined, since=since
     )
+    if seen is not None:
+        report = msgspec.structs.replace(report, earlier=frozenset(seen))
+        seen.clear()
+        seen.update(hit.identity for hit in hits)
     if "lint" in kinds and pages is None and not change:
         report = msgspec.structs.replace(report, compounding=compounding(run.compilation))
     if save_report:
@@ -191,7 +197,13 @@ def _run(
 
 
 def _name_wiki_below(site: Site) -> None:
-    if (below := wiki_below(site.listing)) and (folder := site.project.wiki / below[0]) != site.flavor.home:
+    shown, is_configured = site.flavor.shown_folder, site.project.view.kind(site.project.config_file)
+    if not is_configured and (beside := sum(not path.startswith(shown) for path in site.listing.pages)) > 1:
+        command = shlex.join(["wikigraph", "check", from_here(site.project.wiki / shown)])
+        site.project.feedback.notice(
+            f"{beside:,} pages here are no part of the {site.flavor.tool} site. `{command}` leaves them out."
+        )
+    elif (below := wiki_below(site.listing)) and (folder := site.project.wiki / below[0]) != site.flavor.home:
         command = shlex.join(["wikigraph", "check", from_here(folder)])
         site.project.feedback.notice(
             f"Most pages are kept with {below[1]}. `{command}` reads them as it does."

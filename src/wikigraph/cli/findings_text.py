@@ -30,8 +30,11 @@ def as_text(report: Report, *, with_info: bool, is_whole: bool) -> Iterator[str]
 
     wanted = [hit for hit in report.hits if with_info or hit.severity != "info" or hit.is_always_shown]
     folded = [hit for _, hits in groupby(wanted, lambda hit: hit.path) for hit in _fold_sections(list(hits))]
+    folded.sort(key=lambda hit: hit.identity in report.earlier)  # So that what is new is never left out.
     groups = _by_target(folded, {rule.name for rule in report.rules if rule.is_grouped})
-    shown, left_out = (groups, Counter[str]()) if is_whole or len(groups) <= _LONG_REPORT else _worst(groups)
+    is_short = is_whole or len(groups) <= _LONG_REPORT
+    shown, left_out = (groups, Counter[str]()) if is_short else _worst(groups, report.earlier)
+    shown.sort(key=lambda group: in_order(group[0]))
     for _, on_page in groupby(shown, lambda group: group[0].path):
         for hit, others in on_page:
             label = click.style(
@@ -58,16 +61,19 @@ def _by_target(hits: Sequence[Hit], rules: set[str]) -> list[_Group]:
     return list(groups.values())
 
 
-def _worst(groups: list[_Group]) -> tuple[list[_Group], Counter[str]]:
-    """Of each rule the gravest, then those on the most pages. Also counts the findings left out."""
+def _worst(groups: list[_Group], earlier: frozenset[object]) -> tuple[list[_Group], Counter[str]]:
+    """Of each rule the new, the gravest, then those on the most pages. Also counts the findings left out."""
     by_rule: dict[str, list[_Group]] = defaultdict(list)
-    for group in sorted(groups, key=lambda each: (SEVERITIES.index(each[0].severity), -len(each[1]))):
+    for group in sorted(
+        groups,
+        key=lambda each: (each[0].identity in earlier, SEVERITIES.index(each[0].severity), -len(each[1])),
+    ):
         by_rule[group[0].rule].append(group)
     shown = [group for each in by_rule.values() for group in each[:_MOST_OF_A_RULE]]
     left = {
         rule: sum(1 + len(others) for _, others in each[_MOST_OF_A_RULE:]) for rule, each in by_rule.items()
     }
-    return sorted(shown, key=lambda group: in_order(group[0])), +Counter(left)
+    return shown, +Counter(left)
 
 
 def _fold_sections(hits: Sequence[Hit]) -> list[Hit]:

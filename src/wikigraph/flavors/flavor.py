@@ -108,6 +108,7 @@ class Flavor:
         self.excluded: list[str] = []  # As gitignore patterns, the files that are no pages.
         self.file_folders: list[Path] = []  # Outside the wiki, those whose files links may name.
         self.page_folder: str | None = None  # Where a new page must go.
+        self.shown_folder = ""  # The part of the wiki that the tool shows, if that is not all.
         self.has_navigation = False  # Whether its owner keeps a menu of the pages.
         self.lists_every_page = False  # Which will do for a wiki with no index.
 

@@ -46,7 +46,7 @@ class MkDocs(Flavor):
         settings = _settings(place, home)
         docs = _docs_folder(home, settings)
         self._prefix = place.prefix_of(docs) or ""
-        self.page_folder = self._prefix or None
+        self.page_folder, self.shown_folder = self._prefix or None, self._prefix
         # From the site's root to the wiki's, if the wiki is only a part of it.
         self._lead = relative_path(place.wiki, docs) + "/" if docs in place.wiki.parents else ""
         self._plugins = {

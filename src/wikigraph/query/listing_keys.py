@@ -84,7 +84,9 @@ class ListedKeys:
             if folded not in map(fold_key, self._written):
                 raise WikigraphError(f"No page has the key '{name}'.{self._key_hint(name)}")
             found = [FIELD[snake(name)]]
-        pairs = [pair for term in found for pair in self._facts.pairs(term) if pair[0] in paths]
+        stated, inferred = self._facts.stated, self._facts.inferred
+        every = (pair for term in found for pair in (*stated.get(term, ()), *sorted(inferred.get(term, ()))))
+        pairs = [pair for pair in every if pair[0] in paths]
         return ListedKey(name, tuple(dict.fromkeys(found)), pairs)
 
     def _key_hint(self, name: str) -> str:

@@ -110,7 +110,7 @@ class Restating:
         self._restated = list(before.symmetric_difference(own))
         for triple in self._restated:
             self._touch(triple)
-        for s, p, o in before - own.keys():
+        for s, p, o in before:  # All of them, so that a page's facts come back in the order of its lines.
             del stated[p][s, o]
         for (s, p, o), line in own.items():
             stated[p][s, o] = line
