@@ -58,8 +58,9 @@ class Check:
         if not self._is_lenient:
             return self.every_hit
         pages = None if self._reported is None else set(self._reported)
-        hits = [hit for hit in self.every_hit if pages is None or hit.path in pages]
-        return sorted(tolerated(hits, self.habits(), pages), key=in_order)
+        return sorted(
+            tolerated(self.compilation, self.every_hit, self.rules, self.habits(), pages), key=in_order
+        )
 
     @property
     def baselined(self) -> int:
