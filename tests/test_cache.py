@@ -219,7 +219,8 @@ def test_a_file_that_goes_and_comes_back_elsewhere(folder):
 
 
 def test_a_failure_of_git_is_not_remembered(folder):
-    folder.commit({"a.md": ""}, day="2020-01-01").git("config", "log.date", "nonsense")
+    folder.commit({"a.md": "---\ncreated: 2026-06-01\n---\n"}, day="2020-01-01")
+    folder.git("config", "log.date", "nonsense")
     assert "no git history" in folder.run("lint").stderr
     folder.git("config", "--unset", "log.date")
     assert folder.findings("stale-page") == ["stale-page a.md:1"]

@@ -40,7 +40,7 @@ def page_days(compilation: Compilation, today: date) -> dict[Term, date]:
     repository = Repository.around(project.wiki, project)
     committed = repository.last_changes(today) if repository else {}
     created = _stated_days(compilation, DCTERMS.created)
-    if not repository:
+    if not repository and any(site.iris[path] in created for path in undated):
         project.feedback.notice(_NO_GIT)
     for path in undated:
         name = repository.path_of(site.listing.pages[path]) if repository else ""
