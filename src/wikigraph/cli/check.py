@@ -185,6 +185,7 @@ def _run(
         output_format,
         with_info=show_info or bool(select) or fail_on == "info",
         is_whole=bool(select) or pages is not None,
+        has_log=bool(compilation.logs),
     )
     failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     return int(any(hit.severity in failing for hit in hits))
@@ -198,7 +199,9 @@ def _name_wiki_below(site: Site) -> None:
         )
 
 
-def _print(report: reports.Report, output_format: str, *, with_info: bool, is_whole: bool) -> None:
+def _print(
+    report: reports.Report, output_format: str, *, with_info: bool, is_whole: bool, has_log: bool
+) -> None:
     if output_format in ("json", "sarif"):
         print_json(reports.as_json(report) if output_format == "json" else reports.as_sarif(report))
     elif output_format == "text":
@@ -210,7 +213,7 @@ def _print(report: reports.Report, output_format: str, *, with_info: bool, is_wh
         report.sentence(from_here(report.site.project.wiki))
         + (" --show-info lists the info findings." if hidden else "")
     )
-    if report.compounding:
+    if report.compounding and has_log:
         say(compounding_sentence(report.compounding))
 
 
