@@ -94,7 +94,7 @@ def test_a_line_with_no_key_is_kept_apart():
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ("---\ntags: a\nTags: b\n---\n", 3),
+        ("---\ntags: a\ntags: b\n---\n", 3),
         ("---\ntags: a\n---\n\n---\nmore: b\n---\n", 5),
         ("# Title\n\n---\ntags: a\nmore: b\n---\n", 3),
         ("---\ntags: a\nmore: b\n\n# Title\n", 1),

@@ -63,7 +63,7 @@ def test_a_layout_of_its_own_is_one_finding_until_there_is_a_config(folder):
     assert tally(folder.configure(""), "decision-shape") == {"error": 15}
 
 
-@pytest.mark.parametrize(("own", "good"), [(2, 0), (1, 5), (3, 4)])
+@pytest.mark.parametrize(("own", "good"), [(2, 1), (1, 5), (3, 4)])
 def test_stray_pages_are_no_layout(folder, own, good):
     folder.write(decisions(own, "Why") | decisions(good, *OURS, name="good"))
     assert tally(folder, "decision-shape") == {"error": 5 * own}
@@ -135,7 +135,7 @@ def test_red_links_are_info_where_they_are_a_habit_but_slips_and_files_are_not(f
 
 
 def test_a_vault_with_no_index_invites_red_links(folder):
-    folder.write({f"p{number}.md": f"[[wish {number}]]" * (number < 5) for number in range(60)})
+    folder.write({f"p{number}.md": f"[[wish {number}]]" * (number < 5) for number in range(120)})
     assert tally(folder, "dead-link") == {"warning": 5}
     assert tally(folder.write({".obsidian/app.json": "{}"}), "dead-link") == {"info": 5}
     assert tally(folder.write({"index.md": ""}), "dead-link") == {"warning": 5}
@@ -155,7 +155,7 @@ def test_ignore_links_names_the_targets_that_may_stay_missing(folder):
 
 def test_a_long_text_report_shows_the_worst_and_how_to_see_the_rest(folder):
     folder.write({"a.md": "".join(f"[x]({number}.md)\n" for number in range(60)), "b.md": "[[a]] [x](59.md)"})
-    text = text_report(folder)
+    text = text_report(folder.configure(""))
     assert text.count("[dead-link]") == 10 and "'59.md'" in text
     assert "50 more findings. `--select dead-link`" in text
     assert text_report(folder, is_whole=True).count("[dead-link]") == 60

@@ -19,7 +19,7 @@ from wikigraph.retrieval.search_index import SearchIndex
 
 SEEDS = range(int(os.environ.get("WIKIGRAPH_FUZZ_SEEDS", 1)))
 STEPS = 25
-NAMES = ["owl", "owls", "barn owl", "Wren", "finch", "rook", "jay", "README", "birds.owl", "birds"]
+NAMES = ["owl", "owls", "barn owl", "Wren", "finch", "rook", "jay", "README", "birds.owl", "birds", "adr-1"]
 FOLDERS = ["", "", "", "x/", "x/y/", "sources/", "pages/"]
 FILES = ["pic.png", "x/pic.png", "../raw/paper.pdf", "../raw/notes.txt", "../README.md", "x/y/.keep"]
 EDGES = [
@@ -61,8 +61,9 @@ POLICIES = {
         "ex:S sh:targetClass wg:Page ; sh:property [ sh:path [ sh:inversePath wg:up ] ; sh:maxCount 0 ] .",
     ],
     "../.wiki/queries/lint/mine.rq": ["SELECT ?page { ?page wg:up/wg:up ?top }"],
-    "../.gitignore": ["jay.md", "x/"],
-    ".obsidian/app.json": ['{"userIgnoreFilters": ["x/"]}', "{}"],
+    "../.gitignore": ["jay.md", "x/", "*.png"],
+    "x/.gitignore": ["owl.md", "!jay.md"],
+    ".obsidian/app.json": ['{"userIgnoreFilters": ["x/"]}', '{"attachmentFolderPath": "x"}'],
     "plan.canvas": ['{"nodes": [{"type": "file", "file": "rook.md"}]}', "{}"],
 }
 QUERIES = [
@@ -86,6 +87,14 @@ def random_page(rng):
             "[[{}#^b]]",
             "[it](<{}.md>)",
             "[it](<../{}.md>)",
+        ]
+        forms += [
+            "[[en/{}]]",
+            "[[z/{}]]",
+            "[[Source: {}]]",
+            "[[ADR-1]]",
+            "[[{}]] (planned)",
+            "[it](/z/a.png)",
         ]
         return rng.choice([*forms, "![[pic.png]]", "[[raw/paper.pdf]]", "[a][nowhere]"]).format(name())
 

@@ -1,20 +1,23 @@
 """What a wiki does so often that it must be meant. Until it has a config, that is no fault."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from wikigraph.base.rdf import text_of
+from wikigraph.base.rdf import SH, text_of
 from wikigraph.base.text import counted
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.rules import Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.shapes import active_shapes, rule_name, target_classes
+from wikigraph.read.page import Page
 
 _FEWEST_FOR_A_HABIT = 5
 _FEWEST_FOR_A_LAYOUT, _SHARE_FOR_A_LAYOUT = 3, 0.6
+_MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
+_LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
 
 
 class Habit(msgspec.Struct, frozen=True):
@@ -28,7 +31,7 @@ class Habit(msgspec.Struct, frozen=True):
     def covers(self, hit: Hit) -> bool:
         if self.rule.kind == "shape":
             return hit.is_lack
-        return not self.case or text_of(hit.row.get("case", '""')) == self.case
+        return not self.case or _case(hit) == self.case
 
     @property
     def is_folded(self) -> bool:
@@ -56,6 +59,14 @@ class Habit(msgspec.Struct, frozen=True):
         )
 
 
+def _case(hit: Hit) -> str:
+    return text_of(hit.row.get("case", '""'))
+
+
+def _invited(compilation: Compilation) -> frozenset[str]:
+    return frozenset() if compilation.catalogs else compilation.site.flavor.invited_cases
+
+
 def habits_of(
     compilation: Compilation, rules: Iterable[Rule], found: Mapping[str, Iterable[Hit]], content_pages: int
 ) -> list[Habit]:
@@ -66,10 +77,11 @@ def habits_of(
             habits += _layout(compilation, rule, [hit for hit in found[rule.name] if hit.section])
             continue
         for case, share in habit_shares(rule).items():
-            hits = [hit for hit in found[rule.name] if not case or text_of(hit.row.get("case", '""')) == case]
+            cases = [case, *rule.header("unsure").split()] if case == "placeholder" else [case]
+            hits = [hit for hit in found[rule.name] if not case or _case(hit) in cases]
             # By target, so that the many links to one deleted page are no habit.
             count = len({hit.subject or hit.path if case else hit.path for hit in hits})
-            if case in compilation.site.flavor.invited_cases and not compilation.catalogs:
+            if case in _invited(compilation):
                 share = 0
             if count >= max(_FEWEST_FOR_A_HABIT, share * content_pages):
                 habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
@@ -84,17 +96,52 @@ def habit_shares(rule: Rule) -> dict[str, float]:
 
 def _layout(compilation: Compilation, rule: Rule, lacking: list[Hit]) -> list[Habit]:
     shapes, pages = compilation.project.shapes, {hit.path for hit in lacking}
-    if len(pages) < _FEWEST_FOR_A_LAYOUT:
+    if not pages:
         return []
     shape = next(each for each in active_shapes(shapes) if rule_name(shapes, each) == rule.name)
     kind = target_classes(shapes, shape)[0]
     among = len(compilation.facts.instances(kind))
     noun = f"{compilation.project.vocabulary.spelling(kind)} page"
-    is_habit = len(pages) >= _SHARE_FOR_A_LAYOUT * among
+    if len(pages) >= _FEWEST_FOR_A_LAYOUT:
+        is_habit = len(pages) >= _SHARE_FOR_A_LAYOUT * among
+    else:
+        asked = (shapes.objects(each, SH.hasValue) for each in shapes.objects(shape, SH.property))
+        ours = {text_of(name) for names in asked for name in names}
+        is_habit = len(pages) == among and any(
+            _has_own_sections(compilation.pages[path], ours, sum(hit.path == path for hit in lacking))
+            for path in pages
+        )
     return [Habit(rule, "", len(pages), among, min(lacking, key=in_order), noun)] if is_habit else []
 
 
-def tolerated(hits: Iterable[Hit], habits: list[Habit], pages: set[str] | None) -> list[Hit]:
+def _has_own_sections(page: Page, ours: set[str], lacks: int) -> bool:
+    """Whether several of ours are missing and others stand there. A half-written page has none."""
+    return lacks > 1 and any(
+        each.level > 1 and each.filled and each.name not in ours for each in page.headings
+    )
+
+
+def tolerated(
+    compilation: Compilation,
+    hits: Collection[Hit],
+    rules: Iterable[Rule],
+    habits: list[Habit],
+    pages: set[str] | None,
+) -> list[Hit]:
+    """`hits` are those of the whole wiki, and the result those of `pages`."""
+    built_in = [rule for rule in rules if is_built_in(rule.file)]
+    unsure = {(rule.name, case) for rule in built_in for case in rule.header("unsure").split()}
+    unsure |= {(_LINK_RULE, case) for case in _invited(compilation)}
+    about_targets = {rule.name for rule in built_in if rule.is_grouped}
+    links = Counter(hit.subject for hit in hits if hit.rule in about_targets)
+    missed = {target for target, count in links.items() if count >= _MANY_LINKS}
+    # What the index lists and many pages link to was there once, whatever else the wiki leaves unwritten.
+    is_index_kept = all(habit.rule.name != _INDEX_RULE for habit in habits)
+    lost = missed & {hit.subject for hit in hits if hit.rule == _INDEX_RULE and is_index_kept}
+    lost = lost if len(lost) <= _FEWEST_FOR_A_HABIT else set()
+    # So was a page that is missed far more than any other.
+    (hub, most), (_, next_most), *_ = *links.most_common(2), ("", 0), ("", 0)
+    lost |= {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else set()
     by_rule: dict[str, list[Habit]] = defaultdict(list)
     for habit in habits:
         by_rule[habit.rule.name].append(habit)
@@ -102,10 +149,12 @@ def tolerated(hits: Iterable[Hit], habits: list[Habit], pages: set[str] | None) 
         each.finding() for each in habits if each.is_folded and (pages is None or each.first.path in pages)
     ]
     kept = list({hit.rule: hit for hit in reversed(kept)}.values())
-    for hit in hits:
+    for hit in (each for each in hits if pages is None or each.path in pages):
         covering = next((each for each in by_rule.get(hit.rule, ()) if each.covers(hit)), None)
-        if covering is None:
+        is_meant = hit.subject not in missed or hit.rule in by_rule or _case(hit) == "example"
+        is_unsure = is_meant and (hit.rule, _case(hit)) in unsure
+        if not (covering or is_unsure) or (hit.rule in about_targets and hit.subject in lost):
             kept.append(hit)
-        elif not covering.is_folded:
+        elif not (covering and covering.is_folded):
             kept.append(msgspec.structs.replace(hit, severity="info"))
     return kept

@@ -28,7 +28,12 @@ def as_text(report: Report, *, with_info: bool, is_whole: bool) -> Iterator[str]
         file = files[hit.path]
         return f"{printable('./' + file if file.lstrip().startswith('::') else file)}:{hit.line}"
 
-    wanted = [hit for hit in report.hits if with_info or hit.severity != "info" or hit.is_always_shown]
+    sure = {rule.name for rule in report.rules if rule.header("shown")}
+    wanted = [
+        hit
+        for hit in report.hits
+        if with_info or hit.severity != "info" or hit.is_always_shown or hit.rule in sure
+    ]
     folded = [hit for _, hits in groupby(wanted, lambda hit: hit.path) for hit in _fold_sections(list(hits))]
     groups = _by_target(folded, {rule.name for rule in report.rules if rule.is_grouped})
     shown, left_out = (groups, Counter[str]()) if is_whole or len(groups) <= _LONG_REPORT else _worst(groups)

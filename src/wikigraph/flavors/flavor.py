@@ -82,7 +82,7 @@ class Flavor:
     idle_rules: frozenset[str] = frozenset({"split-link"})
     # Rules whose findings are only info, unless the config says otherwise.
     mild_rules: frozenset[str] = frozenset()
-    # Cases of rules that the tool invites. Where nobody keeps an index, a few of them make a habit.
+    # Cases of rules that the tool invites. Where nobody keeps an index, a first run lets them pass.
     invited_cases: ClassVar[frozenset[str]] = frozenset()
     # Whether a page named `index` lists the pages, and is not just the home page of a site.
     keeps_index: ClassVar[bool] = True
@@ -98,6 +98,10 @@ class Flavor:
     reads_keys: ClassVar[bool] = False
     # Whether we know how links resolve well enough to rewrite them unasked.
     is_understood: ClassVar[bool] = True
+    # Whether it shows a page under the page's name, so that a first heading is only a section's.
+    shows_name: ClassVar[bool] = False
+    # Whether a `type` on some pages means that all should have one.
+    types_all_pages: ClassVar[bool] = True
     # What stands between the words of a new page's name, if the tool decides that.
     separator: ClassVar[str | None] = None
 
@@ -122,6 +126,10 @@ class Flavor:
     def is_muted(self, path: str) -> bool:
         """Whether the tool was told to keep this page out of sight."""
         return False
+
+    def attachment_folders(self, path: str) -> list[Path]:
+        """Where the tool puts a file that is pasted into the page at `path`, if not beside it."""
+        return []
 
     def name_of(self, path: str, page: Page) -> str:
         """What links call the page, where the tool does not go by the file's name. Else nothing."""

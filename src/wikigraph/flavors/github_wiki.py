@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wikigraph.base.text import fold_name
-from wikigraph.flavors.flavor import Absence, Flavor, Place
+from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, is_plain_name
 from wikigraph.read.page import Link, Page, Syntax
 
 _ON_GITHUB = re.compile(
@@ -22,6 +22,7 @@ class GitHubWiki(Flavor):
     syntax = Syntax(label="first")
     link_form = "markdown"  # All editors read it alike, which cannot be said of [[a|b]].
     writes_extension = False
+    shows_name = True
     separator = "-"
 
     def __init__(self, place: Place, home: Path) -> None:
@@ -46,7 +47,8 @@ class GitHubWiki(Flavor):
     def absence(self, link: Link, path: str) -> Absence:
         address = _ON_GITHUB.match(link.target)
         is_elsewhere = not address["page"] if address else link.target.startswith(("/", "include:", "_"))
-        return "elsewhere" if is_elsewhere else "dead"
+        is_red = is_plain_name(link) and not has_extension(link.target)  # A click on it makes the page.
+        return "elsewhere" if is_elsewhere else "placeholder" if is_red else "dead"
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:
         """People paste the full address of a page of the same wiki."""

@@ -23,6 +23,8 @@ class Logseq(Flavor):
     mild_rules = frozenset({"orphan"})  # Pages are found by search, and made by being named.
     names_pages = True
     reads_keys = True
+    shows_name = True
+    types_all_pages = False
     keeps_index = False
     insists_on_form = True
     separator = " "
@@ -43,6 +45,9 @@ class Logseq(Flavor):
         starts = ["contents", *settings.get(":favorites", ()), *settings.get(":default-home", ())]
         self._starts = {each.casefold() for each in starts}
         self.file_folders = [home] if home in place.wiki.parents else []
+
+    def attachment_folders(self, path: str) -> list[Path]:
+        return [self.home / "assets"]
 
     def name_of(self, path: str, page: Page) -> str:
         if title := next((each.text for each in page.values if each.key.lower() == "title"), ""):

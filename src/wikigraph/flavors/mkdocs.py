@@ -36,6 +36,7 @@ class MkDocs(Flavor):
     name = "mkdocs"
     tool = "MkDocs"
     markers = _FILES
+    mild_rules = frozenset({"orphan"})  # As in its own build. Such a page is still served and searched.
     serves_addresses = True
     keeps_index = False
     link_form = "markdown"

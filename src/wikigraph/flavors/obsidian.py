@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from wikigraph.base.text import nfc
-from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, setting, texts
+from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, joined, setting, texts
 from wikigraph.read.dates import parse_date
-from wikigraph.read.discover import relative_path, without_suffix
+from wikigraph.read.discover import folder_of, relative_path, without_suffix
 from wikigraph.read.page import Link, Page, Syntax
 
 _PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
@@ -24,6 +24,7 @@ class Obsidian(Flavor):
     idle_rules = frozenset()
     invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
     reads_keys = True
+    shows_name = True
 
     def __init__(self, place: Place, home: Path) -> None:
         super().__init__(place, home)
@@ -46,7 +47,9 @@ class Obsidian(Flavor):
         self._is_published = any(
             place.view.kind(folder / name) for folder in place.upward() for name in _PUBLISHERS
         )
-        self._muted = tuple(map(_ignored_start, texts(setting(read("app.json"), "userIgnoreFilters"))))
+        app = read("app.json")
+        self._muted = tuple(map(_ignored_start, texts(setting(app, "userIgnoreFilters"))))
+        self._attachments = texts(setting(app, "attachmentFolderPath"))
 
     def _prefixes(self, folders: list[object]) -> list[str]:
         """The vault's own root, which is what an empty setting means, is no special folder."""
@@ -58,7 +61,18 @@ class Obsidian(Flavor):
             return False
         return (self._lead + path[len(self._prefix) :]).casefold().startswith(self._muted)
 
+    def attachment_folders(self, path: str) -> list[Path]:
+        beside = self.place.wiki / folder_of(path)
+        return [
+            (beside if each.startswith("./") else self.home) / each.strip("/") for each in self._attachments
+        ]
+
     def spellings(self, link: Link, path: str) -> list[str]:
+        if link.target.startswith(("./", "../")) and path.startswith(self._prefix):
+            # `..` stops at the vault's root, and what is left may be the end of any path.
+            name, mark, anchor = link.target.partition("#")
+            rest = joined("/" + self._lead + path[len(self._prefix) :], name).lstrip("/")
+            return [link.target, rest + mark + anchor] if rest else [link.target]
         if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
             return [link.target, link.target.lstrip("/")[len(self._lead) - 1 :]]
         return super().spellings(link, path)

@@ -17,6 +17,7 @@ from wikigraph.read.discover import folder_of, is_page_name, name_of, without_su
 _ANCHOR = lazy_pattern(r"[#^?]")
 _MOST_SPLITS = 4
 _NUMBER = lazy_pattern(r"(?i)(?:adr|dr|dec|rfc)?[ _-]?0*(\d{1,6})(?![\d]|-\d\d-)")
+_RECORDS = lazy_pattern(r"(?i)\b(?:adr|dr|dec|rfc|decision)s?(?![a-z])")
 
 
 class Resolution(msgspec.Struct, frozen=True, gc=False):
@@ -147,6 +148,12 @@ class Resolver:
         match = number and self._by_number.nearest(number[1], folder_of(page), page)
         is_clear = match and not match.tied and folder_of(match.path) == folder_of(page)
         return Resolution("page", match.path) if match and is_clear else None
+
+    def record(self, text: str) -> str | None:
+        """The one record in the wiki that `ADR-0002` means."""
+        number = _NUMBER.match(text) if text[:1].isalpha() else None
+        paths = [each for each in self._by_number.all(number[1]) if _RECORDS.search(each)] if number else []
+        return paths[0] if len(paths) == 1 else None
 
     def link(self, target: str, folder: str) -> Resolution:
         """A link written in a page of `folder`, which is empty or ends in `/`."""

@@ -15,6 +15,7 @@ from wikigraph.base.git import git, repository_of
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
 from wikigraph.flavors.flavor import Absence, Flavor
+from wikigraph.graph.git_ignores import GitIgnores
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
 from wikigraph.graph.names import LinkNames
@@ -298,6 +299,10 @@ class Site:
         found = {path for path in pages if path.startswith(folders)} if folders else set()
         found |= pages.keys() & ignored
         return found if len(found) < sum(not path.startswith("../") for path in pages) or not found else set()
+
+    @cached_property
+    def git_ignores(self) -> GitIgnores:
+        return GitIgnores(self.flavor.place)
 
     @cached_property
     def navigation(self) -> Navigation:

@@ -11,7 +11,7 @@ import msgspec
 import yaml
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.text import fold_key, printable, shorten
+from wikigraph.base.text import printable, shorten
 from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
 from wikigraph.read.markdown import scan_markdown
@@ -155,9 +155,9 @@ class _Reader:
         self._text, self._lines, self._first_line = text, text.split("\n"), first_line
         for key, value in root.value:
             name, line = self._key(key), first_line + key.start_mark.line
-            if fold_key(name) in self._keys:
+            if name in self._keys:
                 self.fault(line, f"The key '{shorten(name)}' is repeated")
-            self._keys.add(fold_key(name))
+            self._keys.add(name)
             self._walk(value, () if name == "<<" and isinstance(value, yaml.MappingNode) else (name,), 1, 0)
         return True
 
@@ -186,7 +186,7 @@ class _Reader:
                 else None
             )
             if attempt:
-                self._keys.discard(fold_key(name))
+                self._keys.discard(name)
                 self._parse(attempt[0], first_line + index)
             elif line.strip():
                 self._add((_STRAY_KEY,), line.strip(), first_line + index, "quoted", 0)

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
+from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.graph.site import Site
 from wikigraph.graph.statements import Note
@@ -17,17 +18,19 @@ from wikigraph.read.discover import folder_of
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
 _BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
+_HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a label or the number of a record.
 
 
 def dead_links(source: Source) -> Triples:
     lenient = {key.term for key in source.project.vocabulary.keys.values() if key.is_lenient}
+    cases = DeadCases(source.site)
     for note in source.notes("dead"):
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
                 continue
             near = source.hint(note.found.path, note.page) if note.property != WG.crossWikiLink else ""
-            # A name so near to a page's is a slip, and was not meant for a new page.
-            absence = "dead" if near and note.absence == "placeholder" else note.absence
+            absence = cases.of(note, has_hint=bool(near))
+            near = "" if absence in ("ignored", "local", "schemeless") else near
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
@@ -35,15 +38,19 @@ def dead_links(source: Source) -> Triples:
 
 
 def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
-    """A name that comes or goes may be the one that a dead link was nearest to."""
-    if not (changed.has_other_pages or changed.has_other_files):
+    """A name that comes or goes may be the one that a dead link was nearest to, or a folder in its path."""
+    if not (changed.has_other_pages or changed.has_other_names):
         return ()
     notes = [
-        (each.page, each.found.path if each.found else each.written)
+        (each.page, each.found.path if each.found else each.written, each.written)
         for each in source.every_note("dead", "unlinked")
     ]
-    near = set() if changed.has_other_files else source.suggester.near_changes({name for _, name in notes})
-    return {page for page, name in notes if changed.has_other_files or name in near}
+    near = set() if changed.has_other_files else source.suggester.near_changes({each[1] for each in notes})
+    return {
+        page
+        for page, name, written in notes
+        if changed.has_other_files or name in near or _HAS_PARTS.search(written)
+    }
 
 
 def doubtful_links(source: Source) -> Triples:
@@ -67,7 +74,9 @@ def doubtful_links(source: Source) -> Triples:
     for note in source.notes("ambiguous"):
         tied = note.found.tied if note.found else ()
         clash = " or ".join(tied[:MOST_NAMED]) + (" or others" if len(tied) > MOST_NAMED else "")
-        yield from source.place(X.AmbiguousLink, note.page, note.line, written=note.written, clash=clash)
+        is_alias = note.found is not None and (note.found.loose or source.site.flavor.names_pages)
+        texts = {"written": note.written, "clash": clash, "case": "name" if is_alias else "path"}
+        yield from source.place(X.AmbiguousLink, note.page, note.line, **texts)
 
 
 def _instead(site: Site, note: Note) -> str:
@@ -118,7 +127,7 @@ def shown_otherwise(source: Source, _: Changed) -> Iterable[str]:
 
 
 def backlinks(source: Source) -> Triples:
-    """Which kinds of page link to each page. Logs and lint reports do not count."""
+    """Which kinds of page link to each page. Logs and lint reports are told apart."""
     site, identities, tied = source.site, source.compilation.statements.identities, source.now["tied"]
     linkers, catalogs = (
         source.compilation.index.side(WG.linksTo, 1),
@@ -129,7 +138,8 @@ def backlinks(source: Source) -> Triples:
         target = site.iris[path]
         linking = {*linkers.get(target, ()), *tied.get(path, ())}
         linking.discard(target)
-        yield from ((target, X.linkedFromRole, role) for role in sorted(set(map(role_of, linking))) if role)
+        for role in sorted(set(map(role_of, linking))):
+            yield (target, X.linkedFromRole, role) if role else (target, RDF.type, X.Logged)
         yield from ((target, X.listedIn, page) for page in sorted(catalogs & linking))
     if catalogs:
         yield X.config, RDF.type, X.Catalog

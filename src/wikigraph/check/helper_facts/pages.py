@@ -31,7 +31,9 @@ def histories(source: Source) -> Triples:
 
 def titles(source: Source) -> Triples:
     for path, identity in source.identities.items():
-        if identity.role == WG.ContentPage:
+        tops = [each.line for each in source.pages[path].headings if each.level == 1]
+        is_section = identity.title_line in tops and (len(tops) > 1 or source.site.flavor.shows_name)
+        if identity.role == WG.ContentPage and not is_section:
             yield source.site.iris[path], X.foldedTitle, literal(identity.title.lower())
 
 
@@ -59,8 +61,9 @@ def bad_values(source: Source) -> Triples:
 def required_keys(source: Source) -> Triples:
     keys = source.project.vocabulary.keys
     config, identities = source.project.config, source.compilation.statements.identities
-    is_asked = config.names_required_keys or any(
-        each.types and each.role == WG.ContentPage for each in identities.values()
+    is_asked = config.names_required_keys or (
+        source.site.flavor.types_all_pages
+        and any(each.types and each.role == WG.ContentPage for each in identities.values())
     )
     for required in config.required_keys:
         name, term = fold_key(required), literal(required)

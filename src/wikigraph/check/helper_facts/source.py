@@ -38,6 +38,7 @@ class Changed(msgspec.Struct):
     recast: set[str] = set()
     has_other_pages: bool = False
     has_other_files: bool = False
+    has_other_names: bool = False  # Titles, aliases, files or folders.
     is_sweeping: bool = False
 
 
@@ -70,6 +71,7 @@ class Source:
             changed.recast |= delta.recast
             changed.has_other_pages |= bool(change.added or change.removed)
             changed.has_other_files |= change.has_other_files
+            changed.has_other_names |= bool(change.names)
             changed.is_sweeping |= delta.is_sweeping
         if "suggester" in self.__dict__:
             for path in change.removed:
@@ -140,12 +142,24 @@ class Source:
             files = self.site.files
             found = files.named(written.rpartition("/")[2], files.wiki_prefix + folder_of(page))
             return question(found.path.removeprefix(files.wiki_prefix) if found and not found.tied else None)
-        path = self.suggester.nearest(written, page)
+        path = self.suggester.nearest(written, page) or self._by_label(written, page)
         needs_folder = path and (
             name_of(path) == name_of(written)
             or letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
         )
         return question(path and (without_suffix(path) if needs_folder else self.site.link_name(path)))
+
+    def _by_label(self, written: str, page: str) -> str | None:
+        """The page that `ADR-5` means, or `Module: billing`."""
+        resolver, (kind, _, name) = self.site.resolver, written.partition(": ")
+        paths = [resolver.record(written)]
+        if name.strip():
+            found = resolver.link(name, folder_of(page))
+            named = found.path if found.kind == "page" and not found.tied else None
+            # Without the kind in its folder's name, `Book: Dune` may be another thing than `Dune`.
+            near = filter(None, (named, self.suggester.nearest(name), self.suggester.nearest(name + "-md")))
+            paths += [each for each in near if letters(kind)[:-1] in letters(folder_of(each))]
+        return next((each for each in paths if each and each != page), None)
 
     @cached_property
     def may_stay_missing(self) -> Callable[[str], object]:

@@ -1,0 +1,123 @@
+"""Why a link leads nowhere, which decides how it is reported. docs/checking.md has the cases."""
+
+from functools import lru_cache
+from posixpath import normpath
+
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.flavors.flavor import has_extension, without_anchor
+from wikigraph.graph.site import Site
+from wikigraph.graph.statements import Note
+from wikigraph.read.discover import folder_of, is_page_name
+from wikigraph.read.links import is_document_name
+
+_ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
+_HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
+_EXAMPLE = lazy_pattern(
+    r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
+    r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab12]?"
+    r"|\.\.\.|…|链接|页面名?称?)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)"
+)
+_INSTRUCTIONS = lazy_pattern(
+    r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|[^/]*template)\.\w+)\Z"
+)
+_SETTLED_OR_PLANNED = lazy_pattern(
+    r"(?i)\A[\s>]*[-*+] \[[x-]\] |\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b"
+    r"|待(?:创建|建|补充|写)|未作成"
+)
+# A day's note, or what was put away or copied from elsewhere.
+_RECORD = lazy_pattern(
+    r"(?i)(?:.*[/.])?\d{4}[-_.]\d\d[-_.]\d\d\.\w+\Z"
+    r"|(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/"
+)
+_FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS = 5, 2
+
+
+class DeadCases:
+    """For one pass over the notes, which come page by page."""
+
+    def __init__(self, site: Site) -> None:
+        self._site, self._marked_lines = site, lru_cache(maxsize=1)(self._find_marked_lines)
+        self._is_copied = lru_cache(maxsize=1)(self._looks_copied)
+
+    def of(self, note: Note, *, has_hint: bool) -> str:
+        name = without_anchor(note.written).strip()
+        is_wikilink = note.link is None or note.link.form == "wiki"
+        is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
+        if note.absence == "doubtful":
+            return "doubtful"
+        if _ON_A_MACHINE.match(name):
+            return "local"
+        if not is_wikilink and _HOST.match(name):
+            return "schemeless"
+        if self._is_ignored(name if is_attachment or is_page_name(name) else name + ".md", note.page):
+            return "ignored"
+        if is_wikilink and self._is_prefixed(name):
+            return "prefixed"
+        if not is_wikilink and self._is_address(note, name):
+            return "doubtful"
+        if has_hint:  # A name so near to a page's is a slip, and was not meant for a new page.
+            return "dead"
+        if _EXAMPLE.match(name[:200]):
+            return "example"
+        if _INSTRUCTIONS.match(note.page):
+            return "aside"
+        if not is_attachment and (_RECORD.match(note.page) or note.line in self._marked_lines(note.page)):
+            return "aside"
+        flavor = self._site.flavor
+        if flavor.serves_addresses and not is_wikilink:  # Readers of the site see the gap.
+            return note.absence
+        if (is_wikilink or is_attachment) and not self._has_folder(name, note.page):
+            return "foreign"
+        is_beside = "/" not in name.removeprefix("./") or not self._has_folder(name, note.page)
+        if not is_wikilink and is_beside and flavor.writes_extension and self._is_copied(note.page):
+            return "foreign"
+        if is_attachment:
+            return "attachment"
+        if is_wikilink:
+            return "dead" if note.link and note.link.is_embed else "placeholder"
+        return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
+
+    def _is_ignored(self, name: str, page: str) -> bool:
+        """Not if the linking page is too, as in a wiki that is ignored as a whole."""
+        site, name = self._site, name.replace("\\", "/")
+        wiki, ignores = site.project.wiki, site.git_ignores.ignores
+        folders = [] if name.startswith("/") else [wiki / folder_of(page)]
+        folders += () if is_page_name(name) else site.flavor.attachment_folders(page)
+        if "/" in name and not name.startswith(("./", "../")):
+            is_in_wiki = site.files.at(site.files.wiki_prefix + name.lstrip("/").partition("/")[0])
+            folders += [wiki] if is_in_wiki else [wiki, site.project.root]
+        return any(ignores(each / name.lstrip("/")) for each in folders) and not ignores(wiki / page)
+
+    def _is_prefixed(self, name: str) -> bool:
+        """Whether it is a page's whole path, after a folder that the wiki may be published under."""
+        top, _, rest = name.partition("/")
+        is_unknown = rest != "" and top.isalnum() and not self._has_folder(top + "/", "")
+        return is_unknown and self._site.resolver.link("/" + rest, "").kind == "page"
+
+    def _is_address(self, note: Note, name: str) -> bool:
+        """Whether it is one on some web site, as in a clipping or a pasted response."""
+        if is_page_name(name):
+            return False
+        if name.startswith("/"):
+            return not self._has_folder(name[: name.find("/", 1) + 1] or name + "/", "")
+        is_html = note.link is not None and note.link.manner == "html"
+        is_served = is_html or "=" in note.written.partition("?")[2] or name.endswith(".php")
+        return is_served and not is_document_name(name) and self._site.flavor.writes_extension
+
+    def _has_folder(self, name: str, page: str) -> bool:
+        files, folder = self._site.files, folder_of(name.replace("\\", "/")).lstrip("/")
+        starts = (files.wiki_prefix + folder_of(page), files.wiki_prefix, "")
+        return any(files.at(normpath(start + folder)) for start in starts)
+
+    def _looks_copied(self, page: str) -> bool:
+        """Whether it has several markdown links and all fail, as in a README from elsewhere."""
+        links = self._site.pages[page].links
+        paths = [each for each in links if each.form == "markdown" and each.target[0] != "#"]
+        has_wikilinks = any(each.form == "wiki" for each in links)
+        if len(paths) < (_FEWEST_AMONG_WIKILINKS if has_wikilinks else _FEWEST_IN_A_COPY):
+            return False
+        return all(self._site.follow(each, page).found.kind == "missing" for each in paths)
+
+    def _find_marked_lines(self, page: str) -> set[int]:
+        lines = enumerate(self._site.text(page).split("\n"), 1)
+        return {number for number, line in lines if "[" in line and _SETTLED_OR_PLANNED.search(line)}

@@ -1,0 +1,42 @@
+"""What `.gitignore` files keep out of a repository. Git is not asked, so a plain copy will do."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from wikigraph.flavors.flavor import Place
+from wikigraph.read.discover import pattern_matcher
+
+_Matcher = Callable[[str], bool | None]
+
+
+class GitIgnores:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._top = [*place.upward()][-1]
+        self._matchers: dict[Path, _Matcher | None] = {}
+
+    def ignores(self, file: Path) -> bool:
+        """The file need not be there. Of the `.gitignore` files that speak of it, the nearest decides."""
+        file = Path(os.path.normpath(file))
+        for folder in (each for each in file.parents if each.is_relative_to(self._top)):
+            if folder not in self._matchers:
+                self._matchers[folder] = self._place.settings(folder / ".gitignore", _matcher)
+            matches = self._matchers[folder]
+            if matches and (verdict := matches(file.relative_to(folder).as_posix())) is not None:
+                return verdict
+        return False
+
+
+def _matcher(text: str) -> _Matcher:
+    return pattern_matcher(filter(_is_pattern, text.split("\n")))
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a bad one, and keeps the rest."""
+    try:
+        pattern_matcher([line])
+    except (ValueError, re.error):
+        return False
+    return True

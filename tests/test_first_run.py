@@ -1,0 +1,222 @@
+"""What a first check of a stranger's wiki lets pass, and the defects that it must not."""
+
+import json
+
+import pytest
+from conftest import TODAY
+
+from wikigraph import Wiki
+
+VAULT = {".obsidian/app.json": "{}"}
+LOGSEQ = {"logseq/config.edn": "{}"}
+MKDOCS = {"../mkdocs.yml": "docs_dir: wiki"}
+LINK_RULES = ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value")
+
+
+def found(folder, *rules):
+    return [each for each in Wiki(folder.wiki).check(today=TODAY) if each.rule in (rules or LINK_RULES)]
+
+
+def severities(folder, *rules):
+    return [each.severity for each in found(folder, *rules)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"../.gitignore": "!\n/wiki/ref/cli.md", "a.md": "[x](ref/cli.md#run)", "auth/cli.md": ""},
+        {"../.gitignore": "ref/", ".gitignore": "*.tmp", "index.md": "[[ref/cli]]"},
+        {"../.gitignore": "/raw/", "a.md": "---\nextends: '[[raw/paper]]'\n---\n"},
+        {".gitignore": "assets/books", "pages/a.md": "file:: [x](books/x.pdf)"} | LOGSEQ,
+        {
+            ".gitignore": "pics/",
+            "a.md": "![[x.png]]",
+            ".obsidian/app.json": '{"attachmentFolderPath": "pics"}',
+        },
+    ],
+)
+def test_a_target_that_git_ignores_is_info_with_no_hint(folder, files):
+    [finding] = found(folder.write(files).configure(""))
+    assert finding.severity == "info" and "git ignores" in finding.message and "mean" not in finding.help
+
+
+@pytest.mark.parametrize("patterns", ["wiki/", "*.md", "/*\n!/wiki", "gone", "gone.md\n!wiki/x/gone.md"])
+def test_other_patterns_excuse_no_link(folder, patterns):
+    assert severities(folder.write({"../.gitignore": patterns, "x/a.md": "[[gone]]"})) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[x](C:/Users/me/paper.pdf)",
+        "[x](/home/me/notes.md)",
+        r"[x](\\\\server\\share)",
+        '<a href="/admin">x</a>',
+        "<img src=x onerror=y>",
+        '<video src="/img/blog/clip.mp4"></video>',
+        "[x](/t/owl)",
+        "[x](user?id=me)",
+    ],
+)
+def test_what_may_work_elsewhere_is_info(folder, text):
+    assert severities(folder.write({"a.md": text, "owl.md": ""}).configure("")) == ["info"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.md", "[x](entities/foo.md)"),
+        ("a.md", "Use [[wikilinks]]."),
+        ("SCHEMA.md", "[[Tern]]"),
+        ("days/2023-10-30.md", "[[Tern]]"),
+        ("Clippings/a.md", "[x](tern.md)"),
+        ("a.md", "- [x] Read [[Tern]]"),
+        ("a.md", "[[Tern]] (to be written)"),
+        ("a.md", "![x](img/tern.png)"),
+        ("a.md", "[x](platforms/ios)"),
+        ("a.md", "[[a]] says: see [x](docs/INSTALL.md) and [y](docs/INSTALL.md#linux)"),
+        ("a.md", "---\ndepends_on: '[[Dependency: ui/Wrapper]]'\n---\n"),
+        ("a.md", "---\ndepends_on: numpy\n---\n"),
+    ],
+)
+def test_what_may_be_meant_is_info_until_there_is_a_config(folder, path, text):
+    assert severities(folder.write({path: text})) == ["info"]
+    assert severities(folder.configure("")) in (["warning"], ["error"])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.md", "- [ ] Read [[Tern]]"),
+        ("2023-10-30.md", "[[Albatorss]]"),
+        ("a.md", '<img src="tern.png">'),
+        ("a.md", "[x](/gone.md)"),
+        ("a.md", "[[a]] [x](Albatross.md) [y](gone.md) [z](a.md)"),
+        ("a.md", "---\nup: Albatorss\n---\n"),
+    ],
+)
+def test_their_neighbours_are_warnings(folder, path, text):
+    assert severities(folder.write({path: text, "Albatross.md": ""})) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("marker", "link"),
+    [
+        ({}, "[[birds/Hub]]"),
+        (VAULT, "[[Hub]]"),
+        (MKDOCS, "[x](birds/hub.md)"),
+        ({"../dendron.yml": "workspace: {vaults: [{fsPath: wiki}]}"}, "[[hub]]"),
+        ({"../.wiki/config.toml": 'flavor = "github-wiki"'}, "[x](Hub)"),
+        ({"index.md": "---\nokf_version: 0.1\n---\n"}, "[x](/hub.md)"),
+    ],
+)
+def test_a_deleted_page_is_a_warning_even_from_diaries(folder, marker, link):
+    folder.write(marker | {f"2026-01-0{day}.md": link for day in (1, 2, 3)})
+    assert severities(folder) == ["warning"] * 3
+
+
+@pytest.mark.parametrize(("count", "index"), [(5, {}), (3, {"index.md": "[[Hub]]"})])
+def test_a_deleted_page_stands_out_from_a_habit_of_red_links(folder, count, index):
+    folder.write({f"p{n}.md": f"[[wish {n}]]" + " [[Hub]]" * (n < count) for n in range(12)} | index)
+    assert {("Hub" in each.message, each.severity) for each in found(folder)} == {
+        (True, "warning"),
+        (False, "info"),
+    }
+
+
+@pytest.mark.parametrize(
+    "link", ["[[en/p{}]]", "![[shot {}.png]]", "[x](wish{}.md)", "[[wish {}.md#page=2]]"]
+)
+def test_other_habits_of_dead_links(folder, link):
+    folder.write({f"p{n}.md": link.format(n) * (n > 0) for n in range(5)})
+    assert severities(folder) == ["warning"] * 4
+    assert severities(folder.write({"p0.md": link.format(0)})) == ["info"] * 5
+
+
+def test_a_github_wiki_may_have_a_habit_of_red_links(folder):
+    (wiki := folder.root / "x.wiki").mkdir()
+    (wiki / "Birds.md").write_text(" ".join(f"[x](Wish-{n})" for n in range(5)))
+    assert [each.severity for each in Wiki(wiki).check(today=TODAY) if each.rule == "dead-link"] == [
+        "info"
+    ] * 5
+
+
+def test_an_address_without_its_scheme_is_told_so(folder):
+    folder.write({"index.md": "[x](www.example.org) [y](me@example.org)"})
+    assert [each.help for each in found(folder)] == ["Put https:// or mailto: before it."] * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "hint"),
+    [("ADR-005", "005-kiln"), ("Source: AGENTS.md", "agents-md"), ("Book: AGENTS.md", ""), ("ADR-6", "")],
+)
+def test_hints_by_number_and_by_kind(folder, written, hint):
+    folder.write(dict.fromkeys(["decisions/005-kiln.md", "sources/agents-md.md", "6-tips.md"], ""))
+    [finding] = found(folder.write({"a.md": f"[[{written}]]"}))
+    assert finding.help.startswith(f"Did you mean '{hint}'" if hint else "Correct")
+
+
+def test_obsidian_stops_at_the_root_and_then_matches_the_end_of_a_path(folder):
+    folder.write(VAULT | {"x/a.md": "[b](../../b.md) [c](../old/c.md)", "y/b.md": "", "y/c.md": ""})
+    assert [each.message for each in found(folder, "dead-link", "loose-link")] == [
+        "The link to '../old/c.md' leads nowhere."
+    ]
+
+
+def test_an_orphan_that_the_log_links_to_is_told_the_truth(folder):
+    folder.write({"log.md": "[[a]]", "a.md": "", "b.md": "", "x/SKILL.md": ""})
+    assert ["except a log" in each.message for each in found(folder, "orphan")] == [True, False]
+
+
+def test_a_page_outside_the_menu_of_mkdocs_is_info(folder):
+    folder.write({"../mkdocs.yml": "docs_dir: wiki\nnav: [a.md]", "a.md": "", "b.md": ""})
+    assert severities(folder, "orphan") == ["info"]
+
+
+def test_keys_that_differ_in_case_are_not_repeated(folder):
+    assert not found(folder.write({"a.md": "---\nURL: a\nurl: b\n---\n"}), "bad-frontmatter")
+
+
+@pytest.mark.parametrize(
+    ("sections", "expected"),
+    [(["Context", "Decision"], {"info"}), (["Question", "Decision"], {"error"}), ([], {"error"})],
+)
+def test_a_lone_decision_may_keep_its_own_layout(folder, sections, expected):
+    folder.write({"d.md": "---\ntype: decision\n---\n" + "".join(f"## {each}\nSo.\n" for each in sections)})
+    assert set(severities(folder, "decision-shape")) == expected
+    assert set(severities(folder.configure(""), "decision-shape")) == {"error"}
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "expected"),
+    [
+        ("> [!contradiction] Counts differ", "contradiction", "info"),
+        ("---\ncreated: 2026-04\n---\n", "bad-date", "info"),
+        ("---\ncreated: 2026-02-30\n---\n", "bad-date", "warning"),
+    ],
+)
+def test_a_flag_or_a_vague_date_is_meant(folder, text, rule, expected):
+    assert severities(folder.write({"a.md": text}), rule) == [expected]
+
+
+def test_a_heading_that_is_a_section_is_no_title(folder):
+    folder.write({"a.md": "# Set up\n# Use", "b.md": "# Set up\n# Use", "c.md": "# Owls", "d.md": "# Owls"})
+    assert [each.path for each in found(folder, "duplicate-title")] == ["d.md"]
+    assert not found(folder.write(VAULT), "duplicate-title")
+
+
+def test_logseq_is_asked_for_no_type_and_no_folder(folder):
+    folder.write(LOGSEQ | {"a.md": "type:: book\nalias:: x", "b.md": "alias:: x", "c.md": "- [[x]]"})
+    [finding] = found(folder, "missing-field", "ambiguous-link")
+    assert "alias" in finding.help and "folder" not in finding.help
+
+
+def test_a_nul_byte_is_named_with_its_line(folder):
+    [finding] = found(folder.write({"a.md": "Some text,\nand then \0 this."}), "unreadable-page")
+    assert "NUL byte in line 2" in finding.message
+
+
+def test_the_report_shows_a_split_link_and_nothing_of_logs_or_git(folder):
+    done = folder.write(VAULT | {"a.md": "| a |\n|---|\n| [[b|c]] |", "b.md": "[[a]]"}).run("check")
+    assert "info[split-link]" in done.stdout and "Compounding" not in done.stderr and "git" not in done.stderr
+    assert "compounding" in json.loads(folder.run("check", "--format", "json").stdout)["summary"]
