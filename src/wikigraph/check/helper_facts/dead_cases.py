@@ -6,7 +6,7 @@ from posixpath import normpath
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
-from wikigraph.graph.statements import Note
+from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name
 from wikigraph.read.links import is_document_name
 
