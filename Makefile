@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/wikigraph build examples/wiki -o graph.ttl
 
+# Compiled first, or where Python writes no bytecode every command that a test runs would do that again.
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto
 
 lint: .venv/.installed-dev
