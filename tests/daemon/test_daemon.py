@@ -173,7 +173,12 @@ def test_watch_reports_again_after_each_change(folder):
     folder.configure("").write({"0.md": " ".join(f"[[old {n}]]" for n in range(60)), "a.md": "[[0]]"})
     command = ["wikigraph", "check", "--watch"]
     with subprocess.Popen(
-        command, cwd=folder.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=folder.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
     ) as watch:
         for wanted, change in [
             ("Watching", {"a.md": "[[first]]"}),
