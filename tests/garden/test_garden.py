@@ -395,3 +395,21 @@ def test_fix_follows_a_unique_name_and_guesses_no_more(folder):
     folder.write(dict.fromkeys(["e/Owl.md", "e/Twin.md", "f/Twin.md", "e/README.md", "e/i.png"], ""))
     folder.write({"d/p.md": "[[x/Owl|o]] ![](../x/i.png)" + doubtful})
     assert fixed(folder) == "[[e/Owl|o]] ![](../e/i.png)" + doubtful
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[x](../reference/cli.md) [x](../reference/cli.md#log-in) [[reference/cli]]", None),
+        ("[x](./cli.md) [x](../cli.md) [[deep/cli]] ![](../reference/i.png)", None),
+        ("[x](../gone/cli.md#uv-run) [[gone/cli#Run]] [[gone/cli#^b2]]", None),
+        ("[x](../gone/cli.md#log-in) [[gone/cli#^b1]]", "[x](../auth/cli.md#log-in) [[auth/cli#^b1]]"),
+        (
+            "[x](../gone/cli.md#Log%20in) ![](../gone/i.png#a)",
+            "[x](../auth/cli.md#Log%20in) ![](../auth/i.png#a)",
+        ),
+    ],
+)
+def test_a_namesake_is_no_evidence_against_a_folder_or_an_anchor(folder, before, after):
+    folder.write({"auth/cli.md": "# Log in\n\nText. ^b1\n", "auth/i.png": "", "reference/deep/a.md": ""})
+    assert fixed(folder.write({"d/p.md": before})) == (after or before)

@@ -4,16 +4,18 @@ import os
 import re
 from collections.abc import Collection
 from functools import cached_property, lru_cache
-from posixpath import basename
+from posixpath import basename, dirname, normpath, relpath
+from urllib.parse import unquote
 
 from wikigraph.base.git import blob_hash, git, repository_of
 from wikigraph.base.text import fold_name
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Spelled, follow, references_in, rooted
-from wikigraph.edit.respelling import Ends, respelled
+from wikigraph.edit.respelling import Ends, respelled, split_anchor
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.names import Names, suffixes
 from wikigraph.history.git_evidence import GitEvidence
+from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of, is_page_name, name_of, portable, without_suffix
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.
@@ -34,7 +36,8 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
         is_address = reference.link.form == "markdown" and not reference.link.target.startswith("/")
         is_relative = is_address and not reference.link.target.startswith(("./", "../"))
         readings = [folder_of(path) + name, name] if is_relative else [name]
-        target = _whereabouts(compilation, compilation.version).of(readings)
+        anchor = unquote(split_anchor(reference.link.target, name)[1].split("#", 1)[-1])
+        target = _whereabouts(compilation, compilation.version).of(readings, anchor)
         if target and target != page and (span := spelled.target(reference)):
             old = rooted(site, readings[0]) + ".md" * is_page_name(target)
             if new := respelled(site, path, reference, span[2], Ends(page, old), target, strict=True):
@@ -46,7 +49,7 @@ class _Whereabouts:
     def __init__(self, compilation: Compilation) -> None:
         self._site, self._git = compilation.site, GitEvidence(compilation, [])
 
-    def of(self, readings: list[str]) -> str | None:
+    def of(self, readings: list[str], anchor: str) -> str | None:
         """From the project root. The readings are what a dead link may have meant, from the wiki root."""
         site = self._site
         for name in readings:
@@ -55,16 +58,35 @@ class _Whereabouts:
             if path := (moved[0] if len(moved) == 1 else committed):
                 # If git saw it deleted, a namesake is another page.
                 return rooted(site, path) if site.files.at(rooted(site, path)) else None
-        name = readings[-1]
+        namesake = self._namesake(readings)
+        return namesake if namesake and self._has_anchor(namesake, anchor) else None
+
+    def _namesake(self, readings: list[str]) -> str | None:
+        site, name = self._site, readings[-1]
         namesakes = self._by_name.all(fold_name(basename(name)))
         is_folder_page = basename(name).lower() in site.project.vocabulary.folder_pages
         if len(namesakes) != 1 or is_folder_page or _ELSEWHERE.search(name):
+            return None
+        # In a folder that exists, the file may be generated, or not yet written.
+        if dirname(name) in self._folders or any(
+            site.files.at(normpath(rooted(site, dirname(each)))) for each in readings
+        ):
             return None
         # Above the wiki lie other files, unless only the number of steps up is wrong.
         is_inside = not name.startswith("../") or name.replace("../", "") in suffixes(
             without_suffix(namesakes[0])
         )
         return namesakes[0] if is_inside else None
+
+    def _has_anchor(self, place: str, anchor: str) -> bool:
+        """An attachment's anchors cannot be known, and a query is none."""
+        page = self._site.pages.get(relpath("/" + place, "/" + self._site.files.wiki_prefix))
+        return not page or anchor[:1] in ("", "?") or Anchors(page).line_of(anchor) is not None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """By each ending of their path, as a wikilink may name them."""
+        return {name for folder in set(map(dirname, self._site.listing.pages)) for name in suffixes(folder)}
 
     @cached_property
     def _by_name(self) -> Names:
