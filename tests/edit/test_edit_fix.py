@@ -275,3 +275,27 @@ def test_ignore_leaves_a_rule_out(folder):
     folder.write({"a.md": "---\nextends: b\nx: a: b\n---\n", "b.md": ""})
     diff = folder.run("fix", "--ignore", "one-way-edge").stdout
     assert '+x: "a: b"' in diff and "extended_by" not in diff
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("tags:\n  - a\n  -b-2\n  - c", "tags:\n  - a\n  - b-2\n  - c"),
+        ("tags:\n- a\n-b-2 # n\n-c", "tags:\n- a\n- b-2 # n\n- c"),
+        ("tags:\n-a\n-b-2\n-c", "tags:\n- a\n- b-2\n- c"),
+        ('tags:\n\t- a\n\t-"b-2"\n\t- c', 'tags:\n  - a\n  - "b-2"\n  - c'),
+        ("tags: [a, b-2, c", 'tags: ["a", "b-2", "c"]'),
+        ('tags: "a", "b-2", "c"', 'tags: ["a", "b-2", "c"]'),
+        ("tags:\n   - a\n  - b-2\n  - c", None),
+        ('tags: "a"\n  - b-2\n  - c', None),
+    ],
+)
+def test_a_list_with_a_typo_stays_a_list(folder, before, after):
+    clean = folder.write({"A.md": "---\ntags: [a, b-2, c]\n---\n"}).facts()
+    assert folder.write({"A.md": f"---\n{before}\n---\n"}).facts() == clean
+    assert fixed(folder, "A.md") == f"---\n{after or before}\n---\n"
+
+
+def test_a_dash_in_a_block_of_text_gets_no_space(folder):
+    page = "---\nsteps:\n  - |\n    - a\n    -v\n  -%sb\n---\n"
+    assert fixed(folder.write({"A.md": page % ""}), "A.md") == page % " "

@@ -17,6 +17,11 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
 _LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
 _ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
+_BULLET = lazy_pattern(r" *+[-*+](?: |$)")
+_GLUED_ITEM = lazy_pattern(r"( *+-)([^\s-].*)")
+_OPENS_TEXT_BLOCK = lazy_pattern(r"[:-] ++[|>][\d+-]{0,2} *+(?:#.*)?$")
+_OPENS_LIST = lazy_pattern(r"\[(?:\[\[[^\[\]]*+\]\]|[^\[\]])*+")
+_QUOTED_ITEMS = lazy_pattern(r"""(?:(?:"[^"]*+"|'[^']*+')\s*+(?:,\s*+|$)){2,}""")
 _PATH_START = lazy_pattern(r"[\w.-]*+/")
 _WIKILINKS = lazy_pattern(r"(?:\[\[[^\[\]]++\]\][\s,]*+)++")
 # A `#` within quotes, a wikilink or code is text. So is one before a digit, as in `issue #12`.
@@ -58,14 +63,35 @@ def repair(lines: list[str]) -> list[str] | None:
     """One key's lines as valid YAML, as many lines as before, or None if quoting does not do it."""
     first = _GLUED_KEY.sub(r"\g<0> ", lines[0], count=1) if _GLUED_KEY.match(lines[0]) else lines[0]
     spaced = [re.sub(r"^[ \t]+", lambda match: match[0].replace("\t", "  "), line) for line in lines[1:]]
+    listed = _with_spaced_items([first, *spaced])
     for attempt in (
         [first, *spaced],
-        [_quote_line(line) for line in (first, *spaced)],
+        listed,
+        [_quote_line(line) for line in listed],
         _quote_as_one(first, spaced),
     ):
         if attempt and is_valid_map("\n".join(attempt)):
             return attempt
     return None
+
+
+def _with_spaced_items(lines: list[str]) -> list[str]:
+    """`-owl` is an item that lacks its space, if it stands first under a key or in line with other items."""
+    margins = {_margin(line) for line in lines if _BULLET.match(line)}
+    mended, block_margin, is_first = [], None, False
+    for line in lines:
+        if line.strip() and (block_margin is None or _margin(line) <= block_margin):
+            if (glued := _GLUED_ITEM.fullmatch(line)) and (is_first or _margin(line) in margins):
+                margins.add(_margin(line))
+                line = f"{glued[1]} {glued[2]}"
+            block_margin = _margin(line) if _OPENS_TEXT_BLOCK.search(line) else None
+            is_first = _split_comment(line)[0].rstrip().endswith(":")
+        mended.append(line)
+    return mended
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
 def swallows_comment(lines: list[str], repaired: list[str]) -> bool:
@@ -108,6 +134,10 @@ def _quote_line(line: str) -> str:
         items = re.findall(r"\[\[.*?\]\]", value)
     elif value[0] == "[" and value[-1] == "]" and (value[1] != "[" or value[2] == "["):
         items = _items(value[1:-1])
+    elif "," in value and _OPENS_LIST.fullmatch(value):
+        items = _items(value[1:])
+    elif _QUOTED_ITEMS.fullmatch(value):
+        items = _items(value)
     else:
         return lead + key + _quote_value(value) + comment
     return f"{lead}{key}[{', '.join(map(_quote_value, items))}]{comment}"
@@ -141,12 +171,15 @@ def _quote_value(value: str) -> str:
 
 
 def _quote_as_one(first: str, rest: list[str]) -> list[str] | None:
-    """Text that runs on over indented lines."""
+    """Text that runs on over indented lines. A list is no text, however it is broken."""
     key = KEY_LINE.match(first)
     count = max(
         (number for number, line in enumerate(rest, 1) if line.strip()[:1] not in ("", "#")), default=0
     )
     if not key or not count or not all(line.startswith(" ") and line.strip() for line in rest[:count]):
+        return None
+    value = first[key.end() :].strip() or rest[0].strip()
+    if _OPENS_LIST.fullmatch(value) or any(map(_BULLET.match, rest)):
         return None
     last, comment = _split_comment(rest[count - 1])
     inner = ["  " + quoted(line.strip())[1:-1] for line in (*rest[: count - 1], last)]
