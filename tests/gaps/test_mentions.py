@@ -167,3 +167,18 @@ def test_the_mcp_tool_only_reads(folder):
     with pytest.raises(WikigraphError, match="takes no"):
         tools.mentions("0", missing=True)
     assert "[[" not in (folder.wiki / "0.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("page", "doubt"),
+    [
+        ("# Python support", "ordinary"),
+        ("---\ntype: entity\ntitle: Supported versions\n---\n", "ordinary"),
+        ("---\naliases: [Python]\n---\n# Python support", ""),
+        ("# 🐍 Python", ""),
+        ("No title.", ""),
+    ],
+)
+def test_a_file_name_is_doubtful_beside_another_title(folder, page, doubt):
+    found = find_mentions(folder.write({"a.md": "We use Python here.", "python.md": page}).compile())
+    assert [(each.written, each.doubt) for each in found] == [("Python", doubt)]

@@ -9,6 +9,7 @@ from unicodedata import category, normalize
 from ahocorasick_rs import AhoCorasick
 
 from wikigraph.base.rdf import PRIVATE, RDF, WG
+from wikigraph.base.text import letters
 from wikigraph.gaps.plain_text import UNSPACED, opens_sentence, plain_texts
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import name_of
@@ -133,6 +134,7 @@ class _Judge:
         # A name that is on a third of the pages is what the whole wiki is about.
         self._most_pages = max(_FEW_PAGES, len(compilation.pages) // 3)
         self._linkers: dict[str, int] = {}
+        self._own: dict[str, bool] = {}
 
     def doubt(self, seen: _Sighting) -> Doubt:
         if not self._is_name(seen):
@@ -145,7 +147,7 @@ class _Judge:
         telling = [word for word in words if word not in self._common]
         if seen.is_in_longer_name or not telling or (len(name) < 3 and name.isascii()):
             return False
-        if self._pages[name] > self._most_pages:
+        if self._pages[name] > self._most_pages or not self._is_own_name(name):
             return False
         if _UNSPACED.search(name):
             return len(name) > 3 or self._is_subject(name, target)
@@ -163,6 +165,18 @@ class _Judge:
         if is_proper or (seen.written.istitle() and not seen.is_opening):
             return bool(telling[1:]) or _has_capitals(seen)
         return bool(telling[2:]) or (bool(telling[1:]) and self._is_subject(name, target))
+
+    def _is_own_name(self, name: str) -> bool:
+        """`python.md` with the title "Python support" is not what the word Python means."""
+        if name not in self._own:
+            site, identities = self._compilation.site, self._compilation.statements.identities
+            self._own[name] = any(
+                letters(normalize("NFC", _folded(each))) == letters(normalize("NFC", name))
+                for path in self._names[name]
+                for own in [site.own_names(path, site.pages[path])]
+                for each in (*own.by_tool, identities[path].title, *own.aliases)
+            )
+        return self._own[name]
 
     def _is_subject(self, name: str, target: str) -> bool:
         """Whether its type says so, or the pages that name it are not many more than those that link it."""
