@@ -413,3 +413,60 @@ def test_fix_follows_a_unique_name_and_guesses_no_more(folder):
 def test_a_namesake_is_no_evidence_against_a_folder_or_an_anchor(folder, before, after):
     folder.write({"auth/cli.md": "# Log in\n\nText. ^b1\n", "auth/i.png": "", "reference/deep/a.md": ""})
     assert fixed(folder.write({"d/p.md": before})) == (after or before)
+
+
+def logged(folder):
+    return [each.pages for each in activities_of(folder.compile()).all]
+
+
+def log_of(*entries):
+    return "".join(f"## [2026-01-0{n}] ingest | S\n\n- {each}\n\n" for n, each in enumerate(entries, 1))
+
+
+@pytest.mark.parametrize("name", ["Port", "Owl-B (port)", "a, b", "St. Owl", "x + y", "Owl — barn"])
+def test_the_log_keeps_a_page_under_any_name(folder, name):
+    log = log_of(
+        "Updated entities/navigation: `z`, `Owl`, `y.md`, `hot.md`, `d/_index.md`",
+        "Pages updated: z, Owl",
+        "Updated: `Owl`, and `z`.",
+        "Wrote wiki/d/Owl.md today.",
+        "Wrote d/Owl, at last.",
+    )
+    folder.write(dict.fromkeys(["d/Owl.md", "z.md", "y.md", "hot.md", "d/_index.md"], "") | {"log.md": log})
+    before = logged(folder)
+    assert all("d/Owl.md" in each for each in before)
+    assert mv(folder, "d/Owl.md", f"d/{name}.md").notes == []
+    assert logged(folder) == [each - {"d/Owl.md"} | {f"d/{name}.md"} for each in before]
+    mv(folder, f"d/{name}.md", "d/Owl.md")
+    assert logged(folder) == before and name not in text(folder, "log.md")
+
+
+def test_history_that_cannot_be_kept_is_told(folder):
+    folder.write({"Owl.md": "", "z.md": "", "log.md": log_of("Updated: z", "Updated: Owl, z")})
+    (note,) = mv(folder, "Owl.md", "a|b.md").notes
+    assert "metrics" in note and ": log.md:5." in note
+
+
+def test_old_paths_in_other_settings_are_told(folder):
+    settings = MKDOCS + (
+        "nav:\n  - d: d/a.md\nplugins:\n  - d\n  - llms:\n      - d/a.md\n      - d/b.md: B\n      - d/*.md\n"
+        "      - p.md\n  - redirects:\n      redirect_maps:\n        d/b.md: d/a.md\n"
+        "exclude_docs: |\n  other/\n  /d/b.md\nwatch: [wiki/d]\n"
+    )
+    pages = {"d/a.md": "", "d/b.md": "", "p.md": "", "../mkdocs.yml": settings}
+    plan = mv(folder.write(pages), "d", "e")
+    assert plan.notes == ["mkdocs.yml keeps an old path on 5 lines: 8-10, 17-18. Edit that by hand."]
+    assert plan.links == 2
+    folder.write(pages | {"../mkdocs.yml": MKDOCS + "nav:\n  - d/a.md\n  - p.md\nx: d/a.md\n"})
+    assert "1 line: 5." in do(folder, plan_merge, "d/a.md", "p.md").notes[0]
+
+
+def test_a_table_that_shows_the_page_is_to_be_rendered_again(folder):
+    table = "<!-- wikigraph list --type concept --columns title -->\n<!-- /wikigraph -->\n"
+    folder.write(dict.fromkeys(["a_1.md", "b.md"], "---\ntype: concept\n---\n") | {"t.md": table, "x.md": ""})
+    folder.run("render", "--write")
+    assert mv(folder, "x.md", "y.md").notes == []
+    (note,) = mv(folder, "a_1.md", "c.md").notes
+    assert "t.md:1. Run `wikigraph render --write`" in note
+    folder.run("render", "--write")
+    assert do(folder, plan_merge, "c.md", "b.md").notes == [note]

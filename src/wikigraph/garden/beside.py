@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
+from itertools import groupby
 from pathlib import Path
 from posixpath import normpath, relpath
 from urllib.parse import unquote
@@ -12,7 +14,7 @@ from urllib.parse import unquote
 import yaml
 
 from wikigraph.base.rdf import Term
-from wikigraph.base.text import read_text
+from wikigraph.base.text import counted, read_text
 from wikigraph.check.baseline import baseline_bytes, configured_baseline, read_baseline
 from wikigraph.edit.files import MKDOCS_FILES, Change, TextFile, bytes_of, changed_meanwhile, read_file
 from wikigraph.edit.prose import replaced
@@ -29,6 +31,7 @@ from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Unreadable
 from wikigraph.read.yaml_repair import compose, quoted
 
+_AFTER_PATH = re.compile(r"#.*|(?<![^/])[^/*]*+\*.*")
 _CARD = re.compile(r'"(file|text|background)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
@@ -41,6 +44,18 @@ def changes_beside(relinker: Relinker, dropped: str = "") -> Iterator[Change]:
             yield _changed(site, file, old, text)
     if (menu := _menu_file(site)) and (text := _menu(relinker, old := read_text(menu), dropped)) != old:
         yield _changed(site, menu, old, text)
+
+
+def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
+    """What a path means to a theme or a plugin is not known, so it is only pointed out."""
+    site = relinker.before
+    if not (menu := _menu_file(site)):
+        return
+    text = _menu(copy(relinker), read_text(menu), dropped)  # A copy, as that counts the links.
+    lines = sorted({line for line, place in _setting_places(site, text) if place in relinker.moved})
+    runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda each: each[1] - each[0]))
+    if where := ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs):
+        yield f"{menu.name} keeps an old path on {counted(len(lines), 'line')}: {where}. Edit that by hand."
 
 
 def places_beside(site: Site, place: str) -> set[tuple[str, int]]:
@@ -119,13 +134,40 @@ def _menu_file(site: Site) -> Path | None:
     return next((each for name in names if (each := site.flavor.home / name).is_file()), None)
 
 
-def _menu_entries(site: Site, text: str) -> Iterator[tuple[yaml.Node, str, Callable[[str], str]]]:
-    """Each path in `nav` and each redirect's target: its node, its place, and how to write another."""
+def _settings(site: Site, text: str) -> tuple[dict[str, yaml.Node], Path]:
+    """With the folder of the pages."""
     root = None
     with suppress(yaml.YAMLError, Unreadable):  # The flavor has said so.
         root = compose(text)
     top = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
-    docs = site.flavor.home / (str(top["docs_dir"].value) if "docs_dir" in top else "docs")
+    return top, site.flavor.home / (str(top["docs_dir"].value) if "docs_dir" in top else "docs")
+
+
+def _setting_places(site: Site, text: str) -> Iterator[tuple[int, str]]:
+    """Each line's paths, as meant from the pages' folder or the file's own. Of a pattern, its folder."""
+    top, docs = _settings(site, text)
+    pending, seen = list(top.values()), set()
+    while pending:
+        if id(node := pending.pop()) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, yaml.MappingNode):
+            # A redirect is from an old address on purpose.
+            pairs = (pair for pair in node.value if pair[0].value != "redirect_maps")
+            pending += [each for pair in pairs for each in pair]
+        elif isinstance(node, yaml.SequenceNode):
+            pending += node.value
+        else:
+            first = node.start_mark.line + 1 + (getattr(node, "style", None) == "|")
+            for line, written in enumerate(node.value.split("\n"), first):
+                name = _AFTER_PATH.sub("", written).strip("!/ ")
+                for base in (docs, site.flavor.home) if name and re.search("[./]", written) else ():
+                    yield line, normpath(relative_path(base / name, site.project.root))
+
+
+def _menu_entries(site: Site, text: str) -> Iterator[tuple[yaml.Node, str, Callable[[str], str]]]:
+    """Each path in `nav` and each redirect's target: its node, its place, and how to write another."""
+    top, docs = _settings(site, text)
     pending = [(top[key], key != "plugins") for key in ("nav", "pages", "plugins") if key in top]
     seen = set()
     while pending:

@@ -9,8 +9,8 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change
 from wikigraph.edit.prose import Replacement
 from wikigraph.edit.references import Reference, follow, rooted
-from wikigraph.garden.beside import baseline_change, changes_beside
-from wikigraph.garden.compare import Difference, refuse_unless_meant
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_settings
+from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.entries import without_entries, without_value
 from wikigraph.garden.joining import joined
 from wikigraph.garden.move import emptied_folders, refuse_if_needed, relinked_pages
@@ -86,11 +86,16 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         is_between = each.value in (site.iris[path], site.iris[into])
         return each.predicate != WG.linksTo or is_between or not each.is_lost
 
-    notes += refuse_unless_meant(compilation, after, renamed, is_meant)
+    result = Compilation(after, reasoner="none")
+    notes += refuse_unless_meant(compilation, result, renamed, is_meant)
     if merger.dropped:
         notes.append(
             f"These would lead from the page to itself, and are left out: {', '.join(merger.dropped)}."
         )
+    notes += [
+        *notes_on_views(compilation, result, {path: into}),
+        *notes_on_settings(merger, rooted(site, path)),
+    ]
     others = [*changes_beside(merger, rooted(site, path)), *baseline_change(merger, renamed)]
     return Plan(
         f"merge {rooted(site, path)} into {rooted(site, into)}",

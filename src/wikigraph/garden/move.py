@@ -12,8 +12,8 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change, stay_inside
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import rooted
-from wikigraph.garden.beside import baseline_change, changes_beside
-from wikigraph.garden.compare import Difference, refuse_unless_meant
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_settings
+from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.plan import Plan, refuse_if_unfinished
 from wikigraph.garden.relink import Relinker
 from wikigraph.graph.compilation import Compilation
@@ -60,7 +60,8 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
             (path, each.line) in relinker.touched or (path in own and each.follows_name)
         )
 
-    notes = refuse_unless_meant(compilation, after, renamed, is_meant)
+    result = Compilation(after, reasoner="none")
+    notes = refuse_unless_meant(compilation, result, renamed, is_meant)
     notes += [
         f"{paths[path]} is still called '{name}' in {site.flavor.tool}, by its `title`."
         for path in own
@@ -68,6 +69,7 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
         and name_of(path) != name_of(paths[path])
         and (name := site.link_name(path)) == after.link_name(paths[path])
     ]
+    notes += [*notes_on_views(compilation, result, paths), *notes_on_settings(relinker)]
     others = [*changes_beside(relinker), *baseline_change(relinker, renamed)]
     return Plan(
         f"move {relative_path(old, project.root)} to {relative_path(new, project.root)}",

@@ -14,6 +14,7 @@ from wikigraph.edit.prose import Replacement
 from wikigraph.edit.references import Reference, Spelled, follow, place_of, references_in, rooted
 from wikigraph.edit.respelling import Ends, encoded, plain_name, respelled, split_anchor
 from wikigraph.flavors.github_wiki import GitHubWiki
+from wikigraph.garden.log_history import as_readable
 from wikigraph.garden.unstated import implied_references, unstated_references
 from wikigraph.graph.site import Followed, Site
 from wikigraph.read.discover import folder_of, is_page_name
@@ -125,7 +126,9 @@ class Relinker:
         if new is None:
             place = self.moved.get(target, target)
             raise self._stuck(path, reference, f"cannot be made to name {place}. Choose a plainer name")
-        return spelled.replacement(reference, *span[:2], new)
+        edit = spelled.replacement(reference, *span[:2], new)
+        is_in_log = reference.kind == "name" and reference.value is None
+        return as_readable(spelled.data, edit) if is_in_log else edit
 
     def _stuck(self, path: str, reference: Reference, why: str) -> WikigraphError:
         message = f"the link to '{shorten(reference.link.target)}' {why}. Nothing was changed."

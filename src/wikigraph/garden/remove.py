@@ -116,7 +116,7 @@ def plan_removal(compilation: Compilation, path: str, *, unlink: bool = False) -
             return True
         return each.path in touched and not each.is_edge
 
-    notes = refuse_unless_meant(compilation, after, {}, is_meant)
+    notes = refuse_unless_meant(compilation, Compilation(after, reasoner="none"), {}, is_meant)
     notes += [
         f"{name} still has a card for the page. Delete it there."
         for name, _ in cards

@@ -116,7 +116,8 @@ def _in_log(site: Site, page: Page, data: bytes) -> Iterator[Reference]:
         listed = {
             name
             for each in named.lists
-            if each.is_announced or 2 * len(file_names.intersection(each.names)) > len(each.names)
+            if each.is_announced
+            or 2 * sum(name_of(name) in file_names for name in each.names) > len(each.names)
             for name in filter(is_page, each.names)
         }
         for name in sorted(filter(None, paths | listed)):
