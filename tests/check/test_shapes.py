@@ -72,10 +72,9 @@ def test_the_reachable_part_validates_like_the_whole_graph(folder, seed):
     )
     assert results(to_graph(Validation(compilation).report())) == results(whole) != []
     every = Check(compilation, today=TODAY, kinds=["shape"]).hits
+    uncached = Project(folder.wiki, cache=False)
     for path in compilation.pages:
-        alone = Check(
-            Compilation(Project(folder.wiki, cache=False)), today=TODAY, kinds=["shape"], pages=[path]
-        )
+        alone = Check(Compilation(uncached), today=TODAY, kinds=["shape"], pages=[path])
         assert alone.hits == [hit for hit in every if hit.path == path]
 
 
@@ -132,8 +131,9 @@ def test_validating_after_edits_equals_validating_afresh(folder, seed):
     rng = random.Random(seed)
     shapes = [SHAPES[index] for index in (0, 2, 4, 5)] + [SHAPES[1]] * (seed == 0)
     folder.write(random_wiki(rng) | {"../.wiki/shapes/x.ttl": "\n".join(shapes)})
+    uncached = Project(folder.wiki, cache=False)
     for _ in range(8):
-        afresh = Compilation(Project(folder.wiki, cache=False))
+        afresh = Compilation(uncached)
         assert Validation(folder.compile()).report() == Validation(afresh).report()
         name, text = rng.choice(sorted(random_wiki(rng).items()))
         folder.write({name: text})

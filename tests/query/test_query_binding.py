@@ -18,7 +18,7 @@ def wiki(folder):
 
 def test_binding_equals_filtering(folder):
     compilation = folder.write(PAGES).compile()
-    loaded = store.load(store.graph_text(compilation))
+    loaded = store.Stores(compilation).local("")
     telling = 0
     for query in [*USUAL, *map(generated_query, range(400))]:
         text = sparql.with_prefixes(query)

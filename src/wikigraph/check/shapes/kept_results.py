@@ -30,7 +30,7 @@ class Validation:
     def __init__(self, compilation: Compilation) -> None:
         self._compilation, self._project = compilation, compilation.project
         shapes = self._shapes = compilation.project.shapes
-        _vet(self._project)
+        self._project.derived(_vet)
         # A property shape within another reports on the value, and not on the node that was asked about.
         is_nested = any(shapes.value(shape, SH.path) for shape, _ in shapes.pairs(SH.property))
         self._classes = {kind for shape in active_shapes(shapes) for kind in target_classes(shapes, shape)}
