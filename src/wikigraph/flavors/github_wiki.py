@@ -14,6 +14,7 @@ _ON_GITHUB = re.compile(
     r"(?:wiki(?:/(?P<page>.*)|\Z)|(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|discussions)\b)"
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
+_OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
 
 
 class GitHubWiki(Flavor):
@@ -35,6 +36,12 @@ class GitHubWiki(Flavor):
     def is_marked(cls, place: Place, folder: Path) -> bool:
         return folder == place.wiki and folder.suffix == ".wiki"
 
+    @staticmethod
+    def has_its_pages(place: Place) -> bool:
+        """The sign of a clone under another name. It is weaker than any tool's marker."""
+        home, *frame = (place.view.kind(place.wiki / name) == "file" for name in _OWN_PAGES)
+        return home and any(frame)
+
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":
             return []
@@ -51,8 +58,9 @@ class GitHubWiki(Flavor):
         return "elsewhere" if is_elsewhere else "placeholder" if is_red else "dead"
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:
-        """People paste the full address of a page of the same wiki."""
+        """People paste the full address of a page of the same wiki. A menu's may have a former name."""
+        is_any_name = path in _OWN_PAGES or self.home.suffix != ".wiki"
         for link in page.links:
             address = link.form == "url" and _WIKI_ADDRESS.match(link.target)
-            if address and fold_name(address[1]) == fold_name(self.home.stem):
+            if address and (is_any_name or fold_name(address[1]) == fold_name(self.home.stem)):
                 yield [Link(unquote(address[2]), link.line, "markdown")]
