@@ -17,6 +17,7 @@ from wikigraph.graph.stating.pages import state_facts
 from wikigraph.graph.stating.record import Statements
 from wikigraph.policy.declarations import public_ontology
 from wikigraph.policy.project import Project
+from wikigraph.read.blocks import is_prose
 from wikigraph.read.discover import name_of
 from wikigraph.read.page import Page
 
@@ -94,10 +95,16 @@ class Compilation:
         named = filter(
             site.identifier.has_catalog_name, site.listing.pages if site.flavor.keeps_index else ()
         )
-        pages = site.library.some(named)
+        pages = site.library.some(path for path in named if not self.is_about_indexes(path))
         found = [path for path, page in pages.items() if site.identify(path, page).role == WG.Index]
         found.sort(key=lambda path: (path.count("/"), len(path)))
         return list(dict.fromkeys([site.configured_index, *found] if site.configured_index else found))
+
+    def is_about_indexes(self, path: str) -> bool:
+        """Whether a nested `Index.md`, named as any note is, has more prose than lists."""
+        if not path.endswith("/Index.md") or path == self.site.configured_index:
+            return False
+        return not self.site.library.some([path])[path].is_unreadable and is_prose(self.site.text(path))
 
     @property
     def logs(self) -> list[str]:

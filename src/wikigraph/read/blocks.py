@@ -114,3 +114,10 @@ def _stray_block(text: str, start: int, fault: str) -> Block | None:
     if not _STRICT_YAML.fullmatch(inside):
         return None
     return Block("yaml", inside, text.count("\n", 0, start) + 2, start, end, fault)
+
+
+def is_prose(text: str) -> bool:
+    """Whether most of a page's body is in paragraphs, and not in lists, tables or lines of links."""
+    body = text[blocks[0].end :] if (blocks := find_blocks(text)) else text
+    lines = [line.strip() for line in body.split("\n")]
+    return 3 * sum(len(line) for line in lines if line[:1].isalpha()) > 2 * sum(map(len, lines))
