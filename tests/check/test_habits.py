@@ -134,11 +134,68 @@ def test_red_links_are_info_where_they_are_a_habit_but_slips_and_files_are_not(f
     assert tally(folder, "dead-link") == {"info": 5, "warning": 4}
 
 
-def test_a_vault_with_no_index_invites_red_links(folder):
+def test_a_vault_invites_red_links_but_to_what_its_index_lists(folder):
     folder.write({f"p{number}.md": f"[[wish {number}]]" * (number < 5) for number in range(120)})
     assert tally(folder, "dead-link") == {"warning": 5}
     assert tally(folder.write({".obsidian/app.json": "{}"}), "dead-link") == {"info": 5}
-    assert tally(folder.write({"index.md": ""}), "dead-link") == {"warning": 5}
+    assert tally(folder.write({"index.md": "- [[p0]]: on [[wish 0]]"}), "dead-link") == {"info": 6}
+    assert tally(folder.write({"index.md": "- [[wish 0]]"}), "dead-link") == {"info": 4, "warning": 1}
+
+
+def test_a_much_linked_page_that_is_lost_from_a_vault_is_a_warning(folder):
+    folder.write({f"p{number}.md": f"[[Hub]] [[wish {number}]]" for number in range(9)})
+    folder.write({".obsidian/app.json": "{}", "index.md": "- [[p0]]"})
+    assert tally(folder, "dead-link") == {"warning": 9, "info": 9}
+
+
+def test_a_path_that_ends_in_an_alias_or_has_one_for_a_label_is_a_slip(folder):
+    links = "[[ops/scan]]\n[[ops/reading|Scan]]\n[[papers/on-reading|Scan]]"
+    folder.write(
+        {".obsidian/app.json": "{}", "ops/table-operator.md": page("aliases: [Scan]"), "a.md": links}
+    )
+    found = [each for each in Wiki(folder.wiki).check(today=TODAY) if each.rule == "dead-link"]
+    assert {each.line: (each.severity, "'table-operator'?" in each.help) for each in found} == {
+        1: ("warning", True),
+        2: ("warning", True),
+        3: ("info", False),
+    }
+
+
+def test_only_the_first_link_of_a_line_is_an_entry(folder):
+    folder.write({"index.md": "- [[a]]: on [[b]]\n- [[c]]: on [[a]]", "a.md": ""})
+    assert sorted(folder.findings("dead-link", "stale-index-entry")) == [
+        "dead-link index.md:1",
+        "stale-index-entry index.md:2",
+    ]
+
+
+def test_a_note_about_indexes_is_no_index(folder):
+    folder.write({"db/Index.md": "An index speeds up the search of a large text.\n1. [[Trie]]"})
+    folder.write({"a.md": "[[b]]", "b.md": "[[a]]"})
+    rules = "dead-link", "stale-index-entry", "not-in-index"
+    assert folder.findings(*rules) == ["dead-link db/Index.md:2"]
+    assert folder.write({"db/Index.md": "- [[a]]\n- [[b]]\n- [[Trie]]"}).findings(*rules) == [
+        "stale-index-entry db/Index.md:3"
+    ]
+
+
+def test_an_index_lists_a_page_by_its_path_in_backticks(folder):
+    folder.write(
+        {"index.md": "| A | `x/a.md` |\n\n`gone.md` <!-- `x/b.md` -->", "x/a.md": "`b.md`", "x/b.md": ""}
+    )
+    assert folder.findings("orphan", "not-in-index", "stale-index-entry") == ["orphan x/b.md:1"]
+
+
+def test_a_schema_is_no_orphan_and_a_link_for_a_heading_no_empty_section(folder):
+    folder.write({"schema/config.md": "# T\n## Parts\n### 1. [[a]]\n## On [[a]]\n", "a.md": ""})
+    assert folder.findings("orphan", "empty-section") == ["empty-section schema/config.md:4"]
+
+
+def test_a_github_wiki_is_known_by_its_sidebar_under_any_name(folder):
+    folder.write({"Home.md": "[[the guide|Guide]]", "Guide.md": "", "Setup.md": ""})
+    assert folder.findings("stale-index-entry") == ["stale-index-entry Home.md:1"]
+    folder.write({"_Sidebar.md": "[Setup](https://github.com/owner/former/wiki/Setup)"})
+    assert folder.findings("stale-index-entry", "orphan") == []
 
 
 def test_many_links_to_one_lost_page_are_no_habit_and_one_entry_in_text(folder):

@@ -63,10 +63,6 @@ def _case(hit: Hit) -> str:
     return text_of(hit.row.get("case", '""'))
 
 
-def _invited(compilation: Compilation) -> frozenset[str]:
-    return frozenset() if compilation.catalogs else compilation.site.flavor.invited_cases
-
-
 def habits_of(
     compilation: Compilation, rules: Iterable[Rule], found: Mapping[str, Iterable[Hit]], content_pages: int
 ) -> list[Habit]:
@@ -81,7 +77,7 @@ def habits_of(
             hits = [hit for hit in found[rule.name] if not case or _case(hit) in cases]
             # By target, so that the many links to one deleted page are no habit.
             count = len({hit.subject or hit.path if case else hit.path for hit in hits})
-            if case in _invited(compilation):
+            if case in compilation.site.flavor.invited_cases and not compilation.catalogs:
                 share = 0
             if count >= max(_FEWEST_FOR_A_HABIT, share * content_pages):
                 habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
@@ -131,15 +127,20 @@ def tolerated(
     """`hits` are those of the whole wiki, and the result those of `pages`."""
     built_in = [rule for rule in rules if is_built_in(rule.file)]
     unsure = {(rule.name, case) for rule in built_in for case in rule.header("unsure").split()}
-    unsure |= {(_LINK_RULE, case) for case in _invited(compilation)}
+    invited = compilation.site.flavor.invited_cases
+    unsure |= {(_LINK_RULE, case) for case in invited}
     about_targets = {rule.name for rule in built_in if rule.is_grouped}
     links = Counter(hit.subject for hit in hits if hit.rule in about_targets)
     missed = {target for target, count in links.items() if count >= _MANY_LINKS}
     # What the index lists and many pages link to was there once, whatever else the wiki leaves unwritten.
     is_index_kept = all(habit.rule.name != _INDEX_RULE for habit in habits)
-    lost = missed & {hit.subject for hit in hits if hit.rule == _INDEX_RULE and is_index_kept}
+    listed = [hit for hit in hits if hit.rule == _INDEX_RULE and is_index_kept]
+    lost = missed & {hit.subject for hit in listed}
     lost = lost if len(lost) <= _FEWEST_FOR_A_HABIT else set()
-    # So was a page that is missed far more than any other.
+    # Where a red link is a plan, an index's entry is what tells a loss from one.
+    unplanned = {hit.subject for hit in listed if _case(hit) in invited}
+    lost |= unplanned if len(unplanned) <= _FEWEST_FOR_A_HABIT else set()
+    # A page that is missed far more than any other was there once too.
     (hub, most), (_, next_most), *_ = *links.most_common(2), ("", 0), ("", 0)
     lost |= {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else set()
     by_rule: dict[str, list[Habit]] = defaultdict(list)

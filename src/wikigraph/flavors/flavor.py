@@ -82,7 +82,7 @@ class Flavor:
     idle_rules: frozenset[str] = frozenset({"split-link"})
     # Rules whose findings are only info, unless the config says otherwise.
     mild_rules: frozenset[str] = frozenset()
-    # Cases of rules that the tool invites. Where nobody keeps an index, a first run lets them pass.
+    # Cases of rules that the tool invites. A first run lets them pass, unless a page seems lost.
     invited_cases: ClassVar[frozenset[str]] = frozenset()
     # Whether a page named `index` lists the pages, and is not just the home page of a site.
     keeps_index: ClassVar[bool] = True

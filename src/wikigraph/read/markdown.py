@@ -155,6 +155,8 @@ class _Scan:
                     self._fences += start, end
             elif "Code" in event:
                 start, end = span["start"], span["end"]
+                if event["Code"].endswith(".md"):
+                    self.marks.append((start, "path", event["Code"]))
             else:
                 continue
             if end > blanked_to:  # Nested spans are blank already.
@@ -398,6 +400,8 @@ class _Scan:
         marks, line, counted = [], 1, 0
         for position, kind, text in sorted(self.marks):
             if kind == "reference" and text[:1] == "^" and text[1:].encode().lower() in self._footnotes:
+                continue
+            if kind == "path" and self.is_hidden(position):
                 continue
             line, counted = line + self.data.count(b"\n", counted, position), position
             marks.append(Mark(kind, text, line))

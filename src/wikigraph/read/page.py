@@ -83,8 +83,8 @@ class Heading(Record, frozen=True):
 
 
 # reference: one with no definition. split: a wikilink whose pipe ends a table's cell.
-# included: text that a site generator fills in.
-MarkKind = Literal["tag", "todo", "contradiction", "anchor", "reference", "split", "included"]
+# included: text that a site generator fills in. path: a page's file name in backticks.
+MarkKind = Literal["tag", "todo", "contradiction", "anchor", "reference", "split", "included", "path"]
 
 
 class Mark(Record, frozen=True):

@@ -15,6 +15,7 @@ from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of
+from wikigraph.read.page import Link
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
 _BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
@@ -24,17 +25,28 @@ _HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a labe
 def dead_links(source: Source) -> Triples:
     lenient = {key.term for key in source.project.vocabulary.keys.values() if key.is_lenient}
     cases = DeadCases(source.site)
+    entries = cache(lambda path: _entries(source, path))
     for note in source.notes("dead"):
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
                 continue
-            near = source.hint(note.found.path, note.page) if note.property != WG.crossWikiLink else ""
+            label = note.link.label if note.link else ""
+            near = source.hint(note.found.path, note.page, label) if note.property != WG.crossWikiLink else ""
             absence = cases.of(note, has_hint=bool(near))
             near = "" if absence in ("ignored", "local", "schemeless") else near
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
-            yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts)
+            stands = "entry" if not note.link or note.link in entries(note.page) else "text"
+            yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)
+
+
+def _entries(source: Source, path: str) -> set[Link]:
+    """What a page lists, if it is an index: the first link of each line. The others are in its summary."""
+    if source.identities[path].role != WG.Index or source.compilation.is_about_indexes(path):
+        return set()
+    links = (each for each in reversed(source.pages[path].links) if each.form != "url" and not each.is_embed)
+    return set({each.line: each for each in links}.values())
 
 
 def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:

@@ -8,6 +8,7 @@ from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
 from wikigraph.check.suggest import Suggester, is_slip, question
 from wikigraph.graph.identity import TYPE_KEY, is_null
+from wikigraph.read.page import Heading
 
 PROBLEMS = {
     "unreadable-page": X.Unreadable,
@@ -106,13 +107,30 @@ def misspelt_keys(source: Source) -> Triples:
                 yield from source.place(X.MisspeltKey, path, line, written=key, meant=edge)
 
 
+def _headings_that_list(source: Source, path: str) -> set[Heading]:
+    """The unfilled ones that are only a link, and those above them."""
+    page, found = source.pages[path], set[Heading]()
+    if all(each.filled for each in page.headings):
+        return found
+    links = {each.line: each for each in page.links}
+    data = cache(lambda: source.site.text(path).encode())
+    above: list[Heading] = []
+    for heading in page.headings:
+        above = [each for each in above if each.level < heading.level] + [heading]
+        if not heading.filled and (link := links.get(heading.line)):
+            rest = data()[heading.start : link.start] + data()[link.end : heading.end]
+            found.update(() if any(map(str.isalpha, rest.decode(errors="ignore"))) else above)
+    return found
+
+
 def empty_sections(source: Source) -> Triples:
     for path, page in source.pages.items():
+        listing = _headings_that_list(source, path)
         empty_level = None  # Of the empty section that we are in. Its subsections are the same fault.
         for index, heading in enumerate(page.headings):
             if empty_level is not None and heading.level > empty_level:
                 continue
             is_title = index == 0 and heading.level == 1
-            empty_level = None if heading.filled or is_title else heading.level
+            empty_level = None if heading.filled or is_title or heading in listing else heading.level
             if empty_level is not None:
                 yield from source.place(X.EmptySection, path, heading.line, written=heading.text)

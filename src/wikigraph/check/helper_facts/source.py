@@ -136,18 +136,29 @@ class Source:
     def suggester(self) -> Suggester:
         return Suggester(self.site.listing.pages)
 
-    def hint(self, written: str, page: str) -> str:
+    def hint(self, written: str, page: str, label: str = "") -> str:
         """What a link in a page may have meant, as a question."""
         if has_extension(written) and not is_page_name(written):  # An attachment that has moved.
             files = self.site.files
             found = files.named(written.rpartition("/")[2], files.wiki_prefix + folder_of(page))
             return question(found.path.removeprefix(files.wiki_prefix) if found and not found.tied else None)
         path = self.suggester.nearest(written, page) or self._by_label(written, page)
+        path = path or self._in_folder(written, page, label)
         needs_folder = path and (
             name_of(path) == name_of(written)
             or letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
         )
         return question(path and (without_suffix(path) if needs_folder else self.site.link_name(path)))
+
+    def _in_folder(self, written: str, page: str, label: str) -> str | None:
+        """The page in a link's folder whose title or alias is the link's last part, or its label."""
+        folder = folder_of(written)
+        for name in filter(None, (written.removeprefix(folder), label) if folder else ()):
+            found = self.site.resolver.link(name, folder)
+            is_clear = found.kind == "page" and not found.tied and not found.anchor
+            if is_clear and found.path != page and folder_of(found.path) == folder:
+                return found.path
+        return None
 
     def _by_label(self, written: str, page: str) -> str | None:
         """The page that `ADR-5` means, or `Module: billing`."""

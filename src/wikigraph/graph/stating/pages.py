@@ -13,7 +13,7 @@ from wikigraph.graph.stating.links import LinkFacts
 from wikigraph.graph.stating.record import Statements
 from wikigraph.graph.stating.sections import section_edges
 from wikigraph.policy.vocabulary import ROLES
-from wikigraph.read.page import Page
+from wikigraph.read.page import Link, Page
 
 
 def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
@@ -30,6 +30,9 @@ def state_facts(site: Site, pages: dict[str, Page]) -> Statements:
         _state_identity(result.facts, links.iri, path, result.identities[path])
         FrontmatterFacts(site, result, links, page).state()
         links.body(page)
+        if result.identities[path].role == WG.Index and site.identifier.has_catalog_name(path):
+            for mark in (each for each in page.marks if each.kind == "path"):
+                links.implied([Link(mark.text, mark.line, "markdown")], WG.mentions)
         for link, edge in section_edges(page, site.project.vocabulary):
             links.also(link, edge)
         _state_outline(result.facts, links.iri, page, sections)
