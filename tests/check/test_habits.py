@@ -371,3 +371,9 @@ def test_the_workflow_of_a_project_deep_in_a_repository_passes_actionlint(folder
     command = program("actionlint", "conda-forge's actionlint")
     done = subprocess.run(command, cwd=folder.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_a_name_is_offered_that_only_adds_its_own_initials():
+    names = Suggester(["birds/barn-owl-bo.md", "birds/snowy-owl-uk.md"])
+    assert names.nearest("birds/barn-owl") == "birds/barn-owl-bo.md"
+    assert names.nearest("birds/snowy-owl") is None

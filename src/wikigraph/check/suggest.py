@@ -124,7 +124,9 @@ def _spellings(path: str) -> Iterator[list[str]]:
     if parts[1:]:
         yield _words(" ".join(parts[-2:]))
     if parts and parts[-1].lower() not in ("index", "readme", "_index"):
-        yield _words(parts[-1])
+        yield (words := _words(parts[-1]))
+        if words[2:] and words[-1] == "".join(each[0] for each in words[:-1]):  # `barn-owl-bo`
+            yield words[:-1]
 
 
 @lru_cache(maxsize=2**15)
