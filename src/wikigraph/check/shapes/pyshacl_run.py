@@ -16,7 +16,7 @@ from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.stores.memory import Memory
 
 from wikigraph.base.errors import WikigraphError, did_you_mean, error_in
-from wikigraph.base.rdf import OWL, RDF, RDFS, SH, WG, Term, Triple, local_name, text_of
+from wikigraph.base.rdf import OWL, PRIVATE, RDF, RDFS, SH, WG, Term, Triple, local_name, text_of
 from wikigraph.base.rdflib_terms import from_node, to_graph, to_node
 from wikigraph.base.text import read_text, shorten
 from wikigraph.base.turtle import Document, is_valid_iri
@@ -65,11 +65,14 @@ class _FactStore(Memory):
         self._schema = compilation.project.derived(_ontology_graph), to_graph(compilation.declarations)
         self._in_schema = {subject for subject, _, _ in (*compilation.ontology, *compilation.declarations)}
         self._is_added_to = False
+        self.aims: dict[Term, list[Term]] = {}  # Private properties, each with its subjects.
 
     def triples(self, triple_pattern: Any, context: Any = None) -> Any:
         s, p, o = (None if each is None else self._term(each) for each in triple_pattern)
         for predicate in self._facts.predicates() if p is None else [p]:
-            if s is not None:
+            if predicate in self.aims:
+                pairs = [(each, each) for each in self.aims[predicate]]
+            elif s is not None:
                 pairs = [(s, each) for each in sorted(self._index.objects(s, predicate)) if o in (None, each)]
             elif o is not None:
                 pairs = [(each, o) for each in self._index.subjects(predicate, o)]
@@ -103,7 +106,7 @@ def _validate(data: rdflib.Graph, shapes: rdflib.Graph, **options: Any) -> list[
     return [(from_node(s), from_node(p), from_node(o)) for s, p, o in report]
 
 
-def _aimed_at(compilation: Compilation, nodes: list[Term]) -> Iterator[Triple]:
+def _aimed_at(compilation: Compilation, nodes: list[Term], aims: dict[Term, list[Term]]) -> Iterator[Triple]:
     """The shapes, with only these of their targets. pySHACL's `focus_nodes` would skip linked nodes too."""
     shapes, holds, objects = compilation.project.shapes, compilation.facts.holds, compilation.index.objects
     uses, active = Counter(value for _, _, value in shapes.triples), active_shapes(shapes)
@@ -121,20 +124,25 @@ def _aimed_at(compilation: Compilation, nodes: list[Term]) -> Iterator[Triple]:
             yield s, p, o
     for shape in active:
         kinds, keys = target_classes(shapes, shape), shapes.objects(shape, SH.targetSubjectsOf)
-        aimed = [shape, *(part for owner, part in parts if owner == shape)]
-        for node in nodes:
-            if any(holds(node, RDF.type, kind) for kind in kinds) or any(objects(node, key) for key in keys):
-                yield from ((each, SH.targetNode, node) for each in aimed)
+        # Not sh:targetNode, since pySHACL spells out a whole shape for each of its results.
+        aim = PRIVATE[f"aim{len(aims)}"]
+        aims[aim] = [
+            node
+            for node in nodes
+            if any(holds(node, RDF.type, kind) for kind in kinds) or any(objects(node, key) for key in keys)
+        ]
+        for each in (shape, *(part for owner, part in parts if owner == shape)):
+            yield each, SH.targetSubjectsOf, aim
 
 
 def validation_report(compilation: Compilation, nodes: list[Term] | None) -> list[Triple]:
     """On these focus nodes, or on all."""
     shapes = compilation.project.shapes
     prefixes = shapes.prefixes | compilation.project.prefixes
-    data = rdflib.Graph(_FactStore(compilation), bind_namespaces="core")
+    data = rdflib.Graph(store := _FactStore(compilation), bind_namespaces="core")
     for prefix, iri in prefixes.items():
         data.bind(prefix, iri)
-    triples = shapes.triples if nodes is None else _aimed_at(compilation, nodes)
+    triples = shapes.triples if nodes is None else _aimed_at(compilation, nodes, store.aims)
     try:
         return _validate(data, to_graph(triples, prefixes), advanced=bool(shapes.pairs(SH.target)))
     except Exception as error:
