@@ -220,3 +220,16 @@ def test_the_report_shows_a_split_link_and_nothing_of_logs_or_git(folder):
     done = folder.write(VAULT | {"a.md": "| a |\n|---|\n| [[b|c]] |", "b.md": "[[a]]"}).run("check")
     assert "info[split-link]" in done.stdout and "Compounding" not in done.stderr and "git" not in done.stderr
     assert "compounding" in json.loads(folder.run("check", "--format", "json").stdout)["summary"]
+
+
+@pytest.mark.parametrize(
+    ("link", "severity"),
+    [
+        ("[x](@/guide/b.md)", "info"),
+        ("[x](@site/docs/b.md)", "info"),
+        ("[[TASK-340]]", "info"),
+        ("[[ADR-007]]", "warning"),
+    ],
+)
+def test_a_generators_address_and_a_ticket_are_no_pages(folder, link, severity):
+    assert severities(folder.write({"a.md": link, "guide/b.md": ""})) == [severity]

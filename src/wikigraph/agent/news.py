@@ -221,13 +221,12 @@ def _unchecked(compilation: Compilation) -> Ledger:
     kinds = (layers.ONTOLOGY, layers.SHAPES, layers.LINT)
     policy = [project.config_file, *(file for kind in kinds for file in project.files(kind).values())]
     stamps = [project.tree.stamp(str(file)) for file in (*policy, configured_baseline(project)) if file]
-    pages = {path: site.library.key(path) for path in site.listing.pages}
+    pages = site.view.keys(site.listing.pages)
     return Ledger(pages, site.listing.others, digest(repr(stamps)), time.time())
 
 
 def _differing(old: Ledger, new: Ledger) -> set[str]:
-    changed = {path for path, key in new.pages.items() if old.pages.get(path) != key}
-    return changed | (old.pages.keys() - new.pages.keys())
+    return {path for path, _ in old.pages.items() ^ new.pages.items()}
 
 
 def _moves(old: Ledger, new: Ledger) -> dict[str, str]:

@@ -298,7 +298,7 @@ class Site:
         folders, pages = tuple(each for each in ignored if each.endswith("/")), self.listing.pages
         found = {path for path in pages if path.startswith(folders)} if folders else set()
         found |= pages.keys() & ignored
-        return found if len(found) < sum(not path.startswith("../") for path in pages) or not found else set()
+        return found if not found or len(found) < sum(not path.startswith("../") for path in pages) else set()
 
     @cached_property
     def git_ignores(self) -> GitIgnores:

@@ -4,8 +4,9 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -32,8 +33,7 @@ def failure_key(cause: Unreadable) -> bytes:
     return b"!" + content_key(str(cause).encode())
 
 
-def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+_stamp: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 def trusted(stamp: Stamp) -> Stamp:
@@ -64,6 +64,10 @@ class Tree:
             return _stamp(os.stat(path))
         except OSError:
             return ()
+
+    def stamper(self) -> Callable[[str], Stamp]:
+        """`stamp` by the shortest way, for a scan of every file."""
+        return self.stamp
 
     def folder_stamp(self, folder: str) -> Stamp:
         return self.stamp(folder)
@@ -136,6 +140,9 @@ class Overlay(Tree):
 
     def stamp(self, path: str) -> Stamp:
         return () if path in self.files else self.under.stamp(path)
+
+    def stamper(self) -> Callable[[str], Stamp]:
+        return self.stamp if self.files else self.under.stamper()
 
     def folder_stamp(self, folder: str) -> Stamp:
         return () if folder in self._inside else self.under.folder_stamp(folder)
@@ -213,6 +220,11 @@ class View:
                 self.read(file)
         return self._files[file][1]
 
+    def keys(self, files: Mapping[str, str]) -> dict[str, bytes]:
+        """By each file's name."""
+        seen = self._files
+        return {name: seen[file][1] if file in seen else self.key(file) for name, file in files.items()}
+
     def saw(self, file: str, stamp: Stamp, key: bytes) -> None:
         """For a file that another process read."""
         self._files[file] = stamp, key
@@ -225,7 +237,7 @@ class View:
 
         With `only`, every other file is taken to have the content that was seen.
         """
-        stamp_of, edited, files = self.tree.stamp, set(), self._files
+        stamp_of, edited, files = self.tree.stamper(), set(), self._files
         seen = files.items() if only is None else [(file, files[file]) for file in only if file in files]
         for file in [file for file, (stamp, _) in seen if not stamp or stamp != stamp_of(file)]:
             if self._files.pop(file)[1] != self.key(file):

@@ -17,6 +17,8 @@ _EXAMPLE = lazy_pattern(
     r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab12]?"
     r"|\.\.\.|…|链接|页面名?称?)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)"
 )
+_TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
+_GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _INSTRUCTIONS = lazy_pattern(
     r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|[^/]*template)\.\w+)\Z"
 )
@@ -43,7 +45,7 @@ class DeadCases:
         name = without_anchor(note.written).strip()
         is_wikilink = note.link is None or note.link.form == "wiki"
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
-        if note.absence == "doubtful":
+        if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
         if _ON_A_MACHINE.match(name):
             return "local"
@@ -59,7 +61,7 @@ class DeadCases:
             return "dead"
         if _EXAMPLE.match(name[:200]):
             return "example"
-        if _INSTRUCTIONS.match(note.page):
+        if _INSTRUCTIONS.match(note.page) or _TICKET.match(name):
             return "aside"
         if not is_attachment and (_RECORD.match(note.page) or note.line in self._marked_lines(note.page)):
             return "aside"
