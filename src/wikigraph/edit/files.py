@@ -1,5 +1,6 @@
 """Changing a text file so that nothing else about it changes, and nobody else's change is lost."""
 
+import io
 import os
 import re
 import stat
@@ -17,7 +18,6 @@ from wikigraph.base.text import FALLBACK_ENCODING, counted, decode, encode_as, s
 from wikigraph.edit.lock import locked
 from wikigraph.policy.project import Project
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MOST_OPEN_FILES = 100
 MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")
@@ -134,7 +134,7 @@ def shown_path(project: Project, file: Path) -> str:
 
 def lines_with_ends(text: str) -> list[str]:
     """Unlike `splitlines`, it breaks only where an editor does."""
-    return _LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def _save_batch(project: Project, changes: list[Change], done: list[Path]) -> None:
