@@ -70,7 +70,8 @@ def test_a_page_with_fifty_thousand_links(folder):
 
 def test_five_thousand_files_of_one_name(folder):
     folder.write(
-        {f"d{n}/index.md": f"[[index]] [[d{n + 1}/index]] [[a]]" for n in range(5000)} | {"a.md": "[[index]]"}
+        {f"d{n}/index.md": f"[[index]]\n[[d{n + 1}/index]]\n[[a]]" for n in range(5000)}
+        | {"a.md": "[[index]]"}
     )
     assert findings(folder, "ambiguous-link") == ["a.md"]
     assert findings(folder, "stale-index-entry") == ["d4999/index.md"]
