@@ -23,12 +23,6 @@ def is_uncommitted(site: Site, path: str) -> bool:
     return repository_of(site.project.wiki) is not None and committed_bytes(site, path) is None
 
 
-def head_of(wiki: Path) -> str:
-    """Empty outside git, and before the first commit."""
-    found = git(wiki, "rev-parse", "--verify", "HEAD") if repository_of(wiki) else None
-    return (found or b"").decode().strip()
-
-
 def last_taken(wiki: Path, earlier: str, head: str) -> str:
     """Where a checkout, pull, merge or reset last put HEAD. If only commits moved it, the earlier one."""
     if not earlier or earlier == head:

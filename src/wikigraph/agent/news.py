@@ -18,6 +18,7 @@ from wikigraph.agent.session import Ledger, Session
 from wikigraph.agent.turns import written_by_other_sessions
 from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError, cause_of
+from wikigraph.base.git import head_of
 from wikigraph.check.baseline import beyond, configured_baseline
 from wikigraph.check.finding import Hit
 from wikigraph.graph.compilation import Compilation
@@ -106,7 +107,7 @@ class Look:
                 new.known[path] = found[path]
                 new.told[path] = list((Counter(told) & Counter(found[path])).elements())
         new.pages |= dict.fromkeys(waiting, b"")  # So they still count as changed.
-        new.head = committed.head_of(self._wiki)
+        new.head = head_of(self._wiki)
         return beyond(hits, before)
 
     def _revised(self, old: Ledger) -> set[str] | None:
@@ -154,7 +155,7 @@ class Look:
     def _as_committed(self) -> Ledger:
         """For a first look that comes after an edit, as in a worktree that the agent has just entered."""
         files = set(map(self._file, self._written))
-        if not self._is_file_tool and committed.head_of(self._wiki):
+        if not self._is_file_tool and head_of(self._wiki):
             files = set(filter(self._is_of_wiki, committed.differing_files(self._wiki, "HEAD")))
         hits, ledger = self._hits_with(self._put_back("HEAD", files), None)
         return replace(ledger, known=_by_page(hits))

@@ -33,6 +33,19 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
+def head_of(folder: Path) -> str:
+    """The commit that is checked out, or nothing if there is none."""
+    found = git(folder, "rev-parse", "--verify", "HEAD") if repository_of(folder) else None
+    return (found or b"").decode().strip()
+
+
+def ignored_in(folder: Path) -> list[bytes]:
+    """The untracked paths below it that git ignores. One that ends in `/` stands for a whole folder."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = git(folder, "ls-files", *options) if repository_of(folder) else None
+    return (listed or b"").split(b"\0")[:-1]
+
+
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:
     """What `git hash-object` prints."""
     return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -82,3 +82,8 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_often() -> None:
+    """For a command that, unlike most, outlives its objects."""
+    gc.set_threshold(50_000, 10, 10)

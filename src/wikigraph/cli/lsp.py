@@ -1,11 +1,11 @@
 """`wikigraph lsp`."""
 
-import gc
 from importlib.util import find_spec
 
 import click
 
 from wikigraph.base.errors import WikigraphError, install_hint
+from wikigraph.base.process import collect_often
 from wikigraph.cli.options import Location, reads_wiki
 from wikigraph.graph.workspace import Workspace
 
@@ -18,5 +18,5 @@ def lsp(location: Location) -> None:
         raise WikigraphError(f"The language server needs the extra `lsp`. {install_hint('lsp')}")
     from wikigraph.lsp.server import Server
 
-    gc.set_threshold(50_000, 10, 10)  # Unlike most commands, this one outlives its objects.
+    collect_often()
     Server(Workspace(location.wiki and location.wiki.absolute(), cache=location.cache)).serve()

@@ -1,10 +1,10 @@
 """`wikigraph serve`."""
 
-import gc
 from datetime import date
 
 import click
 
+from wikigraph.base.process import collect_often
 from wikigraph.base.text import counted
 from wikigraph.cli.options import Location, reads_wiki, say, timeout_option, today_option
 
@@ -30,7 +30,7 @@ def serve(
     from wikigraph.server import app as server
     from wikigraph.server.live import LiveWiki
 
-    gc.set_threshold(50_000, 10, 10)  # Unlike other commands, this one outlives its objects.
+    collect_often()
     location.open()
     feedback = location.feedback
     is_fixed = click.get_current_context().get_parameter_source("today") != click.core.ParameterSource.DEFAULT

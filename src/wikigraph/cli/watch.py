@@ -1,6 +1,5 @@
 """Running a command again at every change to its wiki."""
 
-import gc
 import sys
 from collections.abc import Callable
 from datetime import datetime
@@ -10,6 +9,7 @@ import click
 from watchfiles import watch
 
 from wikigraph.base.errors import WikigraphError
+from wikigraph.base.process import collect_often
 from wikigraph.cli.options import Location, say
 
 _LOOK_MILLISECONDS = 2000  # Events can be late or lost, so they only bring the next look forward.
@@ -17,7 +17,7 @@ _LOOK_MILLISECONDS = 2000  # Events can be late or lost, so they only bring the 
 
 def keep_running(location: Location, run: Callable[[], object]) -> NoReturn:
     """A fault at the start ends it. A later one, such as a half-typed config, is shown until it is mended."""
-    gc.set_threshold(50_000, 10, 10)  # Unlike other commands, this one outlives its objects.
+    collect_often()
     run()
     shown: object = location.last_version
     say("Watching for changes. Ctrl-C stops it.")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from wikigraph.base.errors import WikigraphError, did_you_mean
-from wikigraph.base.git import git, repository_of
+from wikigraph.base.git import ignored_in
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
 from wikigraph.flavors.flavor import Absence, Flavor
@@ -289,12 +289,7 @@ class Site:
 
     def ignored_by_git(self) -> set[str]:
         """Nothing if the whole wiki is, as one that is kept apart from the code around it."""
-        wiki, options = (
-            self.project.wiki,
-            ("--others", "--ignored", "--exclude-standard", "--directory", "-z"),
-        )
-        listed = git(wiki, "ls-files", *options) if repository_of(wiki) else None
-        ignored = tuple(portable(os.fsdecode(each)) for each in (listed or b"").split(b"\0") if each)
+        ignored = [portable(os.fsdecode(each)) for each in ignored_in(self.project.wiki)]
         folders, pages = tuple(each for each in ignored if each.endswith("/")), self.listing.pages
         found = {path for path in pages if path.startswith(folders)} if folders else set()
         found |= pages.keys() & ignored

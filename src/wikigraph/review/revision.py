@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wikigraph.base.cache import Cache
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.git import blob_hash, git
+from wikigraph.base.git import blob_hash, git, ignored_in
 from wikigraph.history.commits import Repository
 from wikigraph.read.discover import is_page_name
 from wikigraph.read.page import Unreadable
@@ -58,13 +58,7 @@ class Revision(Tree):
             elif not path.startswith(left_out):
                 self._blobs[path] = blob.decode()
                 self._enter(path)[os.path.basename(path)] = "file"
-        ignored = git(
-            self._top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-        )
-        for path in (
-            *untracked,
-            *(self._path(name.rstrip(b"/")) for name in (ignored or b"").split(b"\0")[:-1]),
-        ):
+        for path in (*untracked, *(self._path(name.rstrip(b"/")) for name in ignored_in(self._top))):
             self._take_from_disk(path, links)
         targets = self._repository.blobs(list(links.values())) if links else {}
         self._links = {path: self._target(path, targets.get(blob, b"")) for path, blob in links.items()}

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from wikigraph.base.cache import digest
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.feedback import Feedback
-from wikigraph.base.git import git, repository_of
+from wikigraph.base.git import head_of
 from wikigraph.check.run import Check
 from wikigraph.explorer.data import explorer_data
 from wikigraph.graph.compilation import Compilation
@@ -66,6 +66,5 @@ class LiveWiki:
 
     def _look(self) -> Snapshot:
         compilation, today = self._workspace.compile(self._feedback), self._today()
-        wiki = compilation.project.wiki
-        commit = git(wiki, "rev-parse", "HEAD") if repository_of(wiki) else None
+        commit = head_of(compilation.project.wiki)
         return Snapshot(compilation, today, digest(self._run, compilation.version, commit, today))
