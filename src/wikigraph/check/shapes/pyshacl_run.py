@@ -12,6 +12,7 @@ import pyshacl
 import rdflib
 from pyshacl.constraints.constraint_component import ConstraintComponent
 from pyshacl.helper.sparql_query_helper import SPARQLQueryHelper
+from pyshacl.rdfutil.stringify import stringify_blank_node
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.stores.memory import Memory
 
@@ -100,6 +101,8 @@ def _ontology_graph(project: Project) -> rdflib.Graph:
 
 def _validate(data: rdflib.Graph, shapes: rdflib.Graph, **options: Any) -> list[Triple]:
     logging.getLogger("pyshacl-validate").disabled = True  # It logs the errors that it also raises.
+    # Its texts of blank nodes are kept for ever by a graph's address, which a later graph may get.
+    stringify_blank_node.dict_cache.clear()
     _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True, **options)
     if isinstance(report, Exception):
         raise report
