@@ -1,7 +1,6 @@
 """What a wiki does so often that it must be meant. Until it has a config, that is no fault."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -14,10 +13,8 @@ from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.shapes import active_shapes, rule_name, target_classes
 from wikigraph.read.page import Page
 
-_FEWEST_FOR_A_HABIT = 5
+FEWEST_FOR_A_HABIT = 5
 _FEWEST_FOR_A_LAYOUT, _SHARE_FOR_A_LAYOUT = 3, 0.6
-_MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
-_LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
 
 
 class Habit(msgspec.Struct, frozen=True):
@@ -31,7 +28,7 @@ class Habit(msgspec.Struct, frozen=True):
     def covers(self, hit: Hit) -> bool:
         if self.rule.kind == "shape":
             return hit.is_lack
-        return not self.case or _case(hit) == self.case
+        return not self.case or case_of(hit) == self.case
 
     @property
     def is_folded(self) -> bool:
@@ -59,7 +56,7 @@ class Habit(msgspec.Struct, frozen=True):
         )
 
 
-def _case(hit: Hit) -> str:
+def case_of(hit: Hit) -> str:
     return text_of(hit.row.get("case", '""'))
 
 
@@ -74,12 +71,12 @@ def habits_of(
             continue
         for case, share in habit_shares(rule).items():
             cases = [case, *rule.header("unsure").split()] if case == "placeholder" else [case]
-            hits = [hit for hit in found[rule.name] if not case or _case(hit) in cases]
+            hits = [hit for hit in found[rule.name] if not case or case_of(hit) in cases]
             # By target, so that the many links to one deleted page are no habit.
             count = len({hit.subject or hit.path if case else hit.path for hit in hits})
             if case in compilation.site.flavor.invited_cases and not compilation.catalogs:
                 share = 0
-            if count >= max(_FEWEST_FOR_A_HABIT, share * content_pages):
+            if count >= max(FEWEST_FOR_A_HABIT, share * content_pages):
                 habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
     return habits
 
@@ -115,47 +112,3 @@ def _has_own_sections(page: Page, ours: set[str], lacks: int) -> bool:
     return lacks > 1 and any(
         each.level > 1 and each.filled and each.name not in ours for each in page.headings
     )
-
-
-def tolerated(
-    compilation: Compilation,
-    hits: Collection[Hit],
-    rules: Iterable[Rule],
-    habits: list[Habit],
-    pages: set[str] | None,
-) -> list[Hit]:
-    """`hits` are those of the whole wiki, and the result those of `pages`."""
-    built_in = [rule for rule in rules if is_built_in(rule.file)]
-    unsure = {(rule.name, case) for rule in built_in for case in rule.header("unsure").split()}
-    invited = compilation.site.flavor.invited_cases
-    unsure |= {(_LINK_RULE, case) for case in invited}
-    about_targets = {rule.name for rule in built_in if rule.is_grouped}
-    links = Counter(hit.subject for hit in hits if hit.rule in about_targets)
-    missed = {target for target, count in links.items() if count >= _MANY_LINKS}
-    # What the index lists and many pages link to was there once, whatever else the wiki leaves unwritten.
-    is_index_kept = all(habit.rule.name != _INDEX_RULE for habit in habits)
-    listed = [hit for hit in hits if hit.rule == _INDEX_RULE and is_index_kept]
-    lost = missed & {hit.subject for hit in listed}
-    lost = lost if len(lost) <= _FEWEST_FOR_A_HABIT else set()
-    # Where a red link is a plan, an index's entry is what tells a loss from one.
-    unplanned = {hit.subject for hit in listed if _case(hit) in invited}
-    lost |= unplanned if len(unplanned) <= _FEWEST_FOR_A_HABIT else set()
-    # A page that is missed far more than any other was there once too.
-    (hub, most), (_, next_most), *_ = *links.most_common(2), ("", 0), ("", 0)
-    lost |= {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else set()
-    by_rule: dict[str, list[Habit]] = defaultdict(list)
-    for habit in habits:
-        by_rule[habit.rule.name].append(habit)
-    kept = [
-        each.finding() for each in habits if each.is_folded and (pages is None or each.first.path in pages)
-    ]
-    kept = list({hit.rule: hit for hit in reversed(kept)}.values())
-    for hit in (each for each in hits if pages is None or each.path in pages):
-        covering = next((each for each in by_rule.get(hit.rule, ()) if each.covers(hit)), None)
-        is_meant = hit.subject not in missed or hit.rule in by_rule or _case(hit) == "example"
-        is_unsure = is_meant and (hit.rule, _case(hit)) in unsure
-        if not (covering or is_unsure) or (hit.rule in about_targets and hit.subject in lost):
-            kept.append(hit)
-        elif not (covering and covering.is_folded):
-            kept.append(msgspec.structs.replace(hit, severity="info"))
-    return kept

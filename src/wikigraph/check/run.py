@@ -11,7 +11,8 @@ from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import FIELD, WG, Triple, text_of
 from wikigraph.check.baseline import beyond, configured_baseline, read_baseline
 from wikigraph.check.finding import Hit, in_order
-from wikigraph.check.habits import Habit, habits_of, tolerated
+from wikigraph.check.first_run import FirstRun
+from wikigraph.check.habits import Habit, habits_of
 from wikigraph.check.lint import ByPage, Lint, once
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
 from wikigraph.check.shapes.kept_results import Validation
@@ -58,9 +59,8 @@ class Check:
         if not self._is_lenient:
             return self.every_hit
         pages = None if self._reported is None else set(self._reported)
-        return sorted(
-            tolerated(self.compilation, self.every_hit, self.rules, self.habits(), pages), key=in_order
-        )
+        first_run = FirstRun(self.compilation, self.every_hit, self.rules, self.habits())
+        return sorted(first_run.reported(pages), key=in_order)
 
     @property
     def baselined(self) -> int:

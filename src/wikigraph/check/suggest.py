@@ -10,7 +10,7 @@ from wikigraph.read.discover import without_suffix
 
 _NEIGHBOURS = 4
 _WORD = lazy_pattern(r"[^\W_]+")
-_SHORTEST_WITH_TYPO, _SHORTEST_WITH_TWO = 4, 9
+_SHORTEST_WITH_TYPO, _SHORTEST_WITH_ANY_END = 4, 9
 _LONGEST = 200
 
 
@@ -32,14 +32,11 @@ def is_slip(written: str, meant: str) -> bool:
         return False  # `sync` and `async`, `encode` and `decode`.
     if len(meant) < _SHORTEST_WITH_TYPO:
         return False  # `text` and `txt`.
-    if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_TWO:
+    if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_ANY_END:
         return False  # `plan` and `plant`.
     if len(shorter) == len(longer) < 7 and not is_swap:
         return False  # In a short word, another letter mostly makes another word.
-    most = 2 if len(shorter) >= _SHORTEST_WITH_TWO and shorter[:3] == longer[:3] else 1
-    return OSA.distance(written, meant, score_cutoff=most) <= most and not (
-        most == 2 and longer[:-2] == shorter
-    )
+    return OSA.distance(written, meant, score_cutoff=1) <= 1  # With two, it is mostly another word.
 
 
 class Suggester:
@@ -116,6 +113,11 @@ class Suggester:
 def question(name: str | None) -> str:
     """Empty, or a question with a space after it."""
     return f"Did you mean '{name}'? " if name else ""
+
+
+def name_asked(text: str) -> str:
+    """The name in a `question`."""
+    return text.partition("'")[2].rpartition("'")[0]
 
 
 def _spellings(path: str) -> Iterator[list[str]]:

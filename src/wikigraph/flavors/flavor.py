@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from posixpath import normpath
 from typing import ClassVar, Literal, TypeVar
@@ -27,6 +28,7 @@ Absence = Literal["dead", "placeholder", "doubtful", "optional", "elsewhere"]
 _GLANCE_BYTES = 4096
 _EXTENSION = lazy_pattern(r"\.(?:[A-Za-z][A-Za-z0-9]{1,3}|canvas|drawio|excalidraw|ipynb|markdown)\Z")
 _NOT_IN_WIKI_ANCHOR = lazy_pattern(r"[\[\]|#^]")
+_RENDERER = lazy_pattern(r'"(?:gray-matter|remark[\w-]*|markdown-it|marked|astro|@11ty/eleventy)"\s*:')
 _IN_REPOSITORY = lazy_pattern(
     r"(?:\.\./)+(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|wiki)(?:/|\Z)"
 )
@@ -123,6 +125,12 @@ class Flavor:
             place.view.kind(folder / each) == ("folder" if each.endswith("/") else "file")
             for each in cls.markers
         )
+
+    @cached_property
+    def has_own_site(self) -> bool:
+        """Whether the wiki has no tool that we know, and code around it renders markdown by its own rules."""
+        files = (folder / "package.json" for folder in self.place.upward()) if type(self) is Flavor else ()
+        return any(self.place.settings(file, _RENDERER.search) for file in files)
 
     def is_muted(self, path: str) -> bool:
         """Whether the tool was told to keep this page out of sight."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from wikigraph.base.cache import Cache, digest
-from wikigraph.base.git import git, repository_of
+from wikigraph.base.git import blob_hash, git, repository_of
 from wikigraph.policy.project import Project
 from wikigraph.read.discover import portable
 
@@ -145,6 +145,12 @@ class Repository:
                 else:
                     days.setdefault(change.path, None)
         return days
+
+    @cached_property
+    def ever_written(self) -> set[str]:
+        """The paths that have had some content. An editor makes an empty file at a click on a red link."""
+        empty = {"", *(blob_hash(b"", algorithm) for algorithm in ("sha1", "sha256"))}
+        return {each.path for commit in self.commits for each in commit.changes if each.after not in empty}
 
     def last_changes(self, today: date) -> dict[str, date | None]:
         """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""

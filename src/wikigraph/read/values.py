@@ -131,6 +131,7 @@ class _Reader:
         return start, start + len(written)
 
     def yaml_block(self, block: Block) -> None:
+        self._keys.clear()  # A second block is one fault, whatever keys it repeats.
         text = block.text if block.text.isascii() else block.text.translate(_DISGUISE)
         try:
             if self._parse(text, block.line):

@@ -4,10 +4,11 @@ from functools import lru_cache
 from posixpath import normpath
 
 from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.text import letters
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
-from wikigraph.read.discover import folder_of, is_page_name
+from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_document_name
 
 _ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
@@ -26,10 +27,10 @@ _SETTLED_OR_PLANNED = lazy_pattern(
     r"(?i)\A[\s>]*[-*+] \[[x-]\] |\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b"
     r"|待(?:创建|建|补充|写)|未作成"
 )
-# A day's note, or what was put away or copied from elsewhere.
+# A day's note or report, or what was put away or copied from elsewhere.
 _RECORD = lazy_pattern(
-    r"(?i)(?:.*[/.])?\d{4}[-_.]\d\d[-_.]\d\d\.\w+\Z"
-    r"|(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/"
+    r"(?i)(?:.*[/.]|.*report[ _-])?\d{4}[-_.]\d\d[-_.]\d\d\.\w+\Z"
+    r"|(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore|logs?|sessions)/"
 )
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS = 5, 2
 
@@ -41,7 +42,8 @@ class DeadCases:
         self._site, self._marked_lines = site, lru_cache(maxsize=1)(self._find_marked_lines)
         self._is_copied = lru_cache(maxsize=1)(self._looks_copied)
 
-    def of(self, note: Note, *, has_hint: bool) -> str:
+    def of(self, note: Note, hinted: str) -> str:
+        """`hinted` is the name that the link probably meant, if there is one."""
         name = without_anchor(note.written).strip()
         is_wikilink = note.link is None or note.link.form == "wiki"
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
@@ -57,7 +59,9 @@ class DeadCases:
             return "prefixed"
         if not is_wikilink and self._is_address(note, name):
             return "doubtful"
-        if has_hint:  # A name so near to a page's is a slip, and was not meant for a new page.
+        if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
+            return "doubtful"
+        if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
         if _EXAMPLE.match(name[:200]):
             return "example"
@@ -123,3 +127,8 @@ class DeadCases:
     def _find_marked_lines(self, page: str) -> set[int]:
         lines = enumerate(self._site.text(page).split("\n"), 1)
         return {number for number, line in lines if "[" in line and _SETTLED_OR_PLANNED.search(line)}
+
+
+def _is_alike(one: str, other: str) -> bool:
+    """Whether two names differ only in their folders, or in what is no letter."""
+    return letters(name_of(one)) == letters(name_of(other))

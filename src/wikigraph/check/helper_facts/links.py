@@ -11,6 +11,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
 from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
+from wikigraph.check.suggest import name_asked
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
@@ -32,7 +33,7 @@ def dead_links(source: Source) -> Triples:
                 continue
             label = note.link.label if note.link else ""
             near = source.hint(note.found.path, note.page, label) if note.property != WG.crossWikiLink else ""
-            absence = cases.of(note, has_hint=bool(near))
+            absence = cases.of(note, name_asked(near))
             near = "" if absence in ("ignored", "local", "schemeless") else near
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
