@@ -110,9 +110,110 @@ def test_their_neighbours_are_warnings(folder, path, text):
         ({"index.md": "---\nokf_version: 0.1\n---\n"}, "[x](/hub.md)"),
     ],
 )
-def test_a_deleted_page_is_a_warning_even_from_diaries(folder, marker, link):
-    folder.write(marker | {f"2026-01-0{day}.md": link for day in (1, 2, 3)})
+def test_a_target_of_three_pages_is_a_warning_even_from_an_archive(folder, marker, link):
+    folder.write(marker | {f"archive/p{number}.md": link for number in (1, 2, 3)})
     assert severities(folder) == ["warning"] * 3
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_link_to_a_page_that_git_has_seen_is_a_warning_but_in_a_record(folder, is_committed):
+    records = ["2026-W12.md", "periodic/2026.md", "eval_report_2026-07-06.md", "sessions/first.md"]
+    folder.write(VAULT | dict.fromkeys(records, "[[Tern]]") | {"done.md": "- [x] Read [[Tern]]"})
+    folder.commit({"birds/Tern.md": "Text.", "Blank.md": "", "a.md": "[[tern#Diet]] [[Blank]] [[Wish]]"})
+    for name in ("birds/Tern.md", "Blank.md"):
+        (folder.wiki / name).unlink()
+    if is_committed:
+        folder.commit()
+    warned = [each for each in found(folder) if each.severity == "warning"]
+    assert [(each.path, each.message) for each in warned] == [
+        ("a.md", "The link to 'tern#Diet' leads nowhere.")
+    ]
+    assert len(found(folder)) == 8
+
+
+def listed_wiki(folder, more):
+    pages = {f"birds/p{number}.md": "Text." for number in range(10)}
+    return folder.write(pages | {"index.md": "".join(f"- [[{path}]]\n" for path in pages)} | more)
+
+
+def test_an_orphan_is_a_warning_where_the_index_lists_its_neighbours(folder):
+    listed_wiki(folder, {"birds/Tern.md": "", "backlog.md": "", "setup/agent.md": ""})
+    assert {each.path: each.severity for each in found(folder, "orphan")} == {
+        "birds/Tern.md": "warning",
+        "backlog.md": "info",
+        "setup/agent.md": "info",
+    }
+    assert severities(folder.configure(""), "orphan") == ["warning"] * 3
+
+
+def test_an_orphan_that_a_dead_link_meant_is_one_warning(folder):
+    listed_wiki(folder, {"birds/Albatross.md": "", "birds/p0.md": "[[Albatorss]]"})
+    assert severities(folder, "orphan") == ["info"] and severities(folder) == ["warning"]
+
+
+def test_a_wiki_with_no_file_of_a_kind_keeps_those_elsewhere(folder):
+    listed_wiki(folder, {"birds/p0.md": "![[gone.png]]\n\n[[gone.pdf]]", "here.PNG": ""})
+    assert severities(folder) == ["warning", "info"]
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("---\nsource_url: https://example.org/repo/main/Guide.md\n---\n[x](docs/Albatross.md)", "info"),
+        ("---\nsource_url: https://example.org/birds\n---\n[x](docs/Albatross.md)", "warning"),
+        ("[x](/contributing.md)" + " https://example.org/" * 10, "info"),
+        ("[x](/contributing.md) [y](Albatross.md)" + " https://example.org/" * 10, "warning"),
+    ],
+)
+def test_the_links_of_a_copied_page_are_not_the_wikis(folder, text, severity):
+    assert severities(folder.write({"Guide.md": text, "Albatross.md": ""})) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"../package.json": '{"dependencies": {"remark-gfm": "4"}}'}, ["info", "info", "warning"]),
+        ({"../package.json": '{"dependencies": {"react": "18"}}'}, ["warning"] * 3),
+        ({"../package.json": '{"dependencies": {"remark-gfm": "4"}}'} | VAULT, ["warning"] * 3),
+    ],
+)
+def test_a_site_of_its_own_may_resolve_names_loosely(folder, files, expected):
+    folder.write(files | {"a.md": "[[old/birds/Tern]]\n\n[[BarnOwl]]\n\n[[Albatorss]]"})
+    assert (
+        severities(folder.write(dict.fromkeys(["x/Tern.md", "barn-owl.md", "Albatross.md"], ""))) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
+        {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
+    ],
+)
+def test_what_the_tool_reads_as_a_space_is_one(folder, files):
+    assert not found(folder.write(files), *LINK_RULES, "loose-link")
+
+
+def test_a_file_with_only_an_extension_is_not_its_folders_page(folder):
+    folder.write({"birds/.md": "", "birds/index.md": "", "fish/.md": "", "a.md": "[[birds]] [x](fish/)"})
+    assert {"a.md wg:mentions birds/index.md", "a.md wg:mentions file:wiki/fish"} <= set(folder.facts())
+
+
+def test_a_second_block_is_one_fault(folder):
+    folder.write({"a.md": "---\ntitle: A\ntags: x\n---\n---\ntitle: A\ntags: y\n---\n"})
+    assert [each.message for each in found(folder, "bad-frontmatter")] == [
+        "There is a second frontmatter block."
+    ]
+
+
+@pytest.mark.parametrize(("count", "severity"), [(4, "warning"), (5, "info")])
+def test_parallel_folders_are_a_habit(folder, count, severity):
+    for number in range(count):
+        folder.write(
+            {f"code/n{number}.md": "", f"things/n{number}.md": "", f"p{number}.md": f"[[n{number}]]"}
+        )
+    assert severities(folder, "ambiguous-link") == [severity] * count
 
 
 @pytest.mark.parametrize(("count", "index"), [(5, {}), (3, {"index.md": "[[Hub]]"})])

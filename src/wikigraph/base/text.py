@@ -57,7 +57,12 @@ def nfc(text: str) -> str:
 
 def fold_name(name: str) -> str:
     """Equal for names that differ only in case, or in space against `-` against `_`."""
-    return nfc(name.casefold()).replace(" ", "-").replace("_", "-")
+    return plain_spaces(nfc(name.casefold())).replace(" ", "-").replace("_", "-")
+
+
+def plain_spaces(name: str) -> str:
+    """A no-break space comes with pasted text, and a narrow one with the name of a screenshot on macOS."""
+    return name if name.isascii() else name.replace("\u00a0", " ").replace("\u202f", " ")
 
 
 @lru_cache(maxsize=4096)

@@ -36,11 +36,15 @@ class FirstRun:
         self._habits: dict[str, list[Habit]] = defaultdict(list)
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
-        self._unsure = {
-            (name, case) for name, rule in self._rules.items() for case in rule.header("unsure").split()
-        } | {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
-        self._dead = [hit for hit in hits if hit.rule in self._about_targets and case_of(hit) != "example"]
+        self._meant = self._cases("meant")
+        self._unsure = self._cases("unsure") | {
+            (_LINK_RULE, case) for case in self._site.flavor.invited_cases
+        }
+        self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
         self._links = Counter(hit.subject for hit in self._dead)
+
+    def _cases(self, key: str) -> set[tuple[str, str]]:
+        return {(name, case) for name, rule in self._rules.items() for case in rule.header(key).split()}
 
     def reported(self, pages: set[str] | None) -> Iterator[Hit]:
         """The findings on these pages, or on all."""
@@ -52,8 +56,13 @@ class FirstRun:
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
             if habit and habit.is_folded:
                 continue
-            is_meant = hit.severity != "info" and (habit or self._is_unsure(hit)) and not self._is_lost(hit)
-            yield msgspec.structs.replace(hit, severity="info") if is_meant else hit
+            is_mild = hit.severity != "info" and (
+                self._is_meant(hit) or ((habit or self._is_unsure(hit)) and not self._is_lost(hit))
+            )
+            yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
+
+    def _is_meant(self, hit: Hit) -> bool:
+        return (hit.rule, case_of(hit)) in self._meant
 
     def _is_unsure(self, hit: Hit) -> bool:
         if (hit.rule, case_of(hit)) in self._unsure:
@@ -62,7 +71,7 @@ class FirstRun:
             return False
         if share := self._rules[hit.rule].header("listed"):
             others, listed = (counts[folder_of(hit.path)] for counts in self._listed_by_folder)
-            return not listed or listed < float(share) * (others - 1) or hit.path in self._hinted
+            return listed < max(FEWEST_FOR_A_HABIT, float(share) * (others - 1)) or hit.path in self._hinted
         return case_of(hit) == "attachment" and _kind_of(hit.subject) not in self._kinds_of_file
 
     @cached_property
@@ -94,7 +103,7 @@ class FirstRun:
 
     def _is_lost(self, hit: Hit) -> bool:
         """Whether it is about a link to a page that was there once."""
-        if hit.rule not in self._about_targets or case_of(hit) == "example":
+        if hit.rule not in self._about_targets:
             return False
         if hit.subject in self._missed:
             return True

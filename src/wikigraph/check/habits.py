@@ -70,7 +70,8 @@ def habits_of(
             habits += _layout(compilation, rule, [hit for hit in found[rule.name] if hit.section])
             continue
         for case, share in habit_shares(rule).items():
-            cases = [case, *rule.header("unsure").split()] if case == "placeholder" else [case]
+            others = f"{rule.header('unsure')} {rule.header('meant')}".split()
+            cases = [case, *others] if case == "placeholder" else [case]
             hits = [hit for hit in found[rule.name] if not case or case_of(hit) in cases]
             # By target, so that the many links to one deleted page are no habit.
             count = len({hit.subject or hit.path if case else hit.path for hit in hits})

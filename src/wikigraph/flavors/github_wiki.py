@@ -47,9 +47,9 @@ class GitHubWiki(Flavor):
             return []
         if address := _ON_GITHUB.match(link.target):
             return [address["page"] or "Home", link.target] if "/wiki" in address[0] else [link.target]
-        # A page's name has no folder, and a hyphen for each slash of its title.
+        # A page's name has no folder, and a hyphen for each of these marks in its title.
         name = link.target.removeprefix("wiki/").removeprefix("./")
-        return list(dict.fromkeys([link.target, name, name.replace("/", "-")]))
+        return list(dict.fromkeys([link.target, name, re.sub("[/+<>]", "-", name)]))
 
     def absence(self, link: Link, path: str) -> Absence:
         address = _ON_GITHUB.match(link.target)

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from wikigraph.base.text import nfc
+from wikigraph.base.text import nfc, plain_spaces
 from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, joined, setting, texts
 from wikigraph.read.dates import parse_date
 from wikigraph.read.discover import folder_of, relative_path, without_suffix
@@ -82,8 +82,8 @@ class Obsidian(Flavor):
         if not path.startswith(self._prefix):
             return not by_alias
         tail = "/".join(part for part in without_suffix(name).split("/") if part.strip("."))
-        wholes = (f"/{self._lead}{each}".casefold() for each in (without_suffix(found), found))
-        return not by_alias and any(whole.endswith("/" + tail.casefold()) for whole in wholes)
+        wholes = (plain_spaces(f"/{self._lead}{each}".casefold()) for each in (without_suffix(found), found))
+        return not by_alias and any(whole.endswith("/" + plain_spaces(tail.casefold())) for whole in wholes)
 
     def absence(self, link: Link, path: str) -> Absence:
         name = link.target.partition("#")[0].rpartition("/")[2]

@@ -49,7 +49,8 @@ class _Tables:
     def _stems(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         for path in paths:
             stem = path.rpartition(".")[0]
-            yield self._key(stem), path
+            if not stem.endswith("/"):  # A file called `.md` is not its folder's page.
+                yield self._key(stem), path
             if stem.rpartition("/")[2].lower() in self._folder_pages:
                 yield self._key(folder_of(path) or "./"), path
 

@@ -1,7 +1,9 @@
 """Why a link leads nowhere, which decides how it is reported. docs/checking.md has the cases."""
 
+from collections import Counter
 from functools import lru_cache
 from posixpath import normpath
+from urllib.parse import quote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters
@@ -9,7 +11,7 @@ from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of
-from wikigraph.read.links import is_document_name
+from wikigraph.read.links import is_document_name, is_url
 
 _ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
 _HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
@@ -23,23 +25,25 @@ _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _INSTRUCTIONS = lazy_pattern(
     r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|[^/]*template)\.\w+)\Z"
 )
-_SETTLED_OR_PLANNED = lazy_pattern(
-    r"(?i)\A[\s>]*[-*+] \[[x-]\] |\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b"
-    r"|待(?:创建|建|补充|写)|未作成"
+_PLANNED = lazy_pattern(
+    r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
-# A day's note or report, or what was put away or copied from elsewhere.
+_TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
+# The note of a day, a week or a year, a dated report, or a log. It says what was so then.
 _RECORD = lazy_pattern(
-    r"(?i)(?:.*[/.]|.*report[ _-])?\d{4}[-_.]\d\d[-_.]\d\d\.\w+\Z"
-    r"|(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore|logs?|sessions)/"
+    r"(?i)(?:.*[/.]|.*(?:report|review)[ _-])?\d{4}(?:[-_.]\d\d[-_.]\d\d|-[WQ]?\d\d?)\.\w+\Z"
+    r"|(?:.*/)?[\d_. -]*(?:logs?|sessions|journals?|periodic|daily|weekly|monthly|yearly)/"
 )
-_FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS = 5, 2
+_PUT_AWAY = lazy_pattern(r"(?i)(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/")
+_FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
 
 
 class DeadCases:
     """For one pass over the notes, which come page by page."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._marked_lines = site, lru_cache(maxsize=1)(self._find_marked_lines)
+        self._site, self._lines = site, lru_cache(maxsize=1)(lambda page: site.text(page).split("\n"))
+        self._is_planned = lru_cache(maxsize=1)(_PLANNED.search)
         self._is_copied = lru_cache(maxsize=1)(self._looks_copied)
 
     def of(self, note: Note, hinted: str) -> str:
@@ -61,22 +65,27 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
             return "doubtful"
+        if not is_wikilink and self._names_its_original(note.page):
+            return "copied"
         if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
         if _EXAMPLE.match(name[:200]):
             return "example"
         if _INSTRUCTIONS.match(note.page) or _TICKET.match(name):
             return "aside"
-        if not is_attachment and (_RECORD.match(note.page) or note.line in self._marked_lines(note.page)):
+        line = "" if is_attachment else "".join(self._lines(note.page)[note.line - 1 : note.line])
+        if not is_attachment and (_RECORD.match(note.page) or _TICKED.match(line)):
+            return "record"
+        if not is_attachment and (_PUT_AWAY.match(note.page) or self._is_planned(line)):
             return "aside"
         flavor = self._site.flavor
         if flavor.serves_addresses and not is_wikilink:  # Readers of the site see the gap.
             return note.absence
         if (is_wikilink or is_attachment) and not self._has_folder(name, note.page):
             return "foreign"
-        is_beside = "/" not in name.removeprefix("./") or not self._has_folder(name, note.page)
+        is_beside = "/" not in name.removeprefix("./").lstrip("/") or not self._has_folder(name, note.page)
         if not is_wikilink and is_beside and flavor.writes_extension and self._is_copied(note.page):
-            return "foreign"
+            return "copied"
         if is_attachment:
             return "attachment"
         if is_wikilink:
@@ -116,17 +125,19 @@ class DeadCases:
         return any(files.at(normpath(start + folder)) for start in starts)
 
     def _looks_copied(self, page: str) -> bool:
-        """Whether it has several markdown links and all fail, as in a README from elsewhere."""
+        """Whether its markdown links all fail and it seems to be from elsewhere, as a pasted README does."""
         links = self._site.pages[page].links
         paths = [each for each in links if each.form == "markdown" and each.target[0] != "#"]
-        has_wikilinks = any(each.form == "wiki" for each in links)
-        if len(paths) < (_FEWEST_AMONG_WIKILINKS if has_wikilinks else _FEWEST_IN_A_COPY):
+        forms = Counter(each.form for each in links)
+        fewest = _FEWEST_AMONG_WIKILINKS if forms["wiki"] else _FEWEST_IN_A_COPY
+        if len(paths) < fewest and forms["url"] < _WEB_LINKS_OF_A_COPY:
             return False
         return all(self._site.follow(each, page).found.kind == "missing" for each in paths)
 
-    def _find_marked_lines(self, page: str) -> set[int]:
-        lines = enumerate(self._site.text(page).split("\n"), 1)
-        return {number for number, line in lines if "[" in line and _SETTLED_OR_PLANNED.search(line)}
+    def _names_its_original(self, page: str) -> bool:
+        """Whether a key holds the address of a file of the same name."""
+        end = "/" + quote(page.rpartition("/")[2])
+        return any(is_url(each.text) and each.text.endswith(end) for each in self._site.pages[page].values)
 
 
 def _is_alike(one: str, other: str) -> bool:
