@@ -52,6 +52,7 @@ class _Run:
         edges = project.vocabulary.edges
         self.edges = (edges if PRIVATE.stated in named else edges & named) if self.scope == "edges" else set()
         self.paths = [each for each in self.edges if f":{each[each.rfind('#') + 1 : -1]}+" in text]
+        self.has_run = False
         self.hits: ByPage = {}
         self.stale: set[Term] | None = None  # None is all.
         self.changed: set[Term] = set()  # Those whose facts changed, and whose readers are not yet stale.
@@ -92,18 +93,20 @@ class Lint:
             if rule.name not in self._runs:
                 self._runs[rule.name] = _Run(self._compilation.project, rule, today)
         runs = [self._runs[rule.name] for rule in rules]
-        self._catch_up({group for run in runs for group in run.groups})
         iris = self._compilation.site.iris
         wanted = None if pages is None else {iris[path] for path in pages if path in iris}
-        due = [(run, owners) for run in runs if (owners := self._due(run, wanted)) is None or owners]
-        # What is loaded for one rule is seen by the next, so those that read little go first.
-        due.sort(key=lambda each: each[1] is None)
+        due: list[tuple[_Run, set[Term] | None]] = []
         with closing(BackgroundStore()) as store:
             self._store, loader = store, _Loader(self._compilation, self._helpers, store)
-            for run, owners in due:
-                if not run.is_own:
-                    loader.load(run, None if owners is None else self._around(run, owners, end=0))
-                    store.ask(run.query)
+            # What is loaded for one rule is seen by the next, so those that read little go first.
+            for batch in _batches(runs, is_whole=wanted is None):
+                self._catch_up({group for run in batch for group in run.groups})
+                now = [(run, owners) for run in batch if (owners := self._due(run, wanted)) is None or owners]
+                for run, owners in sorted(now, key=lambda each: each[1] is None):
+                    due.append((run, owners))
+                    if not run.is_own:
+                        loader.load(run, None if owners is None else self._around(run, owners, end=0))
+                        store.ask(run.query)
 
         def finish() -> dict[str, ByPage]:
             for run, owners in due:
@@ -169,6 +172,7 @@ class Lint:
             if owners is None or row["page"] in owners:
                 path, line = places.of(row["page"], row.get("property"), row.get("value"), run.rule.file)
                 found[path].append(wording.hit(row, path, line))
+        run.has_run = True
         if owners is None:
             run.hits, run.stale = {}, set()
         elif run.stale is not None:
@@ -176,6 +180,12 @@ class Lint:
             for owner in owners:
                 run.hits.pop(paths[owner], None)
         run.hits |= {path: once(run.rule, hits) if hits[1:] else hits for path, hits in found.items()}
+
+
+def _batches(runs: list[_Run], *, is_whole: bool) -> list[list[_Run]]:
+    """A first run on the whole wiki goes alone, so that the store works while the next facts are made."""
+    first = [run for run in runs if is_whole and not run.has_run]
+    return [[run for run in runs if run not in first], *([run] for run in first)]
 
 
 class _Loader:

@@ -190,12 +190,13 @@ def stay_inside(project: Project, file: Path) -> None:
 
 
 def bytes_of(file: Path) -> bytes | None:
-    if not os.path.lexists(file):
-        return None
     if not file.is_file():
-        raise WikigraphError(f"{file} is in the way, and is not a regular file. Move it.")
+        if os.path.lexists(file):
+            raise WikigraphError(f"{file} is in the way, and is not a regular file. Move it.")
+        return None
     try:
-        return file.read_bytes()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.read()
     except OSError as error:
         raise WikigraphError(f"{file} cannot be read ({error.strerror}). Check its permissions.") from error
 

@@ -105,7 +105,7 @@ def _tables_that_show(before: Compilation, paths: Mapping[str, str]) -> Iterator
     site, name = before.site, Display(before).name
     names = [name(site.iris[each]) for each in {*paths, *paths.values()} if each in site.iris]
     shown = [f"[{form}]".encode() for each in names for form in {each, markdown_text(each)}]
-    for path in site.pages if shown else ():
+    for path in (path for path, page in site.pages.items() if any(m.kind == "table" for m in page.marks)):
         data = site.text(path).encode()
         for table in table_blocks(data):
             if any(each in data[table.start : table.end] for each in shown):

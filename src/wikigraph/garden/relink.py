@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import chain
 from posixpath import dirname, join, normpath, relpath
 
@@ -17,6 +18,7 @@ from wikigraph.flavors.github_wiki import GitHubWiki
 from wikigraph.garden.log_history import as_readable
 from wikigraph.garden.unstated import implied_references, unstated_references
 from wikigraph.graph.site import Followed, Site
+from wikigraph.graph.stating.again import names_in_target, names_of_path
 from wikigraph.read.discover import folder_of, is_page_name
 from wikigraph.read.page import Page
 
@@ -61,8 +63,9 @@ class Relinker:
             key = (path if kind in ("name", "source") else folder, kind, link.form, link.target)
             if key in self._unaffected:
                 continue
-            was = follow(self.before, reference, path)
-            if not self._is_affected(reference, was, path, new_path):
+            is_near = new_path != path or self._may_name_a_moved(reference, path)
+            was = follow(self.before, reference, path) if is_near else None
+            if not was or not self._is_affected(reference, was, path, new_path):
                 self._unaffected.add(key)
                 continue
             spelled = spelled or Spelled(text)
@@ -78,6 +81,23 @@ class Relinker:
             (self._guessed, "Links that could mean several pages now name the one that they led to"),
         )
         return [f"{what}: {places(where)}." for where, what in said if where]
+
+    @cached_property
+    def _moved_names(self) -> set[str]:
+        """One of these is a part of any target whose meaning the move can change."""
+        places = {*self.moved, *self.moved.values()}
+        names = {part for place in places for part in place.split("/")}
+        for site in (self.before, self.after):
+            paths = [path for path in site.listing.pages if rooted(site, path) in places]
+            for path, page in site.library.some(paths).items():
+                names.update(*site.own_names(path, page))
+        return {each for name in names for each in names_of_path(name, is_folder_page=True)}
+
+    def _may_name_a_moved(self, reference: Reference, path: str) -> bool:
+        """Most links cannot, which is far quicker to tell than where they lead before and after."""
+        flavor = self.before.flavor_of_keys if reference.kind == "key" else self.before.flavor
+        spellings = [reference.link.target, *flavor.spellings(reference.link, path)]
+        return any(not self._moved_names.isdisjoint(names_in_target(each)) for each in set(spellings))
 
     def _is_affected(self, reference: Reference, was: Followed, path: str, new_path: str) -> bool:
         if was.found.kind == "url" or reference.link.target[0] in "#^":

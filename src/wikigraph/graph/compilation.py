@@ -179,7 +179,7 @@ class Compilation:
         With `only`, no other file's content has changed.
         """
         catalogs = self.__dict__.get("catalogs")
-        change = self.site.catch_up(only, lambda: self.is_stated and self._lookups)
+        change = self.site.catch_up(only)
         if change is None or change.is_empty:
             return change is not None
         self.version = next(_VERSIONS)
@@ -202,7 +202,7 @@ class Compilation:
         for path in (*change.added, *change.removed):
             names |= names_of_path(path, is_folder_page=name_of(path).lower() in folder_pages)
         names = names.union(*map(names_of_path, change.names))
-        return change.pages | self._lookups.pages(names)
+        return change.pages | self._lookups.pages(names) if names else change.pages
 
     def _restate(self, change: SiteChange, reached: set[str], *, has_new_index: bool) -> Delta:
         from wikigraph.graph.stating.again import Restating
@@ -226,7 +226,7 @@ class Compilation:
             subjects[predicate].add(subject)
             if predicate == RDF.type:
                 subjects[value].add(subject)
-        for path in reached:
+        for path in reached if "_lookups" in self.__dict__ else ():
             self._lookups.note(path, pages.get(path), statements)
         recast = {path for path, role in self._roles(reached).items() if role != roles[path]}
         is_sweeping = change.has_renamed or step.has_relabelled or has_new_index

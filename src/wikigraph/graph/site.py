@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from functools import cached_property
 from posixpath import normpath
@@ -120,9 +120,7 @@ class Site:
         _ = self.paths, self._link_names, self.files.paths
         self.resolver.link("\0", "")
 
-    def catch_up(
-        self, only: Collection[str] | None, before_changing: Callable[[], object]
-    ) -> SiteChange | None:
+    def catch_up(self, only: Collection[str] | None) -> SiteChange | None:
         """Follow the files as they are now. None if it takes a new Site."""
         for other in filter(None, self._others.values()):
             if other.project.has_changed() or any(other.view.catch_up()):
@@ -130,7 +128,6 @@ class Site:
         files, moved = self.view.catch_up(only)
         if not files and not moved:
             return SiteChange()
-        before_changing()
         old, known, iris = self.listing.pages, self.__dict__.get("pages", {}), self.iris
         _ = self.paths, self._link_names, self.configured_index  # As they were.
         if moved or self._root_pages:

@@ -10,15 +10,14 @@ from typing import Any
 from wikigraph.base import sparql
 from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import RDF, WG, Term
-from wikigraph.check.helper_facts import helper_quads
-from wikigraph.graph.compilation import Compilation
+from wikigraph.check.helper_facts import HelperFacts, groups_for
+from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.display import vocabulary_name
 from wikigraph.history.compounding import compounding
-from wikigraph.insight.structure import structure
 from wikigraph.policy import layers
 from wikigraph.policy.state import page_writes
 from wikigraph.query.python_rows import python_value
-from wikigraph.query.store import BackgroundStore, rows_of
+from wikigraph.query.store import BackgroundStore, Mirror, rows_of
 
 _FRESH_DAYS = 30
 _QUERIES = ("sources", "reciprocity", "orphans", "dead-links", "links", "freshness", "types")
@@ -41,22 +40,41 @@ def _sessions(compilation: Compilation) -> dict[str, Any]:
 
 @collector_paused()
 def metrics(compilation: Compilation, today: date) -> dict[str, Any]:
-    health = start_health(compilation, today)
+    from wikigraph.insight.structure import structure
+
+    health = Health(compilation).start(today)
     others = {"sessions": _sessions(compilation), **structure(compilation)}
     return {"version": 1, **health(), **others}
 
 
-def start_health(compilation: Compilation, today: date) -> Callable[[], dict[str, Any]]:
-    """The queries run in the background. Call the result, once, for the figures of the graph as it is now."""
-    queries = compilation.project.queries(layers.METRICS)
-    named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
-    with closing(BackgroundStore()) as store:
-        store.load(b"".join(compilation.facts.ntriples(named | {RDF.type})))
-        store.load(helper_quads(compilation, today, named))
-        for name in _QUERIES:
-            store.ask(queries[name].text)
-    name_of = partial(vocabulary_name, compilation.project)
-    return partial(_health, store, name_of, len(compilation.pages), compounding(compilation))
+class Health:
+    """The figures that SPARQL gives. As a follower, it loads only what changed since it was last asked."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation, self._mirror = compilation, Mirror(compilation)
+        self._helpers: HelperFacts | None = None
+        self._store: BackgroundStore | None = None
+
+    def follow(self, delta: Delta) -> None:
+        self._mirror.follow(delta)
+        if self._helpers:
+            self._helpers.follow(delta)
+
+    def start(self, today: date) -> Callable[[], dict[str, Any]]:
+        """The queries run in the background. Call the result, once, for the figures as they are now."""
+        compilation, queries = self._compilation, self._compilation.project.queries(layers.METRICS)
+        named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
+        if not self._helpers or self._helpers.today != today:
+            self._helpers = HelperFacts(compilation, today)
+        self._helpers.refresh(groups_for(named))
+        helped = (text for texts in self._helpers.texts.values() for text in texts.values())
+        patch = self._mirror.patch(named | {RDF.type}, helped)
+        with closing(BackgroundStore(None if patch.starts_anew else self._store)) as store:
+            store.take(patch)
+            for name in _QUERIES:
+                store.ask(queries[name].text)
+        self._store, name_of = store, partial(vocabulary_name, compilation.project)
+        return partial(_health, store, name_of, len(compilation.pages), compounding(compilation))
 
 
 def _health(

@@ -55,11 +55,14 @@ class Mirror:
         if self._waste > max(_LEAST_WASTE, _MOST_WASTE * self._size):
             self._forget()
 
-    def patch(self, predicates: Collection[Term] | None, also: str = "") -> Patch:
-        """What brings the store up to date for a query that reads these properties, or any, and `also`."""
+    def patch(self, predicates: Collection[Term] | None, also: Iterable[str] = ()) -> Patch:
+        """What brings the store up to date for a query that reads these properties, or any, and `also`.
+
+        That is pieces of N-Quads, no two of which have a line in common.
+        """
         compilation, facts = self._compilation, self._compilation.facts
         starts_anew, loaded = self._loaded is None, self._loaded or set()
-        others = {*ntriples(compilation.declarations).split("\n"), *also.split("\n")}
+        others = {*ntriples(compilation.declarations).split("\n"), *also}
         gone = [triple for triple, is_there in self._missed.items() if is_there and not facts.holds(*triple)]
         came = [triple for triple, is_there in self._missed.items() if not is_there and facts.holds(*triple)]
         # To the store, 1.0 and 1.00 are one value, which must stay while either does.
@@ -101,7 +104,7 @@ class Stores:
         """With all that the query can read. `predicates` are those, if the caller knows them."""
         also += self._history(query)
         try:
-            self._store = self._mirror.patch(predicates, also).applied_to(self._store)
+            self._store = self._mirror.patch(predicates, also.split("\n")).applied_to(self._store)
         except BaseException:
             self._mirror = Mirror(self._compilation)
             raise
@@ -120,7 +123,9 @@ class Stores:
         idle = [each for each in alive if not each.is_busy]
         replica = idle[0] if idle else Replica(Mirror(self._compilation))
         self._replicas = [replica, *(each for each in alive if each.is_busy)]
-        replica.take(replica.mirror.patch(predicates, self._history(query) if with_history else ""))
+        replica.take(
+            replica.mirror.patch(predicates, self._history(query).split("\n") if with_history else ())
+        )
         return replica
 
 
@@ -139,15 +144,23 @@ def select(store: ox.Store, query: str) -> list[Row]:
 class BackgroundStore:
     """Loads and answers on a thread. Oxigraph needs no GIL, so the caller's Python runs meanwhile."""
 
-    def __init__(self) -> None:
-        self._tasks: SimpleQueue[bytes | str | None] = SimpleQueue()
+    def __init__(self, earlier: "BackgroundStore | None" = None) -> None:
+        """With `earlier`, which is closed, it goes on where that one ends."""
+        self._tasks: SimpleQueue[Patch | str | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes | Exception] = SimpleQueue()
-        self._store = ox.Store()  # Not the thread's own, as freeing it there would hold up the caller.
-        threading.Thread(target=self._work, daemon=True).start()
+        # Not the thread's own, as freeing it there would hold up the caller.
+        self._store: ox.Store = earlier._store if earlier else ox.Store()
+        self._thread: threading.Thread = threading.Thread(
+            target=self._work, args=(earlier and earlier._thread,), daemon=True
+        )
+        self._thread.start()
 
     def load(self, text: bytes) -> None:
         if text:
-            self._tasks.put(text)
+            self.take(Patch(False, b"", [text]))
+
+    def take(self, patch: Patch) -> None:
+        self._tasks.put(patch)
 
     def ask(self, query: str) -> None:
         """A SELECT over what was loaded before it."""
@@ -163,11 +176,13 @@ class BackgroundStore:
             raise answer
         return answer
 
-    def _work(self) -> None:
+    def _work(self, earlier: threading.Thread | None) -> None:
+        if earlier:
+            earlier.join()
         try:
             while (task := self._tasks.get()) is not None:
-                if isinstance(task, bytes):
-                    load([task], self._store)
+                if isinstance(task, Patch):
+                    self._store = task.applied_to(self._store)
                 else:
                     self._answers.put(_select_as_text(self._store, task))
         except Exception as error:

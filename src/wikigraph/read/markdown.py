@@ -54,7 +54,7 @@ _EMBEDDING_ELEMENTS = (b"img", b"video", b"audio", b"source")
 _HTML_HEADING = lazy_pattern(rb"([^<>]{1,200}+)</[hH]\d>")
 # MkDocs indents the body of these blocks. As a list item of the same width, the parser reads it as text.
 _BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
-_INCLUSION = lazy_pattern(rb"(?m)^[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
+_INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
@@ -98,6 +98,7 @@ def _scanned(data: bytes, syntax: Syntax) -> "_Scan":
         scan.structure()
         for table in rendered:  # Like code, it states nothing and fills its section, written yet or not.
             scan.masked[table.opener : table.end] = data[table.opener : table.end].translate(_BLANK)
+            scan.marks.append((table.opener, "table", ""))
         scan.inline()
         if scan.comment_with_open_fence is None:
             break
@@ -109,9 +110,7 @@ def _scanned(data: bytes, syntax: Syntax) -> "_Scan":
 def as_commonmark(data: bytes) -> bytes:
     """The same structure at the same offsets, in what a standard parser knows."""
     source = _PLAIN_WIKILINK.sub(lambda match: b"x" * len(match[0]), data)
-    if b"!!! " in data or b"???" in data or b' "' in data or b"\n:   " in data:
-        source = _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
-    return source
+    return _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
 
 
 class _Scan:
@@ -133,7 +132,7 @@ class _Scan:
     def structure(self) -> None:
         data, masked = self.data, self.masked
         source = as_commonmark(data)
-        events: Any = _PARSER.events_with_range(source.decode())
+        events: Any = _PARSER.events_with_range(source.decode(), merge_text=True)
         blanked_to = 0
         for event, span in events:
             if "Start" in event:
@@ -395,7 +394,7 @@ class _Scan:
         for link in links if self.tables else ():
             if link.in_table and link.label and b"\\|" not in data[link.start : link.end]:
                 self.marks.append((link.start, "split", link.target))
-        if (b"::: " in data or b"8<-" in data or b"include" in data) and (found := _INCLUSION.search(data)):
+        if found := _INCLUSION.search(b"\n" + data):
             self.marks.append((found.start(), "included", ""))
         marks, line, counted = [], 1, 0
         for position, kind, text in sorted(self.marks):

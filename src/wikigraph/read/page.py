@@ -84,7 +84,10 @@ class Heading(Record, frozen=True):
 
 # reference: one with no definition. split: a wikilink whose pipe ends a table's cell.
 # included: text that a site generator fills in. path: a page's file name in backticks.
-MarkKind = Literal["tag", "todo", "contradiction", "anchor", "reference", "split", "included", "path"]
+# table: one that `render` writes.
+MarkKind = Literal[
+    "tag", "todo", "contradiction", "anchor", "reference", "split", "included", "path", "table"
+]
 
 
 class Mark(Record, frozen=True):

@@ -15,7 +15,7 @@ from wikigraph.check.finding import Finding
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Kind
-from wikigraph.insight.metrics import start_health
+from wikigraph.insight.metrics import Health
 from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.read.blocks import find_blocks
@@ -90,9 +90,10 @@ class Changes(msgspec.Struct, frozen=True):
 
 @collector_paused()
 def changes_in(project: Project, span: Span, today: date) -> Changes:
-    pair = Comparison(project, span, lambda each: (found_earlier(each, today), start_health(each, today)))
-    found, old_figures = pair.earlier or (Found(), dict)
-    new_figures = start_health(pair.compilation, today)
+    # The figures come first, so that the other core has work while the check is prepared.
+    pair = Comparison(project, span, lambda at: (at.follower(Health).start(today), found_earlier(at, today)))
+    old_figures, found = pair.earlier or (dict, Found())
+    new_figures = pair.compilation.follower(Health).start(today)
     now = Found.by(Check(pair.compilation, today=today, baseline=None))
     gone, new = gone_and_new(found, now, pair.renames)
     pages, values = sorted(_pages(pair), key=lambda each: each.path), sorted(_values(pair))
@@ -137,7 +138,7 @@ def _pages(pair: Comparison[Any]) -> Iterator[PageChange]:
 
 def _values(pair: Comparison[Any]) -> Iterator[ValueChange]:
     old, new = pair.old, pair.new
-    had, has = old.statuses(), new.statuses()
+    had, has = old.statuses, new.statuses
     for before, path in _kept(pair).items():
         if had.get(before) != has.get(path):
             yield ValueChange(path, "status", had.get(before), has.get(path))
@@ -197,7 +198,7 @@ def _body(text: str) -> list[str]:
 
 def _retired(side: Snapshot, project: Project) -> set[str]:
     replaced = {side.paths[page] for page, _ in side.facts.pairs(WG.supersededBy) if page in side.paths}
-    return replaced | {path for path, each in side.statuses().items() if project.vocabulary.is_retired(each)}
+    return replaced | {path for path, each in side.statuses.items() if project.vocabulary.is_retired(each)}
 
 
 def _resting(side: Snapshot, compilation: Compilation) -> dict[str, dict[str, str]]:

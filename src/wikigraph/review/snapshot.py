@@ -27,6 +27,7 @@ class Snapshot(msgspec.Struct, frozen=True):
     schema: list[Triple] = []
     edges: dict[Term, str] = {}  # The properties that authors write between pages, and their spellings.
     labels: dict[Term, Term] = {}
+    statuses: dict[str, str] = {}  # By path.
 
     @classmethod
     def of(cls, compilation: Compilation, tree: Tree) -> "Snapshot":
@@ -45,6 +46,7 @@ class Snapshot(msgspec.Struct, frozen=True):
             Dataset(compilation).schema,
             {each: display.name(each) for each in display.edge_properties()},
             dict(facts.stated[RDFS.label].keys()),
+            _statuses(compilation),
         )
 
     def target(self, term: Term) -> tuple[Kind, str]:
@@ -57,9 +59,10 @@ class Snapshot(msgspec.Struct, frozen=True):
             return "file", unquote(text_of(term)[len(self.base) :].partition("/")[2])
         return "url", text_of(term)
 
-    def statuses(self) -> dict[str, str]:
-        found: dict[str, list[str]] = {}
-        for page, status in sorted(self.facts.pairs(WG.status)):
-            if page in self.paths and not is_iri(status):
-                found.setdefault(self.paths[page], []).append(text_of(status))
-        return {path: ", ".join(each) for path, each in found.items()}
+
+def _statuses(compilation: Compilation) -> dict[str, str]:
+    paths, found = compilation.site.paths, dict[str, list[str]]()
+    for page, status in compilation.facts.pairs(WG.status):
+        if page in paths and not is_iri(status):
+            found.setdefault(paths[page], []).append(text_of(status))
+    return {path: ", ".join(sorted(each)) for path, each in found.items()}

@@ -76,7 +76,7 @@ class Changes(NamedTuple):
 
 class HelperFacts:
     def __init__(self, compilation: Compilation, today: date) -> None:
-        self._source = Source(compilation, today)
+        self._source, self.today = Source(compilation, today), today
         self._missed: dict[
             Reach | None, Changed
         ] = {}  # A `reach` remembers, so its groups catch up together.
@@ -150,10 +150,3 @@ class HelperFacts:
 
     def sharing(self, group: Group, keys: Iterable[Term]) -> set[Term]:
         return set().union(*(self._sharers[group].get(key, ()) for key in keys))
-
-
-def helper_quads(compilation: Compilation, today: date, named: Collection[Term]) -> bytes:
-    """For one use: the groups that the named terms call for."""
-    helpers = HelperFacts(compilation, today)
-    helpers.refresh(groups_for(named))
-    return "".join(text for texts in helpers.texts.values() for text in texts.values()).encode()

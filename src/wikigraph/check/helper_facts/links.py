@@ -38,7 +38,8 @@ def dead_links(source: Source) -> Triples:
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
-            stands = "entry" if not note.link or note.link in entries(note.page) else "text"
+            is_entry = note.property == WG.mentions and (not note.link or note.link in entries(note.page))
+            stands = "entry" if is_entry else "text"
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)
 
 

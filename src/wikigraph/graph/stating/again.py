@@ -21,14 +21,15 @@ _ANCHOR = re.compile(r"[#^?]")
 
 
 @lru_cache(maxsize=2**14)
-def _names_in_target(target: str) -> frozenset[str]:
+def names_in_target(target: str) -> frozenset[str]:
     """Each part of a link's target, with and without what may be an anchor."""
     names = set()
-    for part in re.split(r"[/\\]", fold_name(target.strip())):
+    for part in fold_name(target.strip()).replace("\\", "/").split("/"):
         names.add(part.strip("-"))
-        names.update(part[: mark.start()].strip("-") for mark in _ANCHOR.finditer(part[:1000]))
+        for mark in _ANCHOR.finditer(part, 0, 1000):
+            names.add(part[: mark.start()].strip("-"))
     # `../` and `/` name no page, and lead to one.
-    return frozenset(name if name.strip(".") else _ANY_FOLDER for name in names)
+    return frozenset([name if name.strip(".") else _ANY_FOLDER for name in names])
 
 
 def names_of_path(path: str, *, is_folder_page: bool = False) -> set[str]:
@@ -57,7 +58,7 @@ class Lookups:
             links = [*page.links, *(link for value in page.values for link in value.links)]
             targets = {link.target for link in links if link.form != "url" and link.target[0] != "#"}
             others = statements.looked_up.get(path, ())
-            names = set().union(*map(_names_in_target, targets.union(others)))
+            names = set().union(*map(names_in_target, targets.union(others)))
             self._names[path] = tuple(names)
             for name in names:
                 self._pages[name].add(path)

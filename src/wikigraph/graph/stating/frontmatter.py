@@ -31,7 +31,12 @@ _RECORD_NUMBER = lazy_pattern(r"(?i)(?:\b(?:adr|dr|dec|rfc)[ _-]?|(?<=by )|(?<=e
 
 
 def field_of(value: Value) -> Term:
-    return FIELD[snake(f"{value.key}.{value.subkey}" if value.subkey else value.key)]
+    return _field(value.key, value.subkey)
+
+
+@lru_cache(maxsize=4096)
+def _field(key: str, subkey: str) -> Term:
+    return FIELD[snake(f"{key}.{subkey}" if subkey else key)]
 
 
 def _is_sentence(text: str) -> bool:
