@@ -2,30 +2,30 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import splitext
+from unicodedata import combining, normalize
 
 import msgspec
 
 from wikigraph.base.rdf import WG, text_of
-from wikigraph.base.text import fold_name
+from wikigraph.base.text import letters
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
+from wikigraph.check.lost_pages import LostPages
 from wikigraph.check.rules import Rule
 from wikigraph.check.suggest import name_asked
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import suffixes
-from wikigraph.history.commits import Repository
 from wikigraph.policy.layers import is_built_in
-from wikigraph.read.discover import folder_of, is_page_name, without_suffix
+from wikigraph.read.discover import folder_of, name_of
+from wikigraph.read.page import Link
 
-_MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 _FEWEST_PAGES_TO_JUDGE = 10
-_LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
+_LINK_RULE = "dead-link"
 
 
 class FirstRun:
-    """`hits` are those of the whole wiki."""
+    """`hits` are those of the whole wiki. docs/checking.md has the reasons."""
 
     def __init__(
         self, compilation: Compilation, hits: Collection[Hit], rules: Iterable[Rule], habits: list[Habit]
@@ -36,12 +36,10 @@ class FirstRun:
         self._habits: dict[str, list[Habit]] = defaultdict(list)
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
-        self._meant = self._cases("meant")
-        self._unsure = self._cases("unsure") | {
-            (_LINK_RULE, case) for case in self._site.flavor.invited_cases
-        }
+        invited = {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
+        self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | invited
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
-        self._links = Counter(hit.subject for hit in self._dead)
+        self._lost = LostPages(self._site, self._dead, self._habits)
 
     def _cases(self, key: str) -> set[tuple[str, str]]:
         return {(name, case) for name, rule in self._rules.items() for case in rule.header(key).split()}
@@ -54,84 +52,88 @@ class FirstRun:
                 yield habit.finding()
         for hit in (each for each in self._hits if pages is None or each.path in pages):
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
-            if habit and habit.is_folded:
-                continue
-            is_mild = hit.severity != "info" and (
-                self._is_meant(hit) or ((habit or self._is_unsure(hit)) and not self._is_lost(hit))
-            )
-            yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
+            if not (habit and habit.is_folded):
+                is_mild = hit.severity != "info" and hit.rule in self._rules and self._is_mild(hit, habit)
+                yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
 
     def _is_meant(self, hit: Hit) -> bool:
         return (hit.rule, case_of(hit)) in self._meant
 
-    def _is_unsure(self, hit: Hit) -> bool:
-        if (hit.rule, case_of(hit)) in self._unsure:
-            return self._links[hit.subject] < _MANY_LINKS or hit.rule in self._habits
-        if hit.rule not in self._rules or len(self._site.iris) < _FEWEST_PAGES_TO_JUDGE:
+    def _is_mild(self, hit: Hit, habit: Habit | None) -> bool:
+        if self._is_meant(hit):
+            return True
+        if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
+            return False
+        return hit.rule not in self._about_targets or not self._lost.include_target_of(hit)
+
+    def _is_doubted(self, hit: Hit) -> bool:
+        """By the rest of the wiki, if there is enough of it."""
+        if len(self._site.iris) < _FEWEST_PAGES_TO_JUDGE:
             return False
         if share := self._rules[hit.rule].header("listed"):
-            others, listed = (counts[folder_of(hit.path)] for counts in self._listed_by_folder)
-            return listed < max(FEWEST_FOR_A_HABIT, float(share) * (others - 1)) or hit.path in self._hinted
-        return case_of(hit) == "attachment" and _kind_of(hit.subject) not in self._kinds_of_file
+            pages, listed = (counts[folder_of(hit.path)] for counts in self._listed_by_folder)
+            return listed < max(FEWEST_FOR_A_HABIT, float(share) * (pages - 1)) or self._is_aimed_at(hit.path)
+        if case_of(hit) == "attachment":  # A wiki with not one PDF keeps its PDFs elsewhere.
+            return _kind_of(hit.subject) not in self._kinds_of_file
+        return hit.rule in self._about_targets and not self._site.flavor.is_known and self._names_a_page(hit)
 
     @cached_property
     def _listed_by_folder(self) -> tuple[Counter[str], Counter[str]]:
         """How many content pages each folder has, and how many of them an index lists."""
-        compilation, iris = self._compilation, self._site.iris
-        identities = compilation.statements.identities
+        index, iris, identities = (
+            self._compilation.index,
+            self._site.iris,
+            self._compilation.statements.identities,
+        )
         content = [path for path, each in identities.items() if each.role == WG.ContentPage]
         listed = {
-            each
-            for path in compilation.catalogs
-            for each in compilation.index.objects(iris[path], WG.linksTo)
+            each for path in self._compilation.catalogs for each in index.objects(iris[path], WG.linksTo)
         }
-        folders = list(map(folder_of, content))
-        return Counter(folders), Counter(
-            f for f, path in zip(folders, content, strict=True) if iris[path] in listed
-        )
-
-    @cached_property
-    def _hinted(self) -> set[str]:
-        """The pages that a dead link probably meant. Mending that link is all that they need."""
-        names = {name_asked(text_of(hit.row.get("suggestion", '""'))) for hit in self._dead}
-        return {self._site.resolver.link(name, "").path for name in names if name}
+        return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
 
     @cached_property
     def _kinds_of_file(self) -> set[str]:
-        """A wiki with not one PDF keeps its PDFs elsewhere."""
         return set(map(_kind_of, self._site.files.paths))
 
-    def _is_lost(self, hit: Hit) -> bool:
-        """Whether it is about a link to a page that was there once."""
-        if hit.rule not in self._about_targets:
-            return False
-        if hit.subject in self._missed:
-            return True
-        name = fold_name(without_suffix(text_of(hit.row["written"]).partition("#")[0].strip()))
-        return name.replace("../", "").removeprefix("./").lstrip("/") in self._deleted
+    def _is_aimed_at(self, path: str) -> bool:
+        """Whether a link that leads elsewhere or nowhere meant this page, which then needs no other."""
+        return not self._aims.isdisjoint(self._slugs_of_page(path))
 
     @cached_property
-    def _missed(self) -> set[str]:
-        """The targets that were there once, to judge by their links alone."""
-        is_index_kept = _INDEX_RULE not in self._habits
-        listed = [hit for hit in self._dead if hit.rule == _INDEX_RULE and is_index_kept]
-        linked = {hit.subject for hit in listed if self._links[hit.subject] >= _MANY_LINKS}
-        # Where a red link is a plan, an index's entry is what tells a loss from one.
-        unplanned = {hit.subject for hit in listed if case_of(hit) in self._site.flavor.invited_cases}
-        lost = set().union(*(each for each in (linked, unplanned) if len(each) <= FEWEST_FOR_A_HABIT))
-        (hub, most), (_, next_most), *_ = *self._links.most_common(2), ("", 0), ("", 0)
-        return lost | {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else lost
+    def _aims(self) -> set[str]:
+        hinted = (name_asked(text_of(hit.row.get("suggestion", '""'))) for hit in self._dead)
+        listed = (link for path in self._compilation.catalogs for link in self._site.pages[path].links)
+        return {
+            *map(_slug, map(name_of, hinted)),
+            *(each for link in listed for each in _slugs_of_link(link)),
+        }
+
+    def _names_a_page(self, hit: Hit) -> bool:
+        """Whether it is a wikilink that an agent, or a script that makes slugs, would follow."""
+        page, written = self._site.pages[hit.path], text_of(hit.row["written"])
+        links = (*page.links, *(link for value in page.values for link in value.links))
+        link = next((each for each in links if (each.target, each.form) == (written, "wiki")), None)
+        return link is not None and not self._slugs.isdisjoint(_slugs_of_link(link))
 
     @cached_property
-    def _deleted(self) -> set[str]:
-        """Each name by which a link may have led to a page that git has seen and that is gone."""
-        project = self._compilation.project
-        if not (repository := Repository.around(project.wiki, project)):
-            return set()
-        wiki = repository.path_of(str(project.wiki / "_"))[:-1]
-        once = {path.removeprefix(wiki) for path in repository.ever_written if path.startswith(wiki)}
-        gone = filter(is_page_name, once - self._site.listing.pages.keys())
-        return {name for path in gone for name in suffixes(fold_name(without_suffix(path)))}
+    def _slugs(self) -> set[str]:
+        return {each for path in self._site.iris for each in self._slugs_of_page(path)} - {""}
+
+    def _slugs_of_page(self, path: str) -> tuple[str, str]:
+        return _slug(name_of(path)), _slug(self._compilation.statements.identities[path].title)
+
+
+def _slugs_of_link(link: Link) -> set[str]:
+    """A title may have a slash, or a pipe."""
+    name = link.target.partition("#")[0]
+    return {_slug(name), _slug(name_of(name)), _slug(link.target + link.label)} - {""}
+
+
+@lru_cache(maxsize=2**16)
+def _slug(name: str) -> str:
+    return letters(
+        name if name.isascii() else "".join(c for c in normalize("NFKD", name) if not combining(c))
+    )
 
 
 def _kind_of(path: str) -> str:

@@ -50,6 +50,11 @@ class Dendron(Flavor):
         vaults = _vaults(place, folder)
         return folder == place.wiki or any(place.prefix_of(each) is not None for each in vaults or [folder])
 
+    @staticmethod
+    def has_its_pages(place: Place) -> bool:
+        """As in a vault that is a repository of its own, apart from its workspace."""
+        return all(place.view.kind(place.wiki / name) == "file" for name in ("root.md", "root.schema.yml"))
+
     def is_muted(self, path: str) -> bool:
         return name_of(path).startswith(("templates.", "dendron.templates."))
 

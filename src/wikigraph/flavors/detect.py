@@ -31,9 +31,8 @@ def find_flavor(place: Place, name: str | None) -> tuple[type[Flavor], Path]:
         for kind in kinds if place.view.kind(folder) == "folder" else ():
             if (kind.markers or kind is OtherSite) and kind.is_marked(place, folder):
                 return kind, folder
-    if not name and GitHubWiki.has_its_pages(place):
-        return GitHubWiki, place.wiki
-    return FLAVORS[name or Flavor.name], place.wiki
+    unmarked = next((kind for kind in kinds if kind.has_its_pages(place)), None)
+    return unmarked or FLAVORS[name or Flavor.name], place.wiki
 
 
 def wiki_below(listing: Listing) -> tuple[str, str] | None:

@@ -126,10 +126,20 @@ class Flavor:
             for each in cls.markers
         )
 
+    @staticmethod
+    def has_its_pages(place: Place) -> bool:
+        """The sign of a wiki that lacks the marker. It is weaker than any tool's marker."""
+        return False
+
+    @property
+    def is_known(self) -> bool:
+        """Whether we know what reads the wiki. It may be an agent, or a script of its own."""
+        return type(self) is not Flavor
+
     @cached_property
     def has_own_site(self) -> bool:
         """Whether the wiki has no tool that we know, and code around it renders markdown by its own rules."""
-        files = (folder / "package.json" for folder in self.place.upward()) if type(self) is Flavor else ()
+        files = () if self.is_known else (folder / "package.json" for folder in self.place.upward())
         return any(self.place.settings(file, _RENDERER.search) for file in files)
 
     def is_muted(self, path: str) -> bool:

@@ -38,7 +38,7 @@ class GitHubWiki(Flavor):
 
     @staticmethod
     def has_its_pages(place: Place) -> bool:
-        """The sign of a clone under another name. It is weaker than any tool's marker."""
+        """As in a clone under another name."""
         home, *frame = (place.view.kind(place.wiki / name) == "file" for name in _OWN_PAGES)
         return home and any(frame)
 

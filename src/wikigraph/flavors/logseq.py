@@ -20,7 +20,8 @@ class Logseq(Flavor):
     markers = ("logseq/config.edn",)
     syntax = Syntax(label="none", inline_keys="top", any_tags=True)
     idle_rules = Flavor.idle_rules | {"unknown-type", "empty-section", "dead-anchor"}
-    mild_rules = frozenset({"orphan"})  # Pages are found by search, and made by being named.
+    # Pages are found by search, and made by being named. Frontmatter is read line by line, not as YAML.
+    mild_rules = frozenset({"orphan", "bad-frontmatter"})
     names_pages = True
     reads_keys = True
     shows_name = True

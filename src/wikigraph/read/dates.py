@@ -33,7 +33,7 @@ _FORMS = [
     lazy_pattern(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
     for form in (
         r"(?P<year>\d{4}) ?[-/.年년 ] ?(?P<month>\d{1,2}) ?[-/.月월 ] ?(?P<day>\d{1,2})[日일.]?",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6}|\d{9})?",
         rf"{_DAY}\.?[ /-]?(?:of |de )?{_NAMED_MONTH},?[ /-]?(?:de )?(?P<year>\d{{4}})",
         rf"{_NAMED_MONTH}[ /-]{_DAY}(?:, ?|[ /-])(?P<year>\d{{4}})",
         rf"(?P<year>\d{{4}})[ /-]{_NAMED_MONTH}[ /-]{_DAY}",

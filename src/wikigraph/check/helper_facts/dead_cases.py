@@ -29,9 +29,9 @@ _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
-# The note of a day, a week or a year, a dated report, or a log. It says what was so then.
+# A page with a day in its name, the note of a week or a month, or a log. It says what was so then.
 _RECORD = lazy_pattern(
-    r"(?i)(?:.*[/.]|.*(?:report|review)[ _-])?\d{4}(?:[-_.]\d\d[-_.]\d\d|-[WQ]?\d\d?)\.\w+\Z"
+    r"(?i).*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)[^/]*+\Z|(?:.*[/.])?\d{4}-[WQ]?\d\d?\.\w+\Z"
     r"|(?:.*/)?[\d_. -]*(?:logs?|sessions|journals?|periodic|daily|weekly|monthly|yearly)/"
 )
 _PUT_AWAY = lazy_pattern(r"(?i)(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/")
