@@ -40,6 +40,8 @@ def messages(folder, rule):
         ("LLM", "LLMs"),
         ("Hague", "The Hague"),
         ("openai", "Open_AI"),
+        ("Bank of England", "Bank of England (BE)"),
+        ("central-limit-theorem", "Central_Limit_Theorem_CLT"),
         ("сова-ушастая", "Сова  ушастая"),
     ],
 )
@@ -54,6 +56,8 @@ def test_names_of_one_subject(folder, one, other):
         ("gpt-4", "gpt-4o"),
         ("v1.10", "v11.0"),
         ("C", "C++"),
+        ("(swap)", "(swap!)"),
+        ("(=)", "(==)"),
         ("HTTP", "HTTPS"),
         ("new", "news"),
         ("acme", "acme-cloud"),
@@ -125,6 +129,41 @@ def test_siblings_that_say_the_same_of_their_own_subjects(folder):
     assert folder.findings("near-duplicate") == []
 
 
+def test_a_templates_pages_are_siblings_but_a_retitled_copy_is_not(folder):
+    folder.write({f"{n}.md": f"# {n}\n\nAs a user I {n}. {essay(1)}" for n in ("comment", "annotate")})
+    folder.write({f"{n}.md": f"# {n}\n\n{essay(2)}" for n in ("deploying", "releases")})
+    folder.write({f"stub-{n}.md": essay(3, 6) for n in "abc"})
+    assert folder.findings("near-duplicate") == ["near-duplicate deploying.md:1"]
+
+
+def test_a_first_section_is_no_name(folder):
+    folder.write(
+        {"lie.md": "# Example\n# Proof", "spin.md": "# Examples\n# Uses", "a.md": "# Owl", "b.md": "# Owls"}
+    )
+    assert folder.findings("near-duplicate") == ["near-duplicate b.md:1"]
+
+
+def test_one_alias_of_many_and_one_address_of_many_are_topics(folder):
+    folder.write(
+        {
+            "repo.md": page("aliases: [Repurchase, Haircut]"),
+            "loan.md": page("aliases: [Credit, Haircut]"),
+            "roundup.md": page("url: [https://example.org/a, https://example.org/b]"),
+            "story.md": page("url: https://example.org/a"),
+            "idea.md": page("type: concept", "source: https://example.org/c"),
+            "other.md": page("type: concept", "source: https://example.org/c"),
+        }
+    )
+    assert folder.findings("near-duplicate") == []
+    folder.write({"pawn.md": page("aliases: [Repurchase]")})
+    assert folder.findings("near-duplicate") == ["near-duplicate repo.md:1"]
+
+
+def test_namesakes_with_one_title_are_twins(folder):
+    folder.write({f"{kind}/owl.md": page(f"type: {kind}", "title: Owl") for kind in ("entity", "concept")})
+    assert folder.findings("near-duplicate") == ["near-duplicate concept/owl.md:1"]
+
+
 def test_new_warns_of_a_twin_unless_the_rule_is_off(folder):
     folder.write({"entities/acme-labs.md": page("type: entity"), "entities/owl.md": page("type: entity")})
     assert "entities/acme-labs.md may be about the same" in folder.run("new", "entity", "Acme").stderr
@@ -192,6 +231,14 @@ def test_a_source_on_many_pages_does_not_count_alone(folder):
     assert len(folder.findings("behind-sources")) == 9
 
 
+def test_a_source_is_dated_by_its_ingest_and_see_also_is_no_news(folder):
+    folder.write({f"{n}.md": page("updated: 2026-01-01") for n in ("told", "listed", "aside", "keyed")})
+    body = "Of [[told]].\n## Entities\n- [[listed]]\n## See also\n- [[aside]]\n- [[told]]"
+    keys = "date: 2020-01-01", "ingested: 2026-06-01", "related: '[[keyed]]'"
+    folder.write({"sources/a.md": page(*keys, body=body)})
+    assert folder.findings("behind-sources") == ["behind-sources listed.md:1", "behind-sources told.md:1"]
+
+
 def test_git_dates_an_untyped_wiki_and_a_workspace_sees_a_commit(folder):
     folder.commit({"owl.md": "Old."}, day="2026-01-01").write({"sources/survey.md": "[[owl]]"})
     workspace = Workspace(folder.wiki)
@@ -216,6 +263,7 @@ def test_a_workspace_finds_what_a_cold_run_does(folder, seed):
         keys = [
             f"updated: 2026-0{chance.randint(1, 6)}-01",
             f"created: 2026-0{chance.randint(1, 6)}-01",
+            f"ingested: 2026-0{chance.randint(1, 6)}-01",
             f"type: {chance.choice(['source', 'entity', 'meta', 'decision'])}",
             f"aliases: [{chance.choice(names)}]",
             f"{chance.choice(edges)}: '[[{chance.choice(names)}]]'",
@@ -225,6 +273,7 @@ def test_a_workspace_finds_what_a_cold_run_does(folder, seed):
             f"[[{chance.choice(names)}]]",
             f"[[{chance.choice(names)}]]",
             "![[p.png]]",
+            "\n## See also\n",
             "q.png",
             essay(1),
         ]
@@ -234,6 +283,7 @@ def test_a_workspace_finds_what_a_cold_run_does(folder, seed):
     folder.write(
         {"keep.md": page("updated: 2026-01-01", "source: [sources/a, sources/b]")}
         | {f"{name}.md": text() for name in names}
+        | {"lost.png": ""}
     )
     workspace = Workspace(folder.wiki, cache=False)
     for step in range(30):

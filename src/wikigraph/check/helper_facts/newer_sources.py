@@ -6,8 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from wikigraph.base.rdf import DCTERMS, RDF, WG, XSD, Term, datatype_of, text_of
+from wikigraph.base.text import fold_key
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X, integer
 from wikigraph.graph.literals import date_literal
+from wikigraph.read.dates import parse_date
 from wikigraph.read.discover import folder_of
 
 # The more pages a source links to, the less it says of each. Past the first it needs a second source to
@@ -37,13 +39,15 @@ def newer_sources(source: Source) -> Triples:
         linking = arrivals.keys() & linkers.get(page, ())
         cited = arrivals.keys() & {*drawn_on.get(page, ()), *bases.get(page, ())}
         newer = [
-            (arrival.day, source.site.paths[each], arrival.is_narrow or each in cited)
+            (arrival.day, source.site.paths[each], arrival.is_narrow)
             for each in linking | cited
             if (arrival := arrivals[each]) and arrival.day > day
             if each in cited or not holds(page, WG.linksTo, each)
         ]
-        if newer and (newer[1:] or newer[0][2]):
-            arrived, newest, _ = max(newer)
+        if not newer:
+            continue
+        arrived, newest, is_narrow = max(newer)
+        if newer[1:] or iris[newest] in cited or (is_narrow and _speaks_of(source, newest, path)):
             terms = {
                 X.target: iris[newest],
                 X.arrived: date_literal(arrived),
@@ -51,6 +55,18 @@ def newer_sources(source: Source) -> Triples:
                 X.daysBehind: integer((arrived - day).days),
             }
             yield from source.place(X.NewerSources, path, 1, *terms.items())
+
+
+def _speaks_of(source: Source, path: str, target: str) -> bool:
+    """Whether it links there from more than a list such as "See also"."""
+    page = source.compilation.pages[path]
+    is_aside = source.project.vocabulary.name_pattern(WG.SourceSummary, X.asideHeading).match
+    places = [(value.key, link) for value in page.values for link in value.links]
+    for link in page.links:
+        above = (each.text for each in reversed(page.headings) if each.line < link.line)
+        places.append((link.key or next(above, ""), link))
+    found = [name for name, link in places if source.site.follow(link, path).found.path == target]
+    return not found or not all(map(is_aside, found))
 
 
 def with_newer_sources(source: Source, changed: Changed) -> Iterable[str]:
@@ -63,7 +79,7 @@ def with_newer_sources(source: Source, changed: Changed) -> Iterable[str]:
     stale = redated | {site.iris[each] for each in changed.pages & site.iris.keys()}
     arrivals, new, reached = source.now["arrivals"], _arrivals(source, stale), set(redated)
     for page in stale | changed.gone:
-        if arrivals.pop(page, None) != new.get(page):
+        if arrivals.pop(page, None) or new.get(page):
             reached.update(*(index.objects(page, edge) for edge in (WG.linksTo, WG.sourceOf, WG.basisOf)))
     arrivals |= new
     return {site.paths[each] for each in reached & site.paths.keys()}
@@ -74,20 +90,24 @@ def _arrivals(source: Source, pages: Iterable[Term]) -> dict[Term, _Arrival | No
     paths, holds = source.site.paths, source.facts.holds
     is_named = source.project.vocabulary.name_pattern(WG.SourceSummary, X.sourceFolder).match
     is_filed = cache(lambda folder: any(map(is_named, folder.split("/"))))
+    keys = set(map(fold_key, source.project.vocabulary.texts(WG.SourceSummary, X.arrivalKey)))
     return {
-        page: _arrival(source, page)
+        page: _arrival(source, page, keys)
         for page in pages
         if is_filed(folder_of(paths[page])) or holds(page, RDF.type, WG.SourceSummary)
         if holds(page, RDF.type, WG.ContentPage)
     }
 
 
-def _arrival(source: Source, page: Term) -> _Arrival | None:
-    """By `created` if it can be, since touching up a summary brings no news. None if it tells nothing."""
-    index = source.compilation.index
+def _arrival(source: Source, page: Term, keys: set[str]) -> _Arrival | None:
+    """By a day that it states, since touching up a summary brings no news. None if it tells nothing."""
+    index, values = source.compilation.index, source.compilation.pages[source.site.paths[page]].values
     subjects = len(source.site.paths.keys() & index.objects(page, WG.linksTo))
+    stated = [parse_date(each.text) for each in values if fold_key(each.key) in keys]
     created = [
-        text_of(each) for each in index.objects(page, DCTERMS.created) if datatype_of(each) == XSD.date
+        date.fromisoformat(text_of(each)[:10])
+        for each in index.objects(page, DCTERMS.created)
+        if datatype_of(each) == XSD.date
     ]
-    day = date.fromisoformat(min(created)[:10]) if created else source.now["days"].get(page)
+    day = min(filter(None, stated), default=None) or min(created, default=source.now["days"].get(page))
     return _Arrival(day, subjects <= _FEW_SUBJECTS) if day and subjects <= _MOST_SUBJECTS else None

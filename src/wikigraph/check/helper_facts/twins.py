@@ -1,9 +1,10 @@
 """Pairs of pages that are one subject. Only pages that share a key are compared, and only after a change."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
+from math import inf
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -21,12 +22,14 @@ _Key = int | str  # A hash of a page's sketch, an address, or a subject's name.
 
 _MOST_SHARERS = 5  # What more pages have is a template or a series.
 _HASHES_AS_KEYS = 3
-_FEWEST_WORDS, _LEAST_LIKENESS = 40, 0.7
-_OWN_USES = 3
+_FEWEST_RUNS, _FEWEST_OF_MANY = 40, 100  # A short text that three pages have is a stub's.
+_LEAST_LIKENESS = (0.7, 0.9, inf)  # By how many of the two pages speak of a subject that the other does not.
 _SUBJECTS: set[Term] = {WG.Entity, WG.Concept}
 _VERSION = lazy_pattern(r"[ ._/-]v\d+(?:\.\d+)*")
 _WORD = lazy_pattern(r"\d+(?:\.\d+)+|[^\s!-/:-@\[-`{-~\u2010-\u2027\u3000-\u3002]+[+#]*")
-_TEXT_WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
+_CODE = lazy_pattern(r"[!-~]{1,24}")  # As `empty?`, whose signs are part of the name.
+_CODE_WORD = lazy_pattern(r"\d+(?:\.\d+)+|[^_.-]+")
+_TEXT_WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
 _ADDRESS = lazy_pattern(r"https?://(?:www\.)?(\S+?)/?(?:[?&]utm_\S*)?", re.IGNORECASE)
 _NUMBER = lazy_pattern(r"\d+|\b[ivx]+\b")
 
@@ -37,6 +40,7 @@ class _Claim(NamedTuple):
     case: Case
     written: str = ""
     line: int = 1
+    rank: Literal["file", "own", "aside"] = "own"  # Of a name. An alias may be no more than a topic.
 
 
 class Twin(NamedTuple):
@@ -51,6 +55,7 @@ class Twins:
         self._compilation, self._site = compilation, compilation.site
         texts = compilation.project.vocabulary.texts
         self._endings = set(texts(WG.Page, X.companyWord))
+        self._common = set(texts(WG.Page, X.commonWord))
         self._name_keys = set(map(fold_key, texts(WG.Page, X.nameKey)))
         self._address_keys = set(map(fold_key, texts(WG.Page, X.addressKey)))
         self._stale = set(compilation.pages)
@@ -85,7 +90,7 @@ class Twins:
                 for key in claims:
                     self._sharers[key].add(path)
                 touched.update(claims)
-        self._stale, copies = set(), dict[tuple[str, str], bool]()
+        self._stale, copies = set(), dict[tuple[str, str], int]()
         for key in touched:
             self._pairs.pop(key, None)
             if not (sharers := self._sharers[key]):
@@ -99,56 +104,92 @@ class Twins:
             return {}
         page = self._compilation.pages[path]
         claims: dict[_Key, _Claim] = dict.fromkeys(page.sketch[:_HASHES_AS_KEYS], _Claim("text"))
-        names = [_Claim("name", name_of(path)), _Claim("name", identity.title, identity.title_line)]
-        names += [_Claim("alias", alias) for alias in self._site.identifier.aliases(page)]
+        names = [_Claim("name", self._name(path), rank="file")]
+        addresses: dict[str, dict[_Key, _Claim]] = defaultdict(dict)
+        if self._is_titled(path):
+            names.append(_Claim("name", identity.title, identity.title_line))
         for value in page.values:
             if (key := fold_key(value.key)) in self._name_keys and not value.subkey:
                 names.append(_Claim("alias", value.text.strip(), value.line))
             elif key in self._address_keys and not value.subkey:
                 address = _ADDRESS.fullmatch(text := value.text.strip())
                 if address and "/" in address[1]:  # A whole site is no one source.
-                    claims["/" + unquote(address[1])] = _Claim("url", text, value.line)
+                    addresses[key]["/" + unquote(address[1])] = _Claim("url", text, value.line)
+        for listed in addresses.values():
+            claims.update(listed if len(listed) == 1 else ())  # Several are what it draws on.
+        names += [_Claim("alias", alias, rank="aside") for alias in self._site.identifier.aliases(page)]
         for name in names:
             if subject := self._subject(name.written):
                 claims.setdefault(subject, name)
         return claims
 
+    def _name(self, path: str) -> str:
+        flavor = self._site.flavor
+        return (flavor.names_pages and flavor.name_of(path, self._compilation.pages[path])) or name_of(path)
+
+    def _is_titled(self, path: str) -> bool:
+        """Not by the first of its sections, such as "Examples"."""
+        headings = self._compilation.pages[path].headings
+        line = self._compilation.statements.identities[path].title_line
+        tops = [each for each in headings if each.level == 1]
+        if not tops or tops[0].line != line:
+            return True
+        return not tops[1:] and tops[0] is headings[0] and not self._site.flavor.names_pages
+
     def _subject(self, name: str) -> str:
-        """Equal for `Acme`, `acme-labs` and `The Acmes`. Nothing for a number or a date."""
-        words = _WORD.findall(nfc(name.casefold()))
+        """Equal for `Acme`, `acme-labs` and `The Acmes`. Nothing for a number or a folder's page."""
+        words = (_CODE_WORD if _CODE.fullmatch(name) else _WORD).findall(nfc(name.casefold()))
         if words[1:] and words[0] == "the":
             del words[0]
         while words[1:] and words[-1] in self._endings:
             words.pop()
-        if not any(map(str.isalpha, joined := "".join(words))):
+        if words[2:] and words[-1] == "".join(each[0] for each in words[:-1] if each not in self._common):
+            name = words.pop()
+        if not any(map(str.isalpha, joined := "".join(words))) or joined in ("readme", "index"):
             return ""
         is_acronym = name[-2:].isupper()
         return joined if is_acronym else joined.removesuffix(words[-1]) + _singular(words[-1])
 
-    def _compare(self, key: _Key, copies: dict[tuple[str, str], bool]) -> Iterator[tuple[str, Twin]]:
-        for other, path in combinations(sorted(self._sharers[key], key=lambda each: (len(each), each)), 2):
+    def _compare(self, key: _Key, copies: dict[tuple[str, str], int]) -> Iterator[tuple[str, Twin]]:
+        sharers = sorted(self._sharers[key], key=lambda each: (len(each), each))
+        for other, path in combinations(sharers, 2):
             own, its = self._claims[path][key], self._claims[other][key]
             claim = its._replace(line=own.line) if (own.case, its.case) == ("name", "alias") else own
-            if claim.case == "text" and (other, path) not in copies:
-                copies[other, path] = not _are_versions(path, other) and self._is_copy(path, other)
-            if copies[other, path] if claim.case == "text" else self._are_one(path, other, claim.case):
-                yield path, Twin(other, *claim)
+            if _are_versions(path, other):
+                continue
+            if claim.case == "text":
+                if (other, path) not in copies:
+                    copies[other, path] = self._copied_runs(path, other)
+                is_twin = copies[other, path] >= (_FEWEST_OF_MANY if sharers[2:] else _FEWEST_RUNS)
+            else:
+                is_twin = self._are_one(path, other, claim.case, {own.rank, its.rank})
+            if is_twin:
+                yield path, Twin(other, claim.case, claim.written, claim.line)
 
-    def _are_one(self, path: str, other: str, case: Case) -> bool:
+    def _are_one(self, path: str, other: str, case: Case, ranks: set[str]) -> bool:
         one, two = (self._compilation.statements.identities[each] for each in (path, other))
         kinds, other_kinds = ({kind for kind, _ in each.types} for each in (one, two))
         # A source is often named for its subject, and has its address.
-        if (WG.SourceSummary in kinds) != (WG.SourceSummary in other_kinds) or _are_versions(path, other):
+        if (WG.SourceSummary in kinds) != (WG.SourceSummary in other_kinds):
             return False
-        if case == "url":
-            return kinds == other_kinds and folder_of(path) == folder_of(other)
-        if case == "name" and one.title.lower() == two.title.lower():  # That is duplicate-title's.
+        if case == "url":  # One source gives many concepts.
+            return kinds == other_kinds and WG.Concept not in kinds and folder_of(path) == folder_of(other)
+        if case == "name" and ranks != {"file"} and one.title.lower() == two.title.lower():
+            return False  # That is duplicate-title's.
+        if ranks == {"aside"} and not (
+            self._has_aliases_of(path, other) or self._has_aliases_of(other, path)
+        ):
             return False
         if self._shelf(path) == self._shelf(other):
             return True
         # Elsewhere, one name is mostly another side of the subject, such as its guide and its reference.
         are_subjects = kinds & _SUBJECTS and other_kinds & _SUBJECTS
         return bool(are_subjects) and folder_of(folder_of(path)[:-1]) == folder_of(folder_of(other)[:-1])
+
+    def _has_aliases_of(self, path: str, other: str) -> bool:
+        """Most of them."""
+        aliases = [key for key, claim in self._claims[other].items() if claim.rank == "aside"]
+        return 2 * len(self._claims[path].keys() & aliases) > len(aliases)
 
     def _shelf(self, path: str) -> str:
         return path[: max(path.rfind("/"), path.rpartition(".")[0].rfind(".") if self._has_dots else -1) + 1]
@@ -158,19 +199,27 @@ class Twins:
         """Whether dots in a name stand for folders."""
         return self._site.flavor.name == "dendron"
 
-    def _is_copy(self, path: str, other: str) -> bool:
+    def _copied_runs(self, path: str, other: str) -> int:
+        """How many runs of three words they share, if one is a copy of the other."""
         one, two = (set(self._compilation.pages[each].sketch) for each in (path, other))
         if 3 * len(one & two) < max(len(one), len(two)):
-            return False
+            return 0
         words, other_words = (_words(self._site.text(each)) for each in (path, other))
         runs, other_runs = (set(zip(w, w[1:], w[2:], strict=False)) for w in (words, other_words))
-        if len(runs & other_runs) < max(_FEWEST_WORDS, _LEAST_LIKENESS * max(len(runs), len(other_runs))):
-            return False
-        # Siblings such as MIN and MAX say the same, each of its own subject.
-        surplus = Counter(words)
-        surplus.subtract(other_words)
-        own, its = ([surplus[word] for word in _words(name_of(each))] for each in (path, other))
-        return max(own, default=0) < _OWN_USES or -min(its, default=0) < _OWN_USES
+        names, other_names = self._name_words(path), self._name_words(other)
+        sides = int(self._dwells_on(path, names - other_names, words, other_words))
+        sides += self._dwells_on(other, other_names - names, other_words, words)
+        shared = len(runs & other_runs)
+        return shared if shared >= _LEAST_LIKENESS[sides] * max(len(runs), len(other_runs), 1) else 0
+
+    def _name_words(self, path: str) -> set[str]:
+        title = self._compilation.statements.identities[path].title
+        return {*_words(self._name(path)), *_words(title)} - self._common
+
+    def _dwells_on(self, path: str, names: set[str], words: list[str], other_words: list[str]) -> bool:
+        """Siblings such as MIN and MAX say the same, each with its own name, and not just in its title."""
+        heading = [word for each in self._compilation.pages[path].headings[:1] for word in _words(each.text)]
+        return any(words.count(each) - heading.count(each) > 2 * other_words.count(each) for each in names)
 
     def _are_told_apart(self, path: str, other: str, case: Case) -> bool:
         """Whoever linked one to the other has seen both. This rests on other pages, so it is never kept."""
