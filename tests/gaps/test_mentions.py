@@ -159,6 +159,39 @@ def test_missing_names(folder):
     assert folder.json("mentions", "--missing")["missing"][0]["pages"][1] == {"path": "0.md", "line": 1}
 
 
+def ranked(folder, text, files=None):
+    pages = {f"{n}.md": text.format(n=n) for n in range(3)}
+    return [each.name for each in missing_names(folder.write(pages | (files or {})).compile())]
+
+
+def test_labels_and_what_all_readers_know_are_no_missing_names(folder):
+    text = "**Recent Activity**\n\nWe use Python and a DB on Zephyr {n}." + " Some recent activity." * 2
+    assert ranked(folder, text) == ["Zephyr"]
+
+
+def test_the_wikis_own_name_is_not_missing(folder):
+    assert ranked(folder, "With Acme on Zephyr.", {"index.md": "# Acme wiki"}) == ["Zephyr"]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "page", "link"),
+    [
+        ("Darwin", "cd", "---\ntype: entity\ntitle: Charles Darwin\n---\n", ""),
+        ("Darwin", "darwin-foundation", "", "[[darwin-foundation]]"),
+        ("BOE", "Bank of England", "", "[[Bank of England]]"),
+    ],
+)
+def test_the_short_form_of_a_pages_name_ranks_low(folder, name, path, page, link):
+    text = f"So {{n}} says {name} too.\n" * 12 + "We run Zephyr here. "
+    assert ranked(folder, text) == [name, "Zephyr"]
+    assert ranked(folder, text + link, {f"{path}.md": page}) == ["Zephyr", name]
+
+
+def test_one_form_of_a_name_stands_for_the_others(folder):
+    text = "By Acme {n}.\nBy Acme Medical {n}.\n" * 2 + "Or by Acme, on Zephyr."
+    assert ranked(folder, text) == ["Acme", "Zephyr", "Acme Medical"]
+
+
 def test_the_mcp_tool_only_reads(folder):
     folder.write({f"{n}.md": "A Barn Owl on Zephyr." for n in range(3)} | {"Barn Owl.md": ""})
     tools = Tools(folder.wiki)

@@ -8,7 +8,7 @@ from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
-from wikigraph.base.rdf import PRIVATE, WG
+from wikigraph.base.rdf import PRIVATE, RDF, WG
 from wikigraph.base.text import letters, nfc
 from wikigraph.gaps.plain_text import UNSPACED, opens_sentence, plain_texts
 from wikigraph.graph.compilation import Compilation
@@ -19,6 +19,7 @@ from wikigraph.read.page import Link, Page
 FEWEST_PAGES = 3
 _MOST_WORDS = 4
 _LONG_LINE = 30
+_DOUBTED = 0.2
 _LETTER = rf"[^\W_{UNSPACED}]"
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0x2000))))
 _REST = rf"{_LETTER}*+(?:[-.&]{_LETTER}++)*+(?:\+\+|\#)?"
@@ -31,6 +32,9 @@ _RUN = re.compile(
 # What may stand before a run, as in `gVisor`, if the run is not the end of some longer word.
 _START = re.compile(rf"(?<!{_LETTER})(?<![_#@$\\.-])[a-z]{{0,2}}\Z")
 _ANY_WORD = re.compile(rf"(?<![\w/.-]){_LETTER}++")
+# What shows that a name stands in a sentence, and is no label, cell or title: a small word beside it.
+_WORD_BEFORE = re.compile(rf"(?:(?<![\w-])[^\W\d_{_CAPITALS}]++,?[ \n]|[{UNSPACED}、，] ?)[*_\"“]*\Z")
+_WORD_AFTER = re.compile(rf"[*_\"”]*+(?:['’]s)?(?:[ \n][^\W\d_{_CAPITALS}]|[{UNSPACED}])")
 _FILE_NAME = re.compile(r"\.(?!js\b|ai\b|io\b|cpp\b)[a-z]{1,4}\Z|\A\w\.|\A\w{1,3}-?[\d.]+\Z")
 
 
@@ -44,6 +48,7 @@ class _Uses:
         self.spellings, self.counts = Counter[str](), Counter[str]()
         self.lines: dict[str, int] = {}
         self.telling = 0  # The uses that would not have capitals if they were ordinary words.
+        self.in_sentences: set[str] = set()  # The pages that have it in one.
         self.is_linked = False
 
     def add(self, written: str, path: str, line: int, *, is_telling: bool) -> None:
@@ -61,9 +66,11 @@ def missing_names(compilation: Compilation) -> list[MissingName]:
     words = _word_counts(texts.values())
     uses, seen = defaultdict[str, _Uses](_Uses), Counter[str]()
     for path, text in texts.items():
-        for written, line, is_opening in _runs(text, common, words, seen):
-            is_telling = not is_opening or not written[1:].islower()
-            uses[_key(written)].add(written, path, line, is_telling=is_telling)
+        for written, line, is_opening, is_in_sentence in _runs(text, common, words, seen):
+            use = uses[_key(written)]
+            use.add(written, path, line, is_telling=not is_opening or not written[1:].islower())
+            if is_in_sentence:
+                use.in_sentences.add(path)
         for note in compilation.statements.notes.get(path, ()):
             is_name = note.link and note.link.form == "wiki" and not note.link.is_embed
             if note.oddity == "dead" and is_name and note.found and note.absence == "placeholder":
@@ -72,17 +79,65 @@ def missing_names(compilation: Compilation) -> list[MissingName]:
     taken = _taken(compilation) | set(map(_key, vocabulary.texts(WG.Page, PRIVATE.everydayName)))
     headed = Counter(key for page in compilation.pages.values() for key in _headed(page))
     may_stay_missing = pattern_matcher(ignored) if ignored else lambda _: False
-    ranked = []
+    holders, ranked = _holders(compilation), []
     for key, use in uses.items():
         if len(use.counts) >= FEWEST_PAGES and len(key) > 1 and key not in taken:
             name = use.spellings.most_common(1)[0][0]
             weight = _weight(name, use, words)
+            if weight and any(_is_meant(compilation, each, key, use) for each in holders.get(key, ())):
+                weight *= _DOUBTED
             weight = max(1.5 * weight, 0.4) if use.is_linked else weight
             if weight and not may_stay_missing(name):
                 places = [(path, use.lines[path]) for path, _ in use.counts.most_common()]
                 score = weight * sum(map(sqrt, use.counts.values())) * (1.5 if headed[key] else 1)
                 ranked.append((-score, MissingName(name, places)))
-    return [each for _, each in sorted(ranked)]
+    return _variants_last([each for _, each in sorted(ranked)])
+
+
+def _variants_last(names: list[MissingName]) -> list[MissingName]:
+    """One page would do for `Acme`, `Acme Medical` and `Acme API`, so the first stands for all."""
+    firsts, variants, wholes, parts = list[MissingName](), list[MissingName](), set[str](), set[str]()
+    for each in names:
+        own = _parts(each.name)
+        if _key(each.name) in parts or own & wholes:
+            variants.append(each)
+        else:
+            firsts.append(each)
+            wholes.add(_key(each.name))
+            parts |= own
+    return firsts + variants
+
+
+def _parts(name: str) -> set[str]:
+    """The keys of its first words, its last words and its initials."""
+    words = re.split("[ _-]+", name.strip(" _-"))
+    if not 1 < len(words) <= _MOST_WORDS:
+        return set()
+    ends = (" ".join(part) for cut in range(1, len(words)) for part in (words[:cut], words[cut:]))
+    initials = ("".join(each[0] for each in words if each.lower() != skipped) for skipped in ("", "of"))
+    return {_key(each) for each in (*ends, *initials) if each}
+
+
+def _holders(compilation: Compilation) -> dict[str, set[str]]:
+    """The pages that a name may be short for, as `Darwin` is for `Charles Darwin`."""
+    holders = defaultdict(set)
+    for path, identity in compilation.statements.identities.items():
+        if identity.role == WG.ContentPage and all(kind != WG.SourceSummary for kind, _ in identity.types):
+            for key in _parts(name_of(path)) | _parts(identity.title):
+                holders[key].add(path)
+    return holders
+
+
+def _is_meant(compilation: Compilation, path: str, key: str, use: _Uses) -> bool:
+    """Whether the name is that page's surname, or many of the pages that use it link there."""
+    site, title = compilation.site, compilation.statements.identities[path].title
+    if (
+        compilation.facts.holds(site.iris[path], RDF.type, WG.Entity)
+        and _key(title.rpartition(" ")[2]) == key
+    ):
+        return True
+    linkers = {site.paths.get(each) for each in compilation.index.subjects(WG.linksTo, site.iris[path])}
+    return 5 * len(use.counts.keys() & {path, *linkers}) >= 2 * len(use.counts)
 
 
 def _word_counts(texts: Iterable[str]) -> Counter[str]:
@@ -95,7 +150,7 @@ def _word_counts(texts: Iterable[str]) -> Counter[str]:
 
 def _runs(
     text: str, common: set[str], usage: Counter[str], seen: Counter[str]
-) -> Iterator[tuple[str, int, bool]]:
+) -> Iterator[tuple[str, int, bool, bool]]:
     """A long line that keeps coming back is a template's, and counts only the first few times."""
     line, counted, line_end, is_repeated = 1, 0, -1, False
     for match in _RUN.finditer(text):
@@ -122,7 +177,10 @@ def _runs(
             words.pop()
         is_label = is_opening and text[end : end + 3].lstrip("*_ ").startswith((":", "："))
         if 0 < len(words) <= _MOST_WORDS and not is_repeated and not is_label:
-            yield " ".join(words), line, is_opening
+            is_in_sentence = _WORD_AFTER.match(text, end) or _WORD_BEFORE.search(
+                text, max(0, start - 20), start
+            )
+            yield " ".join(words), line, is_opening, bool(is_in_sentence)
 
 
 def _weight(name: str, use: _Uses, words: Counter[str]) -> float:
@@ -131,13 +189,18 @@ def _weight(name: str, use: _Uses, words: Counter[str]) -> float:
     if _FILE_NAME.search(name) or 4 * use.telling < total or use.telling < 2:
         return 0
     if parts[1:]:
-        is_compound = " " not in name and parts[-1].islower() and words[parts[-1]] > 0  # As `Rust-based`.
         is_of_words = all(words[each.lower()] > words[each] for each in parts)
-        return 0 if is_compound or (is_of_words and name.isupper()) else 0.6 if is_of_words else 1.2
-    as_word = words[name.lower()] if name != name.lower() else 0
-    if as_word > (use.telling if not name.istitle() and not name.isupper() else use.telling / 3):
-        return 0
-    return 0.35 if name.removesuffix("s").isupper() else 1
+        is_compound = " " not in name and parts[-1].islower() and words[parts[-1]] > 0  # As `Rust-based`.
+        weight = 0 if is_compound or (is_of_words and name.isupper()) else 0.6 if is_of_words else 1.2
+    else:
+        as_word = words[name.lower()] if name != name.lower() else 0
+        is_of_words, is_acronym = as_word > 0, name.removesuffix("s").isupper()
+        is_word = as_word > (use.telling if not name.istitle() and not name.isupper() else use.telling / 3)
+        weight = (
+            0 if is_word or (is_acronym and len(name.removesuffix("s")) < 3) else 0.35 if is_acronym else 1
+        )
+    is_label = len(use.in_sentences) < max(2, len(use.counts) / 4)
+    return weight * (0 if is_of_words else _DOUBTED) if is_label else weight
 
 
 @lru_cache(maxsize=2**16)
@@ -149,13 +212,15 @@ def _key(name: str) -> str:
 
 def _taken(compilation: Compilation) -> set[str]:
     """Also the parts of a title such as `Kubernetes (K8s)` and `Owls: a guide`, and the labels of links."""
-    site, names = compilation.site, set()
+    site, names, whole = compilation.site, set(), set[str]()
     for path, page in compilation.pages.items():
         own = site.own_names(path, page)
         for name in (name_of(path), *own.by_tool, *own.title, *own.aliases):
             names.update([name, *re.split(r"[():（）：/]| [-–—] ", name)])
+        if "/" not in path and compilation.statements.identities[path].role == WG.Index:
+            whole.update(*map(_parts, own.title))  # What the wiki itself is called.
         names.update(each.label for each in page.links if each.label and _leads_to_page(site, each, path))
-    return {
+    return whole | {
         _key(each) for name in names for each in (name.strip(), name.removeprefix("The ").strip()) if each
     }
 
