@@ -26,8 +26,8 @@ class Reference(msgspec.Struct, frozen=True, gc=False):
 
     link: Link
     # key: a link in a key's value. name and source: a value without link syntax.
-    # implied: a tag or an address that only the wiki's tool takes for a link.
-    kind: Literal["body", "key", "name", "source", "implied"] = "body"
+    # implied: a tag or an address that only the wiki's tool takes for a link. path: in an index's backticks.
+    kind: Literal["body", "key", "name", "source", "implied", "path"] = "body"
     value: Value | None = None
 
 
