@@ -470,3 +470,50 @@ def test_a_table_that_shows_the_page_is_to_be_rendered_again(folder):
     assert "t.md:1. Run `wikigraph render --write`" in note
     folder.run("render", "--write")
     assert do(folder, plan_merge, "c.md", "b.md").notes == [note]
+
+
+BACKTICKED = {
+    "index.md": "- `birds/owl.md`: hoots\n\n| Name | Path |\n|---|---|\n| Fox | `wiki/fox.md` |\n\n```\n`fox.md`\n```\n",
+    "birds/owl.md": "",
+    "fox.md": "",
+    "guide.md": "Text.\nEdit `birds/owl.md`, not `other/guide.md`.",
+}
+
+
+def test_a_path_in_backticks_follows_in_the_index_and_is_pointed_out_elsewhere(folder):
+    before = files(folder.write(BACKTICKED))
+    assert mv(folder, "birds/owl.md", "barn owl.md").notes == [
+        "The old path still stands in backticks: guide.md:2. Edit that by hand."
+    ]
+    mv(folder, "fox.md", "a/fox.md")
+    expected = BACKTICKED["index.md"].replace("birds/owl", "barn owl").replace("wiki/fox", "wiki/a/fox")
+    assert text(folder, "index.md") == expected
+    mv(folder, "barn owl.md", "birds/owl.md")
+    mv(folder, "a/fox.md", "fox.md")
+    assert files(folder) == before
+
+
+def test_an_entry_in_backticks_goes_with_its_page(folder):
+    folder.write(BACKTICKED)
+    with pytest.raises(WikigraphError, match=r"index\.md:1"):
+        do(folder, plan_removal, "birds/owl.md")
+    do(folder, plan_merge, "fox.md", "birds/owl.md")
+    assert "Fox" not in text(folder, "index.md")
+    assert "guide.md:2" in do(folder, plan_removal, "birds/owl.md", unlink=True).notes[0]
+    assert "owl" not in text(folder, "index.md")
+
+
+@pytest.mark.parametrize("dot", ["./", ""])
+def test_a_way_that_no_longer_goes_up_starts_as_the_wikis_others_do(folder, dot):
+    folder.write({"a/b.md": f"[x]({dot}c.md) [y]({dot}d.md)", "a/c.md": f"[x]({dot}b.md)", "a/d.md": ""})
+    before = files(folder)
+    mv(folder, "a/c.md", "z/c.md")
+    mv(folder, "z/c.md", "a/c.md")
+    assert files(folder) == before
+
+
+def test_a_link_by_a_title_that_is_like_the_files_name_stays(folder):
+    folder.write({"barn-owl.md": "# Barn Owl", "a.md": "[[Barn Owl]] [[barn-owl]]"})
+    folder.configure('flavor = "obsidian"')
+    mv(folder, "barn-owl.md", "tyto.md")
+    assert text(folder, "a.md") == "[[Barn Owl]] [[tyto]]"

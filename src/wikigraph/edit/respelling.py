@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import islice
 from posixpath import basename, dirname, join, normpath, relpath
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -19,6 +20,7 @@ from wikigraph.read.page import Link
 
 _NOT_IN_BRACKETS = re.compile(r"[\x00-\x1f%<>#?^|\\&]+")
 _DOCUMENT_SUFFIX = re.compile(r"(?i)\.(?:md|markdown|mdx|canvas|base)\Z")
+_SAMPLE_PAGES = 40
 _FOLDER_PAGES = ("index", "_index", "readme")
 
 
@@ -42,7 +44,8 @@ def respelled(
     plain = plain_name(name, reference.link)
     candidates = _candidates(site, plain, is_address, was, Ends(rooted(site, path), target))
     for candidate in dict.fromkeys(candidates):
-        new = name if candidate == plain else encoded(candidate, name) if is_address else candidate
+        is_encoded = is_address and reference.kind != "path"
+        new = name if candidate == plain else encoded(candidate, name) if is_encoded else candidate
         if (link := _read_back(site, reference, new + anchor)) is not None:
             found, _, by_tool = follow(site, Reference(link, reference.kind), path)
             is_whole = bool(anchor) or not found.anchor
@@ -106,7 +109,8 @@ def _candidates(site: Site, name: str, is_address: bool, was: Ends, now: Ends) -
     """The best first. They are guesses, and the resolver is the judge."""
     flavor, prefix = site.flavor, site.files.wiki_prefix
     page = relpath("/" + now.target, "/" + prefix)
-    if was.by_alias:
+    # Words that are not the file's name may be its title too, and lead there still.
+    if was.by_alias or not (is_address or "/" in name or name.lower() in basename(was.target).lower()):
         yield name
     if flavor.names_pages and not is_address and not is_page_name(name) and page in site.listing.pages:
         own = site.link_name(page)
@@ -121,7 +125,7 @@ def _candidates(site: Site, name: str, is_address: bool, was: Ends, now: Ends) -
     for ending in (str, *endings, _as_html):
         old, new = ending(was.target), ending(now.target)
         tails = _by_tail(stem, old, new)
-        relative = [each for pair in folders for each in _by_folder(stem, old, new, pair, tails)]
+        relative = [each for pair in folders for each in _by_folder(site, stem, old, new, pair, tails)]
         is_relative = is_path or stem.startswith(("./", "../"))
         yield from (each + slash for each in (relative + tails if is_relative else tails + relative))
     yield name
@@ -133,14 +137,27 @@ def _candidates(site: Site, name: str, is_address: bool, was: Ends, now: Ends) -
         yield from (from_page if from_page.startswith("../") else "./" + from_page, "/" + from_top)
 
 
-def _by_folder(name: str, old: str, new: str, folders: tuple[str, str], tails: list[str]) -> list[str]:
+def _by_folder(
+    site: Site, name: str, old: str, new: str, folders: tuple[str, str], tails: list[str]
+) -> list[str]:
     """If the name is the way from its page's old folder, the way from the new one."""
     if name.startswith("/") or fold_name(normpath(join(folders[0], name))) != fold_name(old or "."):
         return []
     way = relpath("/" + new, "/" + folders[1])
     is_detour = name.count("../") > relpath("/" + old, "/" + folders[0]).count("../")
     still_right = [each for each in (name, *tails) if is_detour and normpath(join(folders[1], each)) == new]
-    return [*still_right, "./" * (name.startswith("./") and not way.startswith(".")) + way]
+    if not way.startswith(".") and (_writes_dot(site) if name.startswith("../") else name.startswith("./")):
+        way = "./" + way
+    return [*still_right, way]
+
+
+def _writes_dot(site: Site) -> bool:
+    """Whether the wiki's ways down from a page start with `./`. A way up does not show that."""
+    paths = site.listing.pages
+    pages = site.library.some(islice(paths, 0, None, len(paths) // _SAMPLE_PAGES + 1)).values()
+    targets = [link.target for page in pages for link in page.links if link.form == "markdown"]
+    ways = [each for each in targets if not each.startswith(("../", "/", "#"))]
+    return 2 * sum(each.startswith("./") for each in ways) > len(ways)
 
 
 def _by_tail(name: str, old: str, new: str) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from copy import copy
 from itertools import groupby
 from pathlib import Path
-from posixpath import normpath, relpath
+from posixpath import basename, normpath, relpath
 from urllib.parse import unquote
 
 import yaml
@@ -21,14 +21,14 @@ from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Reference
 from wikigraph.flavors.mkdocs import MkDocs
 from wikigraph.garden.entries import without_menu_item
-from wikigraph.garden.relink import Relinker
+from wikigraph.garden.relink import Relinker, places
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.iris import missing_iri
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import relative_path
 from wikigraph.read.markdown import scan_markdown
-from wikigraph.read.page import Unreadable
+from wikigraph.read.page import Link, Unreadable
 from wikigraph.read.yaml_repair import compose, quoted
 
 _AFTER_PATH = re.compile(r"#.*|(?<![^/])[^/*]*+\*.*")
@@ -56,6 +56,23 @@ def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
     runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda each: each[1] - each[0]))
     if where := ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs):
         yield f"{menu.name} keeps an old path on {counted(len(lines), 'line')}: {where}. Edit that by hand."
+
+
+def notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
+    """A path in backticks may be an example, so outside an index and a log it is only pointed out."""
+    site = after.site
+    gone = before.listing.pages.keys() - site.listing.pages.keys()
+    names, found = set(map(basename, gone)), []
+    for path, page in after.pages.items():
+        for mark in page.marks:
+            if mark.kind == "path" and basename(mark.text) in names:
+                link = Link(mark.text, mark.line, "markdown")
+                was, now = (each.follow(link, path).found for each in (before, site))
+                is_history = after.statements.identities[path].is_history
+                if was.path in gone and not was.tied and now.kind == "missing" and not is_history:
+                    found.append((path, mark.line))
+    if found:
+        yield f"The old path still stands in backticks: {places(found)}. Edit that by hand."
 
 
 def places_beside(site: Site, place: str) -> set[tuple[str, int]]:

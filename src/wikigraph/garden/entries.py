@@ -18,15 +18,21 @@ def line_around(data: bytes, position: int) -> tuple[int, int]:
     return data.rfind(b"\n", 0, position) + 1, data.find(b"\n", position) + 1 or len(data)
 
 
-def without_entries(data: bytes, page: Page, links: Iterable[Link]) -> Iterator[Replacement]:
+def without_entries(data: bytes, page: Page, references: Iterable[Reference]) -> Iterator[Replacement]:
     """The list items and table rows that start with one of these links, have no other, and hold no more."""
-    on_line = Counter(link.line for link in page.links)
-    for link in links:
+    links = Counter(link.line for link in page.links)
+    paths = Counter(mark.line for mark in page.marks if mark.kind == "path")
+    for each in references:
+        link = each.link
         start, end = line_around(data, link.start)
-        marker = _BEFORE_ENTRY.fullmatch(data, start, link.start)
+        marker = _BEFORE_ENTRY.match(data, start, link.start)
+        if not marker or each.kind not in ("body", "path") or links[link.line] != (each.kind == "body"):
+            continue
         following = data[end : line_around(data, end)[1]]
         indent = len(following) - len(following.lstrip()) if following.strip() else 0
-        if marker and on_line[link.line] == 1 and indent <= len(marker[1]):
+        # A row often has its title first, and its path in a later cell.
+        is_its_own = marker.end() == link.start or (each.kind == "path" and paths[link.line] == 1)
+        if is_its_own and indent <= len(marker[1]):
             yield start, end, ""
 
 

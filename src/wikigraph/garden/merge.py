@@ -9,7 +9,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change
 from wikigraph.edit.prose import Replacement
 from wikigraph.edit.references import Reference, follow, rooted
-from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_settings
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_code, notes_on_settings
 from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.entries import without_entries, without_value
 from wikigraph.garden.joining import joined
@@ -45,8 +45,8 @@ class _Merger(Relinker):
             if each.value and (edit := without_value(data, each)):
                 edits.append(edit)
                 self.dropped += [f"`{each.value.key}: {each.value.text}`"] * is_own
-        if site.identify(path, page).role == WG.Index and any(each.kind == "body" for each in kept):
-            edits += without_entries(data, page, (each.link for each in old if each.kind == "body"))
+        if site.identify(path, page).role == WG.Index and any(each.kind in ("body", "path") for each in kept):
+            edits += without_entries(data, page, old)
         # Of two edits that start at one place, the removal is the longer.
         return [*{edit[0]: edit for edit in sorted(edits, key=lambda each: (each[1], not each[2]))}.values()]
 
@@ -94,6 +94,7 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         )
     notes += [
         *notes_on_views(compilation, result, {path: into}),
+        *notes_on_code(site, result),
         *notes_on_settings(merger, rooted(site, path)),
     ]
     others = [*changes_beside(merger, rooted(site, path)), *baseline_change(merger, renamed)]

@@ -11,7 +11,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import read_file
 from wikigraph.edit.prose import Replacement, replaced
 from wikigraph.edit.references import Reference, Spelled, follow, place_of, rooted
-from wikigraph.garden.beside import baseline_change, changes_beside, places_beside
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_code, places_beside
 from wikigraph.garden.compare import Difference, refuse_unless_meant
 from wikigraph.garden.entries import line_around, without_entries, without_listed, without_value
 from wikigraph.garden.move import emptied_folders, once_each, refuse_if_needed
@@ -51,12 +51,12 @@ class _Unlinker(Relinker):
         }
         self.links += len(found)
         if page and identity and identity.role == WG.Index:
-            edits += without_entries(spelled.data, page, (each.link for each in found if each.kind == "body"))
+            edits += without_entries(spelled.data, page, found)
         return edits + [edit for each in found for edit in self._as_text(spelled, each)]
 
     def _as_text(self, spelled: Spelled, reference: Reference) -> list[Replacement]:
         link, data = reference.link, spelled.data
-        if reference.kind == "implied":
+        if reference.kind in ("implied", "path"):
             return []
         # As text, a name under an edge's key would be a finding, or an edge to a namesake.
         if dropped := without_value(data, reference) or (link.key and without_listed(data, link)):
@@ -116,7 +116,8 @@ def plan_removal(compilation: Compilation, path: str, *, unlink: bool = False) -
             return True
         return each.path in touched and not each.is_edge
 
-    notes = refuse_unless_meant(compilation, Compilation(after, reasoner="none"), {}, is_meant)
+    result = Compilation(after, reasoner="none")
+    notes = [*refuse_unless_meant(compilation, result, {}, is_meant), *notes_on_code(site, result)]
     notes += [
         f"{name} still has a card for the page. Delete it there."
         for name, _ in cards

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from wikigraph.base.rdf import WG
 from wikigraph.base.text import fold_name
 from wikigraph.edit.references import Reference
 from wikigraph.graph.site import Site
@@ -17,6 +18,7 @@ from wikigraph.read.page import Link, Page, Value
 from wikigraph.read.table_blocks import table_blocks
 
 _DEFINITION = re.compile(rb"(?m)^[ >]*+\[([^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+<?")
+_CODE_SPAN = re.compile(rb"`++ ?([^`\n]+?\.md) ?`++")
 _WIKILINK = re.compile(rb"\[\[([^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{0,300})?\]\]")
 # What stands before and after a path, and an item of a list.
 _PATH = re.compile(rb"[^\w/.\[-]\Z"), re.compile(rb"(?![\w/\]-]|\.\w)")
@@ -39,12 +41,24 @@ def unstated_references(site: Site, page: Page, data: bytes, *, is_log: bool) ->
 
 
 def implied_references(site: Site, path: str, page: Page, data: bytes) -> Iterator[Reference]:
-    """Tags that are pages, and full addresses of pages. The span is of the end of the link's target."""
+    """Tags that are pages, full addresses and an index's paths. The span is of the end of the target."""
+    yield from _listed_paths(site, path, page, data)
     starts: list[int] = []
     for link in (links[0] for links in site.flavor.implied_links(path, page) if not links[0].key):
         starts = starts or [0, *(found.end() for found in re.finditer(b"\n", data)), len(data)]
         for start, end, value in _implied_spans(page, data, link, starts[link.line - 1 : link.line + 1]):
             yield Reference(replace(link, target_start=start, target_end=end), "implied", value)
+
+
+def _listed_paths(site: Site, path: str, page: Page, data: bytes) -> Iterator[Reference]:
+    marks = {(each.line, each.text) for each in page.marks if each.kind == "path"}
+    if not marks or not site.identifier.has_catalog_name(path) or site.identify(path, page).role != WG.Index:
+        return
+    line, counted = 1, 0
+    for found in _CODE_SPAN.finditer(data):
+        line, counted = line + data.count(b"\n", counted, found.start()), found.start()
+        if (line, name := found[1].decode()) in marks:
+            yield Reference(Link(name, line, "markdown", "", "", *found.span(), *found.span(1)), "path")
 
 
 def _implied_spans(
