@@ -215,3 +215,8 @@ def test_the_mcp_tool_only_reads(folder):
 def test_a_file_name_is_doubtful_beside_another_title(folder, page, doubt):
     found = find_mentions(folder.write({"a.md": "We use Python here.", "python.md": page}).compile())
     assert [(each.written, each.doubt) for each in found] == [("Python", doubt)]
+
+
+def test_a_first_section_does_not_name_its_page(folder):
+    folder.write({"a.md": "In the Overview tab of Zephyr.", "Zephyr.md": "# Overview\n\n# Details"})
+    assert [(each.written, each.doubt) for each in find_mentions(folder.compile())] == [("Zephyr", "")]

@@ -517,3 +517,19 @@ def test_a_link_by_a_title_that_is_like_the_files_name_stays(folder):
     folder.configure('flavor = "obsidian"')
     mv(folder, "barn-owl.md", "tyto.md")
     assert text(folder, "a.md") == "[[Barn Owl]] [[tyto]]"
+
+
+def test_a_merge_names_the_links_that_now_lead_to_their_own_page(folder):
+    folder.write({"a.md": "# A\n\nSee [[b]] and [[b#Diet]].\n", "b.md": "# Overview\n\n# Diet\n"})
+    assert do(folder, plan_merge, "b.md", "a.md").notes == [
+        "These links lead to the page that they are in: a.md:8. Reword those lines."
+    ]
+    assert text(folder, "a.md").startswith('---\naliases:\n  - "b"\n---\n')
+
+
+def test_a_merge_follows_a_full_address_between_the_two_pages(folder):
+    folder.configure('flavor = "github-wiki"')
+    folder.commit({"a.md": "[x](https://github.com/o/r/wiki/b#diet)", "b.md": "## Diet"})
+    subprocess.run(["git", "remote", "add", "origin", "https://github.com/o/r.wiki.git"], cwd=folder.root)
+    do(folder, plan_merge, "b.md", "a.md")
+    assert "https://github.com/o/r/wiki/a#diet" in text(folder, "a.md")

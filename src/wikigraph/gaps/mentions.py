@@ -10,6 +10,7 @@ from ahocorasick_rs import AhoCorasick
 
 from wikigraph.base.rdf import PRIVATE, RDF, WG
 from wikigraph.base.text import letters
+from wikigraph.check.helper_facts.twins import naming_title
 from wikigraph.gaps.plain_text import UNSPACED, opens_sentence, plain_texts
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import name_of
@@ -85,7 +86,7 @@ def _names(compilation: Compilation) -> dict[str, tuple[str, ...]]:
     for path, identity in compilation.statements.identities.items():
         if identity.role == WG.ContentPage and not site.flavor.is_muted(path):
             own = site.own_names(path, compilation.pages[path])
-            for name in (*own.by_tool, name_of(path), identity.title, *own.aliases):
+            for name in (*own.by_tool, name_of(path), naming_title(compilation, path), *own.aliases):
                 if 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)):
                     for form in ("NFC", "NFD"):
                         named[" ".join(_folded(normalize(form, name)).split())][path] = None
@@ -169,12 +170,16 @@ class _Judge:
     def _is_own_name(self, name: str) -> bool:
         """`python.md` with the title "Python support" is not what the word Python means."""
         if name not in self._own:
-            site, identities = self._compilation.site, self._compilation.statements.identities
+            site = self._compilation.site
             self._own[name] = any(
                 letters(normalize("NFC", _folded(each))) == letters(normalize("NFC", name))
                 for path in self._names[name]
                 for own in [site.own_names(path, site.pages[path])]
-                for each in (*own.by_tool, identities[path].title, *own.aliases)
+                for each in (
+                    *own.by_tool,
+                    naming_title(self._compilation, path) or name_of(path),
+                    *own.aliases,
+                )
             )
         return self._own[name]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import WG
+from wikigraph.check.helper_facts.twins import naming_title
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change
 from wikigraph.edit.prose import Replacement
@@ -15,7 +16,7 @@ from wikigraph.garden.entries import without_entries, without_value
 from wikigraph.garden.joining import joined
 from wikigraph.garden.move import emptied_folders, refuse_if_needed, relinked_pages
 from wikigraph.garden.plan import Plan, refuse_if_unfinished
-from wikigraph.garden.relink import Relinker
+from wikigraph.garden.relink import Relinker, places
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import name_of
@@ -66,10 +67,10 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
     refuse_if_needed(site, [path])
     merger = _Merger(site, path, into)
     draft = Draft(site, relinked_pages(merger))
-    title, kept_title = (compilation.statements.identities[each].title for each in (path, into))
-    names = [site.link_name(path) if site.flavor.names_pages else name_of(path), title]
+    old_name = site.link_name(path) if site.flavor.names_pages else name_of(path)
+    title, kept_title = naming_title(compilation, path) or old_name, naming_title(compilation, into)
     known = {name_of(into).casefold(), kept_title.casefold()}
-    aliases = [each for each in names if each.casefold() not in known]
+    aliases = [each for each in (old_name, title) if each.casefold() not in known]
     text, notes = joined(site, draft.text(into), draft.text(path), title, aliases)
     changes = draft.with_text(into, text).changes
     changes[path] = Change(files[0], draft.change(path, draft.text(path)).before, None)
@@ -84,7 +85,8 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
             )
         # Its sections and its type may give its links other edges, so only `linksTo` must stay.
         is_between = each.value in (site.iris[path], site.iris[into])
-        return each.predicate != WG.linksTo or is_between or not each.is_lost
+        is_respelled = not each.is_edge and (each.path, each.line) in merger.touched  # A full address.
+        return each.predicate != WG.linksTo or is_between or is_respelled or not each.is_lost
 
     result = Compilation(after, reasoner="none")
     notes += refuse_unless_meant(compilation, result, renamed, is_meant)
@@ -92,6 +94,15 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         notes.append(
             f"These would lead from the page to itself, and are left out: {', '.join(merger.dropped)}."
         )
+    loops = [
+        (into, link.line)
+        for link in result.pages[into].links
+        if (found := after.follow(link, into).found).path == into
+        and found.kind == "page"
+        and not found.anchor
+    ]
+    if loops:
+        notes.append(f"These links lead to the page that they are in: {places(loops)}. Reword those lines.")
     notes += [
         *notes_on_views(compilation, result, {path: into}),
         *notes_on_code(site, result),

@@ -106,8 +106,8 @@ class Twins:
         claims: dict[_Key, _Claim] = dict.fromkeys(page.sketch[:_HASHES_AS_KEYS], _Claim("text"))
         names = [_Claim("name", self._name(path), rank="file")]
         addresses: dict[str, dict[_Key, _Claim]] = defaultdict(dict)
-        if self._is_titled(path):
-            names.append(_Claim("name", identity.title, identity.title_line))
+        if title := naming_title(self._compilation, path):
+            names.append(_Claim("name", title, identity.title_line))
         for value in page.values:
             if (key := fold_key(value.key)) in self._name_keys and not value.subkey:
                 names.append(_Claim("alias", value.text.strip(), value.line))
@@ -126,15 +126,6 @@ class Twins:
     def _name(self, path: str) -> str:
         flavor = self._site.flavor
         return (flavor.names_pages and flavor.name_of(path, self._compilation.pages[path])) or name_of(path)
-
-    def _is_titled(self, path: str) -> bool:
-        """Not by the first of its sections, such as "Examples"."""
-        headings = self._compilation.pages[path].headings
-        line = self._compilation.statements.identities[path].title_line
-        tops = [each for each in headings if each.level == 1]
-        if not tops or tops[0].line != line:
-            return True
-        return not tops[1:] and tops[0] is headings[0] and not self._site.flavor.names_pages
 
     def _subject(self, name: str) -> str:
         """Equal for `Acme`, `acme-labs` and `The Acmes`. Nothing for a number or a folder's page."""
@@ -228,6 +219,16 @@ class Twins:
             return True
         links = holds(one, WG.linksTo, two), holds(two, WG.linksTo, one)
         return all(links) if case == "text" else any(links)
+
+
+def naming_title(compilation: Compilation, path: str) -> str:
+    """Empty if the title is only that of the page's first section, such as "Overview"."""
+    identity, headings = compilation.statements.identities[path], compilation.pages[path].headings
+    tops = [each for each in headings if each.level == 1]
+    if not tops or tops[0].line != identity.title_line:
+        return identity.title
+    is_section = tops[1:] or tops[0] is not headings[0] or compilation.site.flavor.names_pages
+    return "" if is_section else identity.title
 
 
 def _singular(word: str) -> str:
