@@ -175,7 +175,8 @@ def test_new_warns_of_a_twin_unless_the_rule_is_off(folder):
 
 def test_every_kind_of_use_spares_a_file(folder):
     used = ["linked.png", "cover.JPG", "my café.png", "board.png", "back.svg", "theme.png", "readme.gif"]
-    spared = ["favicon.png", "static/x.png", "raw/paper.pdf", "data.csv"]
+    spared = ["favicon.png", "static/x.png", "raw/paper.pdf", "02_sources/book.pdf", "data.csv"]
+    spared += ["assets/book/12_00000000-0000-4000-8000-00000000abcd_1700000000000.png"]
     folder.write(dict.fromkeys([*used, *spared, "x/lost 100%.png", "ard.png"], b"\x89\0"))
     folder.write(
         {
