@@ -66,10 +66,10 @@ def missing_names(compilation: Compilation) -> list[MissingName]:
     words = _word_counts(texts.values())
     uses, seen = defaultdict[str, _Uses](_Uses), Counter[str]()
     for path, text in texts.items():
-        for written, line, is_opening, is_in_sentence in _runs(text, common, words, seen):
+        for written, line, is_opening, start, end in _runs(text, common, words, seen):
             use = uses[_key(written)]
             use.add(written, path, line, is_telling=not is_opening or not written[1:].islower())
-            if is_in_sentence:
+            if path not in use.in_sentences and _is_in_sentence(text, start, end):
                 use.in_sentences.add(path)
         for note in compilation.statements.notes.get(path, ()):
             is_name = note.link and note.link.form == "wiki" and not note.link.is_embed
@@ -150,7 +150,7 @@ def _word_counts(texts: Iterable[str]) -> Counter[str]:
 
 def _runs(
     text: str, common: set[str], usage: Counter[str], seen: Counter[str]
-) -> Iterator[tuple[str, int, bool, bool]]:
+) -> Iterator[tuple[str, int, bool, int, int]]:
     """A long line that keeps coming back is a template's, and counts only the first few times."""
     line, counted, line_end, is_repeated = 1, 0, -1, False
     for match in _RUN.finditer(text):
@@ -177,10 +177,11 @@ def _runs(
             words.pop()
         is_label = is_opening and text[end : end + 3].lstrip("*_ ").startswith((":", "："))
         if 0 < len(words) <= _MOST_WORDS and not is_repeated and not is_label:
-            is_in_sentence = _WORD_AFTER.match(text, end) or _WORD_BEFORE.search(
-                text, max(0, start - 20), start
-            )
-            yield " ".join(words), line, is_opening, bool(is_in_sentence)
+            yield " ".join(words), line, is_opening, start, end
+
+
+def _is_in_sentence(text: str, start: int, end: int) -> bool:
+    return bool(_WORD_AFTER.match(text, end) or _WORD_BEFORE.search(text, max(0, start - 14), start))
 
 
 def _weight(name: str, use: _Uses, words: Counter[str]) -> float:

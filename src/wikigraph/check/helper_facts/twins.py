@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import inf
+from string import punctuation
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -30,6 +31,7 @@ _WORD = lazy_pattern(r"\d+(?:\.\d+)+|[^\s!-/:-@\[-`{-~\u2010-\u2027\u3000-\u3002
 _CODE = lazy_pattern(r"[!-~]{1,24}")  # As `empty?`, whose signs are part of the name.
 _CODE_WORD = lazy_pattern(r"\d+(?:\.\d+)+|[^_.-]+")
 _TEXT_WORD = lazy_pattern(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
+_SIGNS_AS_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _ADDRESS = lazy_pattern(r"https?://(?:www\.)?(\S+?)/?(?:[?&]utm_\S*)?", re.IGNORECASE)
 _NUMBER = lazy_pattern(r"\d+|\b[ivx]+\b")
 
@@ -106,7 +108,7 @@ class Twins:
         claims: dict[_Key, _Claim] = dict.fromkeys(page.sketch[:_HASHES_AS_KEYS], _Claim("text"))
         names = [_Claim("name", self._name(path), rank="file")]
         addresses: dict[str, dict[_Key, _Claim]] = defaultdict(dict)
-        if title := naming_title(self._compilation, path):
+        if (title := naming_title(self._compilation, path)) not in ("", names[0].written):
             names.append(_Claim("name", title, identity.title_line))
         for value in page.values:
             if (key := fold_key(value.key)) in self._name_keys and not value.subkey:
@@ -134,7 +136,8 @@ class Twins:
             del words[0]
         while words[1:] and words[-1] in self._endings:
             words.pop()
-        if words[2:] and words[-1] == "".join(each[0] for each in words[:-1] if each not in self._common):
+        may_be_initials = words[2:] and len(words[-1]) < len(words) and words[-1][0] == words[0][0]
+        if may_be_initials and words[-1] == "".join(w[0] for w in words[:-1] if w not in self._common):
             name = words.pop()
         if not any(map(str.isalpha, joined := "".join(words))) or joined in ("readme", "index"):
             return ""
@@ -146,8 +149,6 @@ class Twins:
         for other, path in combinations(sharers, 2):
             own, its = self._claims[path][key], self._claims[other][key]
             claim = its._replace(line=own.line) if (own.case, its.case) == ("name", "alias") else own
-            if _are_versions(path, other):
-                continue
             if claim.case == "text":
                 if (other, path) not in copies:
                     copies[other, path] = self._copied_runs(path, other)
@@ -161,7 +162,7 @@ class Twins:
         one, two = (self._compilation.statements.identities[each] for each in (path, other))
         kinds, other_kinds = ({kind for kind, _ in each.types} for each in (one, two))
         # A source is often named for its subject, and has its address.
-        if (WG.SourceSummary in kinds) != (WG.SourceSummary in other_kinds):
+        if (WG.SourceSummary in kinds) != (WG.SourceSummary in other_kinds) or _are_versions(path, other):
             return False
         if case == "url":  # One source gives many concepts.
             return kinds == other_kinds and WG.Concept not in kinds and folder_of(path) == folder_of(other)
@@ -193,7 +194,7 @@ class Twins:
     def _copied_runs(self, path: str, other: str) -> int:
         """How many runs of three words they share, if one is a copy of the other."""
         one, two = (set(self._compilation.pages[each].sketch) for each in (path, other))
-        if 3 * len(one & two) < max(len(one), len(two)):
+        if 3 * len(one & two) < max(len(one), len(two)) or _are_versions(path, other):
             return 0
         words, other_words = (_words(self._site.text(each)) for each in (path, other))
         runs, other_runs = (set(zip(w, w[1:], w[2:], strict=False)) for w in (words, other_words))
@@ -258,7 +259,10 @@ def _are_versions(path: str, other: str) -> bool:
 
 def _words(text: str) -> list[str]:
     blocks = find_blocks(text)
-    return _TEXT_WORD.findall(nfc(text[blocks[-1].end if blocks else 0 :].casefold()))
+    body = nfc(text[blocks[-1].end if blocks else 0 :].casefold()).encode(errors="replace")
+    # Splitting is much quicker than the pattern, which only words beyond ASCII need.
+    parts = body.translate(_SIGNS_AS_SPACES).decode().split()
+    return [word for each in parts for word in ((each,) if each.isascii() else _TEXT_WORD.findall(each))]
 
 
 def twins(source: Source) -> Triples:
