@@ -220,3 +220,8 @@ def test_a_file_name_is_doubtful_beside_another_title(folder, page, doubt):
 def test_a_first_section_does_not_name_its_page(folder):
     folder.write({"a.md": "In the Overview tab of Zephyr.", "Zephyr.md": "# Overview\n\n# Details"})
     assert [(each.written, each.doubt) for each in find_mentions(folder.compile())] == [("Zephyr", "")]
+
+
+def test_a_lists_number_is_no_part_of_a_name(folder):
+    files = {"1. Barn Owl.md": ENTITY}
+    assert linked(folder, "1. Barn Owl\n2. See 1. Barn Owl", files) == "1. Barn Owl\n2. See [[1. Barn Owl]]"
