@@ -473,7 +473,8 @@ def test_a_table_that_shows_the_page_is_to_be_rendered_again(folder):
 
 
 BACKTICKED = {
-    "index.md": "- `birds/owl.md`: hoots\n\n| Name | Path |\n|---|---|\n| Fox | `wiki/fox.md` |\n\n```\n`fox.md`\n```\n",
+    "index.md": "- `birds/owl.md`: hoots\n\n| Name | Path |\n|---|---|\n"
+    "| Fox | `wiki/fox.md` |\n\n```\n`fox.md`\n```\n",
     "birds/owl.md": "",
     "fox.md": "",
     "guide.md": "Text.\nEdit `birds/owl.md`, not `other/guide.md`.",
