@@ -64,8 +64,7 @@ class _Run:
 
 class Lint:
     def __init__(self, compilation: Compilation) -> None:
-        self._compilation, self._today = compilation, date.min
-        self._helpers = HelperFacts(compilation, self._today)
+        self._compilation, self._helpers = compilation, HelperFacts(compilation, date.min)
         self._runs: dict[str, _Run] = {}
         self._store: BackgroundStore | None = None  # Kept until the next, since a large one is slow to free.
 
@@ -87,8 +86,7 @@ class Lint:
         self, rules: Sequence[Rule], today: date, pages: Collection[str] | None
     ) -> Callable[[], dict[str, ByPage]]:
         """The queries run in the background. Call the result for their findings, complete for `pages`."""
-        if today != self._today:
-            self._today, self._helpers, self._runs = today, HelperFacts(self._compilation, today), {}
+        self._turn_to(today)
         for rule in rules:
             if rule.name not in self._runs:
                 self._runs[rule.name] = _Run(self._compilation.project, rule, today)
@@ -115,8 +113,19 @@ class Lint:
 
         return finish
 
+    def helper_facts(self, named: Collection[Term], today: date) -> list[str]:
+        """For another query, the groups that these terms call for, in pieces of N-Quads."""
+        self._turn_to(today)
+        self._helpers.refresh(groups := groups_for(named))
+        return [text for group in groups for text in self._helpers.texts[group].values()]
+
+    def _turn_to(self, today: date) -> None:
+        if today != self._helpers.today:
+            self._helpers, self._runs = HelperFacts(self._compilation, today), {}
+
     def _catch_up(self, groups: set[Group]) -> None:
-        changes = self._helpers.refresh(groups)
+        self._helpers.refresh(groups)
+        changes = self._helpers.take_changes()
         for run in self._runs.values():
             for group in run.groups:
                 run.changed |= changes.owners.get(group, set())

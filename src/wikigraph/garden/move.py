@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from posixpath import basename
 
@@ -45,9 +45,13 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
     paths = {path: relinker.new_path(path) for path in own}
     _refuse_other_pages(site, relinker.after, paths)
 
-    changes = relinked_pages(relinker)
+    with site.library.parsing() as parsing:
+        changes = relinked_pages(relinker, lambda change: parsing.add((b"", change.after or b"")))
+        _ = compilation.facts  # While other cores parse the edited pages.
+        edited = parsing.finish(project.feedback)
     overlay |= {str(own.get(path, change.file)): change.after for path, change in changes.items()}
     after = site.with_files(overlay)
+    after.library.learn(edited)
     renamed = {iri: to for path, iri in site.iris.items() if (to := after.iris[paths.get(path, path)]) != iri}
     renamed |= {file_iri(project.base, a): file_iri(project.base, b) for a, b in moved.items()}
     old_paths = {new_path: path for path, new_path in paths.items()}
@@ -82,13 +86,17 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
     )
 
 
-def relinked_pages(relinker: Relinker) -> dict[str, Change]:
+def relinked_pages(
+    relinker: Relinker, tell: Callable[[Change], object] = lambda _: None
+) -> dict[str, Change]:
+    """`tell` gets each change as soon as it is made."""
     site, changes = relinker.before, {}
     draft = Draft(site)
     for path, page in site.pages.items():
         text = site.text(path)
         if edits := relinker.edits(path, text, relinker.references(path, page, text)):
             changes[path] = draft.change(path, replaced(text, edits))
+            tell(changes[path])
     return once_each(site, changes)
 
 

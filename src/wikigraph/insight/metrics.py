@@ -10,7 +10,7 @@ from typing import Any
 from wikigraph.base import sparql
 from wikigraph.base.process import collector_paused
 from wikigraph.base.rdf import RDF, WG, Term
-from wikigraph.check.helper_facts import HelperFacts, groups_for
+from wikigraph.check.lint import Lint
 from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.display import vocabulary_name
 from wikigraph.history.compounding import compounding
@@ -52,22 +52,16 @@ class Health:
 
     def __init__(self, compilation: Compilation) -> None:
         self._compilation, self._mirror = compilation, Mirror(compilation)
-        self._helpers: HelperFacts | None = None
         self._store: BackgroundStore | None = None
 
     def follow(self, delta: Delta) -> None:
         self._mirror.follow(delta)
-        if self._helpers:
-            self._helpers.follow(delta)
 
     def start(self, today: date) -> Callable[[], dict[str, Any]]:
         """The queries run in the background. Call the result, once, for the figures as they are now."""
         compilation, queries = self._compilation, self._compilation.project.queries(layers.METRICS)
         named = {term for query in queries.values() for term in sparql.named_iris(query.text)}
-        if not self._helpers or self._helpers.today != today:
-            self._helpers = HelperFacts(compilation, today)
-        self._helpers.refresh(groups_for(named))
-        helped = (text for texts in self._helpers.texts.values() for text in texts.values())
+        helped = compilation.follower(Lint).helper_facts(named, today)
         patch = self._mirror.patch(named | {RDF.type}, helped)
         with closing(BackgroundStore(None if patch.starts_anew else self._store)) as store:
             store.take(patch)

@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from wikigraph.base.cache import Cache, digest
 from wikigraph.base.feedback import Feedback
-from wikigraph.read.page import Limits, Page, Source, Syntax, Unreadable
+from wikigraph.read.page import Limits, Page, Parsed, Source, Syntax, Unreadable
 from wikigraph.read.tree import View, content_key
+
+if TYPE_CHECKING:
+    from wikigraph.read.parallel import Parsing
 
 _decode_page = msgspec.msgpack.Decoder(Page).decode
 
@@ -82,14 +86,24 @@ class Library:
         except Unreadable:  # Too large, and so is its stand-in.
             return os.fsencode(file), bytes(self._limits.page_bytes + 1)
 
+    def parsing(self) -> "Parsing":
+        from wikigraph.read.parallel import Parsing
+
+        return Parsing(self._limits, self._syntax)
+
+    def learn(self, parsed: Parsed) -> None:
+        """Take those of these pages whose content a file has."""
+        by_key = {key: page for _, key, page in parsed}
+        unread = [path for path in self.files if path not in self._pages] if by_key else ()
+        self._pages |= {path: page for path in unread if (page := by_key.get(self.key(path)))}
+
     def _parse(self, paths: list[str]) -> None:
         if paths:
-            from wikigraph.read.parallel import parse_in_parallel
-
             files = [self.files[path] for path in paths]
-            parsed = parse_in_parallel(
-                list(map(self._source, files)), self._limits, self._syntax, self._feedback()
-            )
+            with self.parsing() as parsing:
+                for file in files:
+                    parsing.add(self._source(file))
+                parsed = parsing.finish(self._feedback())
             for path, file, (stamp, key, page) in zip(paths, files, parsed, strict=True):
                 self._view.saw(file, stamp, key)
                 self._pages[path] = page

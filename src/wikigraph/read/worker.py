@@ -3,7 +3,9 @@
 import gc
 import os
 import sys
+import threading
 from collections.abc import Iterable
+from queue import SimpleQueue
 
 import msgspec
 
@@ -29,17 +31,27 @@ def parse_files(sources: Iterable[Source], limits: Limits, syntax: Syntax) -> Pa
 
 
 def _serve() -> None:
-    """Gets every batch, and then the number of each one to parse, until it is stopped."""
+    """Gets the settings, and then batches until it is stopped."""
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
-    batches, limits, syntax = msgspec.msgpack.decode(
-        receive(requests), type=tuple[list[list[Source]], Limits, Syntax]
-    )
+    limits, syntax = msgspec.msgpack.decode(receive(requests), type=tuple[Limits, Syntax])
+    batches: SimpleQueue[bytes] = SimpleQueue()
+
+    def listen() -> None:
+        """Else a long answer and the next batch could each wait for the other to be read."""
+        try:
+            while True:
+                batches.put(receive(requests))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
     while True:
-        send(
-            answers, parse_files(batches[msgspec.msgpack.decode(receive(requests), type=int)], limits, syntax)
-        )
+        send(answers, parse_files(msgspec.msgpack.decode(batches.get(), type=list[Source]), limits, syntax))
 
 
 if __name__ == "__main__":
     gc.disable()
-    _serve()
+    try:
+        _serve()
+    finally:
+        os._exit(1)  # A clean end would wait for the lock on stdin.

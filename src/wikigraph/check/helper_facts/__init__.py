@@ -80,6 +80,7 @@ class HelperFacts:
         self._missed: dict[
             Reach | None, Changed
         ] = {}  # A `reach` remembers, so its groups catch up together.
+        self._changes = Changes({}, {})
         self.texts: dict[Group, dict[Term, str]] = {}  # By owner, as N-Quads.
         self._keys: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
         self._sharers: dict[Group, dict[Term, set[Term]]] = defaultdict(dict)
@@ -87,9 +88,14 @@ class HelperFacts:
     def follow(self, delta: Delta) -> None:
         self._source.follow(delta, self._missed.values())
 
-    def refresh(self, wanted: Iterable[Group]) -> Changes:
+    def take_changes(self) -> Changes:
+        """What `refresh` has changed since the last call."""
+        changes, self._changes = self._changes, Changes({}, {})
+        return changes
+
+    def refresh(self, wanted: Iterable[Group]) -> None:
         """Bring these groups up to date."""
-        changes, wanted = Changes({}, {}), set(wanted)
+        wanted = set(wanted)
         try:
             for reach in dict.fromkeys(group.reach for group in _GROUPS if group in wanted):
                 changed = self._missed.get(reach, Changed())
@@ -97,16 +103,15 @@ class HelperFacts:
                 paths = None if more is None or changed.is_sweeping else changed.pages.union(more)
                 for group in (each for each in _GROUPS if each.reach is reach):
                     if group in self.texts and (changed.pages or reach or paths is None):
-                        self._work_out(group, paths, changed.gone, changes)
+                        self._work_out(group, paths, changed.gone)
                     elif group in wanted and group not in self.texts:
-                        self._work_out(group, None, changed.gone, changes)
+                        self._work_out(group, None, changed.gone)
                 self._missed[reach] = Changed()
         except BaseException:
             self.texts.clear()  # No one knows how far it came, so all is worked out anew.
             raise
-        return changes
 
-    def _work_out(self, group: Group, paths: set[str] | None, gone: set[Term], changes: Changes) -> None:
+    def _work_out(self, group: Group, paths: set[str] | None, gone: set[Term]) -> None:
         source, is_new = self._source.turn_to(paths), group not in self.texts
         lines: dict[Term, list[str]] = defaultdict(list)
         keys: dict[Term, set[Term]] = defaultdict(set)
@@ -127,9 +132,10 @@ class HelperFacts:
                 texts[owner] = new[owner]
             else:
                 del texts[owner]
-        changes.owners[group] = {WIKI} if is_new else changed
+        self._changes.owners.setdefault(group, set()).update({WIKI} if is_new else changed)
         if group.shared:
-            changes.lost_keys[group] = self._share(group, owners if is_new else changed, keys)
+            lost = self._share(group, owners if is_new else changed, keys)
+            self._changes.lost_keys.setdefault(group, set()).update(lost)
 
     def _share(self, group: Group, owners: set[Term], keys: dict[Term, set[Term]]) -> set[Term]:
         known, sharers, lost = self._keys[group], self._sharers[group], set()
