@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from posixpath import splitext
 from unicodedata import combining, normalize
+from urllib.parse import quote
 
 import msgspec
 
-from wikigraph.base.rdf import WG, text_of
+from wikigraph.base.rdf import PRIVATE, WG, text_of
 from wikigraph.base.text import letters
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
@@ -18,6 +19,7 @@ from wikigraph.check.suggest import name_asked
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 from wikigraph.read.discover import folder_of, name_of
+from wikigraph.read.links import is_url
 from wikigraph.read.page import Link
 
 _FEWEST_PAGES_TO_JUDGE = 10
@@ -39,6 +41,7 @@ class FirstRun:
         invited = {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
         self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | invited
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
+        self._import_marks = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.importMark)
         self._lost = LostPages(self._site, self._dead, self._habits)
 
     def _cases(self, key: str) -> set[tuple[str, str]]:
@@ -60,11 +63,21 @@ class FirstRun:
         return (hit.rule, case_of(hit)) in self._meant
 
     def _is_mild(self, hit: Hit, habit: Habit | None) -> bool:
-        if self._is_meant(hit):
+        rule = self._rules[hit.rule]
+        if self._is_meant(hit) or (rule.query and not rule.header("history") and self._is_not_own(hit.path)):
             return True
         if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
             return False
         return hit.rule not in self._about_targets or not self._lost.include_target_of(hit)
+
+    def _is_not_own(self, path: str) -> bool:
+        """Whether its keys say that a program wrote the page, or give the address of its original."""
+        original = "/" + quote(path.rpartition("/")[2])
+        return any(
+            self._import_marks.match(f"{each.key}: {each.text}")
+            or (is_url(each.text) and each.text.endswith(original))
+            for each in self._site.pages[path].values
+        )
 
     def _is_doubted(self, hit: Hit) -> bool:
         """By the rest of the wiki, if there is enough of it."""

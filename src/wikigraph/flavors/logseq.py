@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, has_extension
 from wikigraph.read.dates import parse_date
-from wikigraph.read.discover import name_of, without_suffix
+from wikigraph.read.discover import is_page_name, name_of, without_suffix
 from wikigraph.read.page import Link, Page, Syntax
 
 _EDN_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|;.*|\\.|[\[\]{}()]|[^\s,;"\[\]{}()]++|"')
@@ -67,9 +67,9 @@ class Logseq(Flavor):
         return True
 
     def absence(self, link: Link, path: str) -> Absence:
-        if link.form == "wiki" or link.target.startswith("((") or not has_extension(link.target):
-            return "optional"
-        return "dead"
+        """`[Label](Name.md)` is a reference too."""
+        is_file = has_extension(link.target) and not is_page_name(link.target)
+        return "dead" if is_file and link.form != "wiki" and not link.target.startswith("((") else "optional"
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:
         """A tag is a page, and so is each part of a namespace."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import lru_cache
 from posixpath import normpath
-from urllib.parse import quote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters
@@ -11,7 +10,7 @@ from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of
-from wikigraph.read.links import is_document_name, is_url
+from wikigraph.read.links import is_document_name
 
 _ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
 _HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
@@ -65,8 +64,6 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
             return "doubtful"
-        if not is_wikilink and self._names_its_original(note.page):
-            return "copied"
         if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
         if _EXAMPLE.match(name[:200]):
@@ -133,11 +130,6 @@ class DeadCases:
         if len(paths) < fewest and forms["url"] < _WEB_LINKS_OF_A_COPY:
             return False
         return all(self._site.follow(each, page).found.kind == "missing" for each in paths)
-
-    def _names_its_original(self, page: str) -> bool:
-        """Whether a key holds the address of a file of the same name."""
-        end = "/" + quote(page.rpartition("/")[2])
-        return any(is_url(each.text) and each.text.endswith(end) for each in self._site.pages[page].values)
 
 
 def _is_alike(one: str, other: str) -> bool:
