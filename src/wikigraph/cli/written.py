@@ -33,7 +33,7 @@ def print_diff(project: Project, changes: dict[str, Change]) -> None:
 def print_diff_lines(lines: Iterable[str]) -> None:
     """A pipe gets the pages' text as it is. A terminal must not act on it."""
     if not sys.stdout.isatty():
-        sys.stdout.writelines(lines)
+        sys.stdout.write("".join(lines))
         return
     for line in (part for each in lines for part in each.removesuffix("\n").split("\n")):
         click.secho(printable(line.removesuffix("\r")), fg=_COLOURS.get(line[:1]))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from wikigraph.base.errors import error_in
-from wikigraph.base.rdf import DCTERMS, RDF, RDFS, WG, Term, local_name, text_of
+from wikigraph.base.rdf import DCTERMS, RDF, RDFS, WG, Pair, Term, local_name, text_of
 from wikigraph.base.text import counted, markdown_text, shorten
 from wikigraph.edit.references import rooted
 from wikigraph.garden.log_history import entries_that_lose_pages
@@ -42,9 +42,11 @@ def differences(
     name = renamed.get
     for predicate in sorted(old.keys() | new.keys()):
         was, now = old.get(predicate, {}), new.get(predicate, {})
-        lost, gained = was.keys() - now.keys(), now.keys() - was.keys()
-        named = {(s, o) for s, o in was if s in renamed or o in renamed}
-        expected = {(s, o): (name(s, s), name(o, o)) for s, o in lost | named}
+        lost, gained = [pair for pair in was if pair not in now], set[Pair]()
+        if len(was) - len(lost) < len(now):
+            gained = {pair for pair in now if pair not in was}
+        named = {pair for pair in was if pair[1] in renamed or pair[0] in renamed}
+        expected = {(s, o): (name(s, s), name(o, o)) for s, o in named.union(lost)}
         wanted = set(expected.values())
         gained |= {pair for pair in named if pair in now}
         for is_lost, site, lines, pairs in (

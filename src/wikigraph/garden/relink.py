@@ -96,8 +96,8 @@ class Relinker:
     def _may_name_a_moved(self, reference: Reference, path: str) -> bool:
         """Most links cannot, which is far quicker to tell than where they lead before and after."""
         flavor = self.before.flavor_of_keys if reference.kind == "key" else self.before.flavor
-        spellings = [reference.link.target, *flavor.spellings(reference.link, path)]
-        return any(not self._moved_names.isdisjoint(names_in_target(each)) for each in set(spellings))
+        spellings = {reference.link.target, *flavor.spellings(reference.link, path)}
+        return not all(map(self._moved_names.isdisjoint, map(names_in_target, spellings)))
 
     def _is_affected(self, reference: Reference, was: Followed, path: str, new_path: str) -> bool:
         if was.found.kind == "url" or reference.link.target[0] in "#^":
