@@ -55,6 +55,7 @@ def is_resident() -> bool:
 
 
 _HEAD_BYTES = 8
+_MANY_OBJECTS = 500_000
 
 
 def send(stream: IO[bytes], message: object) -> None:
@@ -80,6 +81,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if was_enabled and gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # There and back makes them old. Else the next allocation would scan them all.
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

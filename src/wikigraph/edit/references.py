@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from posixpath import normpath
 from typing import Literal
 
@@ -86,10 +87,13 @@ class Spelled:
     """A page's text, in which the targets of references can be read and replaced."""
 
     def __init__(self, text: str) -> None:
-        blocks = find_blocks(text)
-        self.data = text.encode()
-        self._head = len(text[: blocks[-1].end].encode()) if blocks else 0
+        self._text, self.data = text, text.encode()
         self._taken: set[int] = set()
+
+    @cached_property
+    def _head(self) -> int:
+        blocks = find_blocks(self._text)
+        return len(self._text[: blocks[-1].end].encode()) if blocks else 0
 
     def target(self, reference: Reference) -> tuple[int, int, str] | None:
         """Its span, and its text without the escapes of a quoted value."""

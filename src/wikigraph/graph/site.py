@@ -141,6 +141,7 @@ class Site:
         added, removed, edited = added & new.keys(), old.keys() - new.keys(), edited & new.keys()
         for path in removed:
             self.view.forget(old[path])
+            self._identified.pop(path, None)
         others = self.files.update(self.listing, moved) if moved else set()
         if any(each.endswith(NAVIGATION_SUFFIXES) for each in others) or not self._keeps_iris(added, removed):
             return None
@@ -282,7 +283,7 @@ class Site:
     @cached_property
     def flavor_of_keys(self) -> Flavor:
         flavor = self.flavor
-        return flavor if flavor.reads_keys else Flavor(flavor.place, flavor.home)
+        return flavor if flavor.reads_keys or not flavor.is_known else Flavor(flavor.place, flavor.home)
 
     def ignored_by_git(self) -> set[str]:
         """Nothing if the whole wiki is, as one that is kept apart from the code around it."""
@@ -327,7 +328,15 @@ class Site:
         return next(filter(None, map(self.top_page, self.project.vocabulary.hot_names)), None)
 
     def identify(self, path: str, page: Page) -> Identity:
-        return self.identifier.identify(path, page, is_the_index=path == self.configured_index)
+        known = self._identified.get(path)
+        if known is None or known[0] is not page:
+            identity = self.identifier.identify(path, page, is_the_index=path == self.configured_index)
+            known = self._identified[path] = page, identity
+        return known[1]
+
+    @cached_property
+    def _identified(self) -> dict[str, tuple[Page, Identity]]:
+        return {}
 
     def find_page(self, name: str) -> str:
         """The path of the page that a user means, by a name as in a link or by a path from the shell."""

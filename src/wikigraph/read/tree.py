@@ -204,7 +204,8 @@ class View:
         except Unreadable as cause:
             self._files.setdefault(str(file), ((), failure_key(cause)))
             raise
-        self._files.setdefault(file, (stamp, content_key(data)))
+        if file not in self._files:
+            self._files[file] = stamp, content_key(data)
         return data
 
     def text(self, file: Path) -> str:

@@ -81,6 +81,9 @@ class FrontmatterFacts:
                 self._edge_value(value, key)
                 continue
             is_field = not key or value.subkey or key.reads == "anything"
+            if key and not is_field and not value.links:  # The usual value, by the shortest way.
+                self._property(value, key)
+                continue
             field = key.term if key and is_field and not value.subkey else field_of(value)
             for link in value.links:
                 self._links.link(link, field, value.key)

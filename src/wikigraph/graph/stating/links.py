@@ -29,7 +29,9 @@ class LinkFacts:
     def turn_to(self, path: str) -> None:
         self.path, self.iri, folder = path, self._site.iris[path], folder_of(path)
         if folder not in self._plain_by_folder:
-            self._plain_by_folder[folder] = {"wiki": {}, "markdown": {}, "url": {}, "key": {}}
+            wiki: dict[str, Term] = {}
+            key = wiki if self._key_flavor is self._flavor else {}
+            self._plain_by_folder[folder] = {"wiki": wiki, "markdown": {}, "url": {}, "key": key}
         self._plain = self._plain_by_folder[folder]
 
     def body(self, page: Page) -> None:
