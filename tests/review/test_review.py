@@ -180,6 +180,19 @@ def test_what_rests_on_a_changed_retired_or_removed_page(folder):
     ]
 
 
+def test_a_page_whose_links_only_followed_a_move_has_not_changed_for_others(folder):
+    bases = {
+        "owl.md": "Owls hunt at night.",
+        "a.md": "See [[owl]].",
+        "b.md": "See [[owl]].",
+        "c.md": "[[owl]]",
+    }
+    folder.commit(bases | {f"on-{name}.md": page(depends_on=f"[[{name}]]") for name in "abc"})
+    assert folder.run("mv", "owl", "barn-owl", "--write").returncode == 0
+    folder.write({"b.md": "Never see [[barn-owl]].", "c.md": "[[a]]"})
+    assert [each.rests_on for each in changes(folder).dependents] == ["b.md", "c.md"]
+
+
 def test_a_finding_follows_its_page_its_line_and_the_page_that_it_is_about(folder):
     files = {"old.md": page(PROSE + "[[nowhere]]", status="deprecated"), "b.md": page(depends_on="[[old]]")}
     folder.configure("").commit(files, day=str(TODAY))

@@ -20,6 +20,7 @@ from wikigraph.policy import layers
 from wikigraph.policy.project import Project
 from wikigraph.read.blocks import find_blocks
 from wikigraph.read.discover import name_of
+from wikigraph.read.page import Page
 from wikigraph.review.comparison import Comparison
 from wikigraph.review.findings import Found, found_earlier, gone_and_new
 from wikigraph.review.naming import Span
@@ -97,14 +98,15 @@ def changes_in(project: Project, span: Span, today: date) -> Changes:
     now = Found.by(Check(pair.compilation, today=today, baseline=None))
     gone, new = gone_and_new(found, now, pair.renames)
     pages, values = sorted(_pages(pair), key=lambda each: each.path), sorted(_values(pair))
+    edges = _edges(pair.old, pair.new, pair.renames)
     return Changes(
         VERSION,
         End(*span.old),
         End(*span.new) if span.new else None,
         pages,
         values,
-        _edges(pair.old, pair.new, pair.renames),
-        _dependents(pair, pages, values),
+        edges,
+        _dependents(pair, pages, values, edges),
         [hit.finding() for hit in new],
         [hit.finding() for hit in gone],
         _metrics(old_figures(), new_figures()),
@@ -196,6 +198,23 @@ def _body(text: str) -> list[str]:
     return text[blocks[-1].end if blocks else 0 :].split()
 
 
+def _is_rewritten(pair: Comparison[Any], page: PageChange, relinked: set[str]) -> bool:
+    """Not if its links were only made to follow a move. `relinked` are the pages with other edges."""
+    texts = [pair.text(pair.old, page.old_path or page.path), pair.text(pair.new, page.path)]
+    if pair.renames and page.path not in relinked:
+        parse = pair.compilation.site.parse
+        texts = [_without_targets(text, parse(text)) for text in texts]
+    return _body(texts[0]) != _body(texts[1])
+
+
+def _without_targets(text: str, page: Page) -> str:
+    data, kept, done = text.encode(), [], 0
+    for start, end in sorted((each.target_start, each.target_end) for each in page.links):
+        kept.append(data[done:start])
+        done = max(done, end)
+    return b"".join([*kept, data[done:]]).decode()
+
+
 def _retired(side: Snapshot, project: Project) -> set[str]:
     replaced = {side.paths[page] for page, _ in side.facts.pairs(WG.supersededBy) if page in side.paths}
     return replaced | {path for path, each in side.statuses.items() if project.vocabulary.is_retired(each)}
@@ -214,16 +233,17 @@ def _resting(side: Snapshot, compilation: Compilation) -> dict[str, dict[str, st
     return found
 
 
-def _dependents(pair: Comparison[Any], pages: list[PageChange], values: list[ValueChange]) -> list[Dependent]:
+def _dependents(
+    pair: Comparison[Any], pages: list[PageChange], values: list[ValueChange], edges: list[EdgeChange]
+) -> list[Dependent]:
     """Each direct one. Of those further off, each once, under the gravest and then the nearest cause."""
     old, new, project, kept = pair.old, pair.new, pair.compilation.project, _kept(pair)
     retired = _retired(new, project)
-    rewritten = {
-        each.path
-        for each in pages
-        if each.change in ("edited", "renamed")
-        and _body(pair.text(old, each.old_path or each.path)) != _body(pair.text(new, each.path))
-    }
+    edited, relinked = (
+        (each for each in pages if each.change in ("edited", "renamed")),
+        {each.path for each in edges},
+    )
+    rewritten = {each.path for each in edited if _is_rewritten(pair, each, relinked)}
     causes: dict[Cause, set[str]] = {
         "removed": old.files.keys() - kept.keys(),
         "retired": (retired & set(kept.values())) - {kept.get(each) for each in _retired(old, project)},
