@@ -10,6 +10,7 @@ from wikigraph import Wiki
 VAULT = {".obsidian/app.json": "{}"}
 LOGSEQ = {"logseq/config.edn": "{}"}
 MKDOCS = {"../mkdocs.yml": "docs_dir: wiki"}
+GITHUB = {"Home.md": "", "_Sidebar.md": ""}
 LINK_RULES = ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value")
 
 
@@ -74,6 +75,10 @@ def test_what_may_work_elsewhere_is_info(folder, text):
         ("a.md", "[[Tern]] (to be written)"),
         ("a.md", "![x](img/tern.png)"),
         ("a.md", "[x](platforms/ios)"),
+        ("a.md", "[x](../raw/paper.md)"),
+        ("chats/2026-03-01-on-terns.md", "[[Tern]]"),
+        ("a.md", "---\nstatus: imported\n---\n[x](www.example.org)"),
+        ("index.md", "---\ngenerated: true\n---\n[[Tern]]"),
         ("a.md", "[[a]] says: see [x](docs/INSTALL.md) and [y](docs/INSTALL.md#linux)"),
         ("a.md", "---\ndepends_on: '[[Dependency: ui/Wrapper]]'\n---\n"),
         ("a.md", "---\ndepends_on: numpy\n---\n"),
@@ -91,6 +96,8 @@ def test_what_may_be_meant_is_info_until_there_is_a_config(folder, path, text):
         ("2023-10-30.md", "[[Albatorss]]"),
         ("a.md", '<img src="tern.png">'),
         ("a.md", "[x](/gone.md)"),
+        ("a.md", "[x](../gone.md)"),
+        ("a.md", "---\ngenerated: { by: bot }\n---\n[[Tern]]"),
         ("a.md", "[[a]] [x](Albatross.md) [y](gone.md) [z](a.md)"),
         ("a.md", "---\nup: Albatorss\n---\n"),
     ],
@@ -293,6 +300,7 @@ def test_a_lone_decision_may_keep_its_own_layout(folder, sections, expected):
     [
         ("> [!contradiction] Counts differ", "contradiction", "info"),
         ("---\ncreated: 2026-04\n---\n", "bad-date", "info"),
+        ("---\ncreated: 02-05-2026\n---\n", "bad-date", "info"),
         ("---\ncreated: 2026-02-30\n---\n", "bad-date", "warning"),
     ],
 )
@@ -334,3 +342,63 @@ def test_the_report_shows_a_split_link_and_nothing_of_logs_or_git(folder):
 )
 def test_a_generators_address_and_a_ticket_are_no_pages(folder, link, severity):
     assert severities(folder.write({"a.md": link, "guide/b.md": ""})) == [severity]
+
+
+def test_git_knows_that_a_much_wanted_page_was_never_there(folder):
+    folder.write(VAULT | {f"p{number}.md": "[[Wish]]" for number in range(6)})
+    assert severities(folder) == ["warning"] * 6
+    assert severities(folder.commit()) == ["info"] * 6
+
+
+@pytest.mark.parametrize(
+    ("link", "page"),
+    [
+        ("[[Crème Brûlée (Dessert)]]", {"birds/creme-brulee-dessert.md": ""}),
+        ("[[Terns | A Guide]]", {"birds/guide.md": "# Terns | A Guide"}),
+        ("[[fish/Tern]]", {"birds/Tern.md": "", "fish/index.md": ""}),
+    ],
+)
+def test_where_no_tool_is_known_a_pages_slug_may_do(folder, link, page):
+    listed_wiki(folder, page | {"birds/p0.md": link})
+    assert severities(folder) == ["info"]
+    assert severities(folder.write(GITHUB)) == ["warning"]
+
+
+def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
+    listed_wiki(
+        folder, {"../NOTES.md": "", "birds/notes-md.md": "# NOTES.md", "index_more.md": "[[NOTES.md]]"}
+    )
+    assert severities(folder, "orphan") == ["info"]
+
+
+@pytest.mark.parametrize(
+    ("ignored", "severity"),
+    [("tmp/", "info"), ("birds/", "warning"), (".trash/\nnode_modules\n*.log", "warning")],
+)
+def test_a_picture_may_be_in_an_ignored_folder_that_a_clone_lacks(folder, ignored, severity):
+    listed_wiki(folder, {".gitignore": ignored, "a.md": "![[gone.png]]", "here.png": ""})
+    assert severities(folder) == [severity]
+
+
+def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
+    text = "---\ntype: [[a]], [[b]]\n---\n- [Tern](Tern.md) ![x](../assets/gone.png)"
+    folder.write(LOGSEQ | {"pages/a.md": text, "assets/here.png": ""})
+    assert [each.message for each in found(folder)] == ["The link to '../assets/gone.png' leads nowhere."]
+    assert severities(folder, "bad-frontmatter") == ["info"]
+
+
+def test_a_title_that_two_pages_have_is_no_clash_to_warn_of(folder):
+    folder.write({"a.md": "[[Problem]]", "b.md": "# Problem", "c.md": "# Problem"})
+    assert severities(folder, "ambiguous-link") == ["info"]
+
+
+def test_a_dendron_vault_without_its_workspace_is_one(folder):
+    folder.write(
+        {"root.md": "", "root.schema.yml": "", "a.md": "[[the tern|birds.tern]]", "birds.tern.md": ""}
+    )
+    assert not found(folder) and "(dendron)" in folder.run("check").stderr
+
+
+def test_a_date_may_end_in_milliseconds(folder):
+    folder.write({"a.md": "---\ncreated: 20210304101502123\n---\n"})
+    assert 'a.md dcterms:created "2021-03-04"^^date' in folder.facts()

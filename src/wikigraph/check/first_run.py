@@ -86,8 +86,10 @@ class FirstRun:
         if share := self._rules[hit.rule].header("listed"):
             pages, listed = (counts[folder_of(hit.path)] for counts in self._listed_by_folder)
             return listed < max(FEWEST_FOR_A_HABIT, float(share) * (pages - 1)) or self._is_aimed_at(hit.path)
-        if case_of(hit) == "attachment":  # A wiki with not one PDF keeps its PDFs elsewhere.
-            return _kind_of(hit.subject) not in self._kinds_of_file
+        if case_of(hit) == "attachment":
+            # A wiki with not one PDF keeps its PDFs elsewhere, and a bare name may be in any folder.
+            is_bare = self._site.flavor.link_form == "wiki" and "/" not in text_of(hit.row["written"])
+            return _kind_of(hit.subject) not in self._kinds_of_file or (is_bare and self._lacks_a_folder)
         return hit.rule in self._about_targets and not self._site.flavor.is_known and self._names_a_page(hit)
 
     @cached_property
@@ -107,6 +109,10 @@ class FirstRun:
     @cached_property
     def _kinds_of_file(self) -> set[str]:
         return set(map(_kind_of, self._site.files.paths))
+
+    @cached_property
+    def _lacks_a_folder(self) -> bool:
+        return self._site.git_ignores.lacks_a_folder()
 
     def _is_aimed_at(self, path: str) -> bool:
         """Whether a link that leads elsewhere or nowhere meant this page, which then needs no other."""

@@ -78,7 +78,8 @@ class DeadCases:
         flavor = self._site.flavor
         if flavor.serves_addresses and not is_wikilink:  # Readers of the site see the gap.
             return note.absence
-        if (is_wikilink or is_attachment) and not self._has_folder(name, note.page):
+        is_outside = note.found is not None and note.found.path.startswith("../")
+        if (is_wikilink or is_attachment or is_outside) and not self._has_folder(name, note.page):
             return "foreign"
         is_beside = "/" not in name.removeprefix("./").lstrip("/") or not self._has_folder(name, note.page)
         if not is_wikilink and is_beside and flavor.writes_extension and self._is_copied(note.page):
