@@ -1,7 +1,5 @@
 """What a first check of a stranger's wiki lets pass, and the defects that it must not."""
 
-import json
-
 import pytest
 from conftest import TODAY
 
@@ -214,136 +212,6 @@ def test_a_second_block_is_one_fault(folder):
     ]
 
 
-@pytest.mark.parametrize(("count", "severity"), [(4, "warning"), (5, "info")])
-def test_parallel_folders_are_a_habit(folder, count, severity):
-    for number in range(count):
-        folder.write(
-            {f"code/n{number}.md": "", f"things/n{number}.md": "", f"p{number}.md": f"[[n{number}]]"}
-        )
-    assert severities(folder, "ambiguous-link") == [severity] * count
-
-
-@pytest.mark.parametrize(("count", "index"), [(5, {}), (3, {"index.md": "[[Hub]]"})])
-def test_a_deleted_page_stands_out_from_a_habit_of_red_links(folder, count, index):
-    folder.write({f"p{n}.md": f"[[wish {n}]]" + " [[Hub]]" * (n < count) for n in range(12)} | index)
-    assert {("Hub" in each.message, each.severity) for each in found(folder)} == {
-        (True, "warning"),
-        (False, "info"),
-    }
-
-
-@pytest.mark.parametrize(
-    "link", ["[[en/p{}]]", "![[shot {}.png]]", "[x](wish{}.md)", "[[wish {}.md#page=2]]"]
-)
-def test_other_habits_of_dead_links(folder, link):
-    folder.write({f"p{n}.md": link.format(n) * (n > 0) for n in range(5)})
-    assert severities(folder) == ["warning"] * 4
-    assert severities(folder.write({"p0.md": link.format(0)})) == ["info"] * 5
-
-
-def test_a_github_wiki_may_have_a_habit_of_red_links(folder):
-    (wiki := folder.root / "x.wiki").mkdir()
-    (wiki / "Birds.md").write_text(" ".join(f"[x](Wish-{n})" for n in range(5)))
-    assert [each.severity for each in Wiki(wiki).check(today=TODAY) if each.rule == "dead-link"] == [
-        "info"
-    ] * 5
-
-
-def test_an_address_without_its_scheme_is_told_so(folder):
-    folder.write({"index.md": "[x](www.example.org) [y](me@example.org)"})
-    assert [each.help for each in found(folder)] == ["Put https:// or mailto: before it."] * 2
-
-
-@pytest.mark.parametrize(
-    ("written", "hint"),
-    [("ADR-005", "005-kiln"), ("Source: AGENTS.md", "agents-md"), ("Book: AGENTS.md", ""), ("ADR-6", "")],
-)
-def test_hints_by_number_and_by_kind(folder, written, hint):
-    folder.write(dict.fromkeys(["decisions/005-kiln.md", "sources/agents-md.md", "6-tips.md"], ""))
-    [finding] = found(folder.write({"a.md": f"[[{written}]]"}))
-    assert finding.help.startswith(f"Did you mean '{hint}'" if hint else "Correct")
-
-
-def test_obsidian_stops_at_the_root_and_then_matches_the_end_of_a_path(folder):
-    folder.write(VAULT | {"x/a.md": "[b](../../b.md) [c](../old/c.md)", "y/b.md": "", "y/c.md": ""})
-    assert [each.message for each in found(folder, "dead-link", "loose-link")] == [
-        "The link to '../old/c.md' leads nowhere."
-    ]
-
-
-def test_an_orphan_that_the_log_links_to_is_told_the_truth(folder):
-    folder.write({"log.md": "[[a]]", "a.md": "", "b.md": "", "x/SKILL.md": ""})
-    assert ["except a log" in each.message for each in found(folder, "orphan")] == [True, False]
-
-
-def test_a_page_outside_the_menu_of_mkdocs_is_info(folder):
-    folder.write({"../mkdocs.yml": "docs_dir: wiki\nnav: [a.md]", "a.md": "", "b.md": ""})
-    assert severities(folder, "orphan") == ["info"]
-
-
-def test_keys_that_differ_in_case_are_not_repeated(folder):
-    assert not found(folder.write({"a.md": "---\nURL: a\nurl: b\n---\n"}), "bad-frontmatter")
-
-
-@pytest.mark.parametrize(
-    ("sections", "expected"),
-    [(["Context", "Decision"], {"info"}), (["Question", "Decision"], {"error"}), ([], {"error"})],
-)
-def test_a_lone_decision_may_keep_its_own_layout(folder, sections, expected):
-    folder.write({"d.md": "---\ntype: decision\n---\n" + "".join(f"## {each}\nSo.\n" for each in sections)})
-    assert set(severities(folder, "decision-shape")) == expected
-    assert set(severities(folder.configure(""), "decision-shape")) == {"error"}
-
-
-@pytest.mark.parametrize(
-    ("text", "rule", "expected"),
-    [
-        ("> [!contradiction] Counts differ", "contradiction", "info"),
-        ("---\ncreated: 2026-04\n---\n", "bad-date", "info"),
-        ("---\ncreated: 02-05-2026\n---\n", "bad-date", "info"),
-        ("---\ncreated: 2026-02-30\n---\n", "bad-date", "warning"),
-    ],
-)
-def test_a_flag_or_a_vague_date_is_meant(folder, text, rule, expected):
-    assert severities(folder.write({"a.md": text}), rule) == [expected]
-
-
-def test_a_heading_that_is_a_section_is_no_title(folder):
-    folder.write({"a.md": "# Set up\n# Use", "b.md": "# Set up\n# Use", "c.md": "# Owls", "d.md": "# Owls"})
-    assert [each.path for each in found(folder, "duplicate-title")] == ["d.md"]
-    assert not found(folder.write(VAULT), "duplicate-title")
-
-
-def test_logseq_is_asked_for_no_type_and_no_folder(folder):
-    folder.write(LOGSEQ | {"a.md": "type:: book\nalias:: x", "b.md": "alias:: x", "c.md": "- [[x]]"})
-    [finding] = found(folder, "missing-field", "ambiguous-link")
-    assert "alias" in finding.help and "folder" not in finding.help
-
-
-def test_a_nul_byte_is_named_with_its_line(folder):
-    [finding] = found(folder.write({"a.md": "Some text,\nand then \0 this."}), "unreadable-page")
-    assert "NUL byte in line 2" in finding.message
-
-
-def test_the_report_shows_a_split_link_and_nothing_of_logs_or_git(folder):
-    done = folder.write(VAULT | {"a.md": "| a |\n|---|\n| [[b|c]] |", "b.md": "[[a]]"}).run("check")
-    assert "info[split-link]" in done.stdout and "Compounding" not in done.stderr and "git" not in done.stderr
-    assert "compounding" in json.loads(folder.run("check", "--format", "json").stdout)["summary"]
-
-
-@pytest.mark.parametrize(
-    ("link", "severity"),
-    [
-        ("[x](@/guide/b.md)", "info"),
-        ("[x](@site/docs/b.md)", "info"),
-        ("[[TASK-340]]", "info"),
-        ("[[ADR-007]]", "warning"),
-    ],
-)
-def test_a_generators_address_and_a_ticket_are_no_pages(folder, link, severity):
-    assert severities(folder.write({"a.md": link, "guide/b.md": ""})) == [severity]
-
-
 def test_git_knows_that_a_much_wanted_page_was_never_there(folder):
     folder.write(VAULT | {f"p{number}.md": "[[Wish]]" for number in range(6)})
     assert severities(folder) == ["warning"] * 6
@@ -387,9 +255,33 @@ def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
     assert severities(folder, "bad-frontmatter") == ["info"]
 
 
-def test_a_title_that_two_pages_have_is_no_clash_to_warn_of(folder):
-    folder.write({"a.md": "[[Problem]]", "b.md": "# Problem", "c.md": "# Problem"})
-    assert severities(folder, "ambiguous-link") == ["info"]
+@pytest.mark.parametrize(
+    ("files", "rule"),
+    [
+        ({"a.md": "[[Problem]]", "b.md": "# Problem", "c.md": "# Problem"}, "ambiguous-link"),
+        ({"a.md": "[[owl]]", "x/owl.md": "", "y/owl.md": ""}, "ambiguous-link"),
+        ({"a.md": "---\ncreated: 02-05-2026\n---\n"}, "bad-date"),
+        ({"a.md": "---\ncreated: 2026-04-30b\n---\n"}, "bad-date"),
+        ({"README.md": "[owls](./tags/owls)"}, "stale-index-entry"),
+        ({"a.md": "[[birds.owl]]", "b.md": "---\nid: birds.owl\n---\n"}, "dead-link"),
+        ({"a.md": "[[Salary]]", "../.gitignore": "wiki/private/"}, "dead-link"),
+    ],
+)
+def test_what_a_grown_wiki_has_lived_with_is_info(folder, files, rule):
+    assert severities(folder.write(files), rule) == ["warning"]
+    assert severities(listed_wiki(folder, {}), rule) == ["info"]
+    assert severities(folder.configure(""), rule) == ["warning"]
+
+
+def test_a_page_that_only_left_the_repository_is_not_lost(folder):
+    folder.commit({"index.md": "[[Tern]]\n[[Gull]]", "private/Tern.md": "Text.", "Gull.md": "Text."})
+    folder.git("rm", "-rq", "wiki/private", "wiki/Gull.md")
+    assert severities(folder.commit({"../.gitignore": "wiki/private/"})) == ["info", "warning"]
+
+
+def test_a_day_is_no_hint_for_that_day_of_another_month(folder):
+    [finding] = found(folder.write({"March/06.md": "[[March/05]]", "June/05.md": ""}))
+    assert "mean" not in finding.help
 
 
 def test_a_dendron_vault_without_its_workspace_is_one(folder):

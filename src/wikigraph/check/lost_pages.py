@@ -1,14 +1,14 @@
 """Whether a dead link is to a page that was there once. Git knows, and without it the links may show it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
-from wikigraph.graph.names import suffixes
+from wikigraph.graph.names import Names, suffixes
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
 from wikigraph.read.discover import is_page_name, without_suffix
@@ -22,23 +22,31 @@ class LostPages:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
         self._site, self._dead, self._habitual = site, dead, habitual
 
-    def include_target_of(self, hit: Hit) -> bool:
-        if self._deleted is not None:
-            name = fold_name(without_suffix(text_of(hit.row["written"]).partition("#")[0].strip()))
-            return name.replace("../", "").removeprefix("./").lstrip("/") in self._deleted
+    def is_lost(self, hit: Hit) -> bool:
+        if self._gone is not None:
+            return bool(self._former_paths(hit))
         is_often_linked = self._links[hit.subject] >= _MANY_LINKS and hit.rule not in self._habitual
         return is_often_linked or hit.subject in self._missed
 
+    def is_withheld(self, hit: Hit) -> bool:
+        """Whether the page only left the repository: git ignores its place now."""
+        wiki = self._site.project.wiki
+        return any(self._site.git_ignores.ignores(wiki / path) for path in self._former_paths(hit))
+
+    def _former_paths(self, hit: Hit) -> Sequence[str]:
+        name = fold_name(without_suffix(text_of(hit.row["written"]).partition("#")[0].strip()))
+        return self._gone.all(name.replace("../", "").removeprefix("./").lstrip("/")) if self._gone else ()
+
     @cached_property
-    def _deleted(self) -> set[str] | None:
-        """Each name by which a link may have led to a page that is gone. None if git cannot tell."""
+    def _gone(self) -> Names | None:
+        """The pages that git has seen and that are not here, by each name. None if git cannot tell."""
         project, pages = self._site.project, self._site.listing.pages
         if not (repository := Repository.around(project.wiki, project)) or repository.cut_off:
             return None
         wiki = repository.path_of(str(project.wiki / "_"))[:-1]
         once = {path[len(wiki) :] for path in repository.ever_written if path.startswith(wiki)}
-        gone = filter(is_page_name, once - pages.keys())
-        names = {name for path in gone for name in suffixes(fold_name(without_suffix(path)))}
+        gone = sorted(filter(is_page_name, once - pages.keys()))
+        names = Names((name, path) for path in gone for name in suffixes(fold_name(without_suffix(path))))
         return None if once.isdisjoint(pages) else names
 
     @cached_property

@@ -125,7 +125,7 @@ def _spellings(path: str) -> Iterator[list[str]]:
     parts = [each for each in without_suffix(path).split("/") if each.strip(".")]
     if parts[1:]:
         yield _words(" ".join(parts[-2:]))
-    if parts and parts[-1].lower() not in ("index", "readme", "_index"):
+    if parts and not parts[-1].isdecimal() and parts[-1].lower() not in ("index", "readme", "_index"):
         yield (words := _words(parts[-1]))
         if words[2:] and words[-1] == "".join(each[0] for each in words[:-1]):  # `barn-owl-bo`
             yield words[:-1]

@@ -132,14 +132,14 @@ class Flavor:
         return False
 
     @property
-    def is_known(self) -> bool:
-        """Whether we know what reads the wiki. It may be an agent, or a script of its own."""
-        return type(self) is not Flavor
+    def has_a_tool(self) -> bool:
+        """If not, what reads the wiki may be an agent, or a script of its own."""
+        return self.tool != Flavor.tool
 
     @cached_property
     def has_own_site(self) -> bool:
         """Whether the wiki has no tool that we know, and code around it renders markdown by its own rules."""
-        files = () if self.is_known else (folder / "package.json" for folder in self.place.upward())
+        files = () if self.has_a_tool else (folder / "package.json" for folder in self.place.upward())
         return any(self.place.settings(file, _RENDERER.search) for file in files)
 
     def is_muted(self, path: str) -> bool:

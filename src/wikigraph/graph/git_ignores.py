@@ -30,10 +30,10 @@ class GitIgnores:
         return False
 
     def lacks_a_folder(self) -> bool:
-        """Whether a folder that is ignored by name is not here, as in a clone. A tool's does not count."""
-        view = self._place.view
+        """Whether a folder of the wiki is ignored and not here, as in a clone. A tool's does not count."""
+        view, wiki = self._place.view, self._place.wiki
         return any(
-            not view.kind(folder / name.strip("/"))
+            (ignored := folder / name.strip("/")).is_relative_to(wiki) and not view.kind(ignored)
             for folder in self._place.upward()
             for name in self._place.settings(folder / ".gitignore", _PLAIN_NAME.findall) or ()
             if not is_tool_folder(name.strip("/"))

@@ -283,7 +283,7 @@ class Site:
     @cached_property
     def flavor_of_keys(self) -> Flavor:
         flavor = self.flavor
-        return flavor if flavor.reads_keys or not flavor.is_known else Flavor(flavor.place, flavor.home)
+        return flavor if flavor.reads_keys or type(flavor) is Flavor else Flavor(flavor.place, flavor.home)
 
     def ignored_by_git(self) -> set[str]:
         """Nothing if the whole wiki is, as one that is kept apart from the code around it."""

@@ -22,16 +22,17 @@ _EXAMPLE = lazy_pattern(
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _INSTRUCTIONS = lazy_pattern(
-    r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|[^/]*template)\.\w+)\Z"
+    r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|tutorial|[^/]*template)\.\w+)\Z"
 )
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
-# A page with a day in its name, the note of a week or a month, or a log. It says what was so then.
+# A page with a day in its name, the note of a week or a month, a log or a draft. Nobody keeps it true.
 _RECORD = lazy_pattern(
     r"(?i).*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)[^/]*+\Z|(?:.*[/.])?\d{4}-[WQ]?\d\d?\.\w+\Z"
-    r"|(?:.*/)?[\d_. -]*(?:logs?|sessions|journals?|periodic|daily|weekly|monthly|yearly)/"
+    r"|(?:.*/)?[\d_. -]*(?:logs?|sessions|journals?|periodic|daily|weekly|monthly|yearly"
+    r"|old|wip|drafts?|unfinished|te?mp|temporary)(?:[ _-]?notes)?/"
 )
 _PUT_AWAY = lazy_pattern(r"(?i)(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10

@@ -1,0 +1,118 @@
+"""What the rest of a wiki says against a finding. docs/checking.md lists it under "The first run"."""
+
+from collections import Counter
+from collections.abc import Collection
+from functools import cache, cached_property, lru_cache
+from posixpath import splitext
+from unicodedata import combining, normalize
+from urllib.parse import quote
+
+from wikigraph.base.rdf import PRIVATE, WG, text_of
+from wikigraph.base.text import fold_key, letters
+from wikigraph.check.finding import Hit
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.check.suggest import name_asked
+from wikigraph.graph.compilation import Compilation
+from wikigraph.read.discover import folder_of, name_of
+from wikigraph.read.links import is_url
+from wikigraph.read.page import Link
+
+
+class Doubts:
+    def __init__(self, compilation: Compilation, dead: Collection[Hit]) -> None:
+        """`dead` are all the wiki's findings about dead links."""
+        self._compilation, self._site, self._dead = compilation, compilation.site, dead
+        self._import_marks = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.importMark)
+        self._wikilinks, self.is_imported = cache(self._wikilinks_of), cache(self._has_import_mark)
+
+    def may_stand_alone(self, path: str, share: float) -> bool:
+        """Whether an index lists less than this share of the page's neighbours, or a link aims at it."""
+        pages, listed = (counts[folder_of(path)] for counts in self._listed_by_folder)
+        return listed < max(FEWEST_FOR_A_HABIT, share * (pages - 1)) or not self._aims.isdisjoint(
+            self._slugs_of_page(path)
+        )
+
+    def may_work(self, hit: Hit) -> bool:
+        """Whether a dead link may lead somewhere for the wiki's owner."""
+        if case_of(hit) == "attachment" and _kind_of(hit.subject) not in self._kinds_of_file:
+            return True  # A wiki with not one PDF keeps its PDFs elsewhere.
+        written = text_of(hit.row["written"])
+        link = self._wikilinks(hit.path).get(written)
+        if link and "/" not in written and not _hint_of(hit) and self._lacks_a_folder:
+            return True
+        # An agent, or a script that makes slugs, would follow it.
+        return bool(link and not self._site.flavor.has_a_tool and self._slugs & _slugs_of_link(link))
+
+    def _has_import_mark(self, path: str) -> bool:
+        """Whether its keys say that a program wrote the page, or give the address of its original."""
+        original = "/" + quote(path.rpartition("/")[2])
+        return any(
+            self._import_marks.match(f"{each.key}: {each.text}")
+            or (is_url(each.text) and each.text.endswith(original))
+            for each in self._site.pages[path].values
+        )
+
+    def _wikilinks_of(self, path: str) -> dict[str, Link]:
+        page = self._site.pages[path]
+        links = (*page.links, *(link for value in page.values for link in value.links))
+        return {each.target: each for each in reversed(links) if each.form == "wiki"}
+
+    @cached_property
+    def _listed_by_folder(self) -> tuple[Counter[str], Counter[str]]:
+        """How many content pages each folder has, and how many of them an index lists."""
+        index, iris = self._compilation.index, self._site.iris
+        identities = self._compilation.statements.identities
+        content = [path for path, each in identities.items() if each.role == WG.ContentPage]
+        listed = {
+            each for path in self._compilation.catalogs for each in index.objects(iris[path], WG.linksTo)
+        }
+        return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
+
+    @cached_property
+    def _kinds_of_file(self) -> set[str]:
+        return set(map(_kind_of, self._site.files.paths))
+
+    @cached_property
+    def _lacks_a_folder(self) -> bool:
+        return self._site.git_ignores.lacks_a_folder()
+
+    @cached_property
+    def _aims(self) -> set[str]:
+        """What dead links and an index's entries may have meant, wherever they lead."""
+        hinted = map(_hint_of, self._dead)
+        listed = (link for path in self._compilation.catalogs for link in self._site.pages[path].links)
+        return {
+            *map(_slug, map(name_of, hinted)),
+            *(each for link in listed for each in _slugs_of_link(link)),
+        }
+
+    @cached_property
+    def _slugs(self) -> set[str]:
+        keys = set(map(fold_key, self._compilation.project.vocabulary.texts(WG.Page, PRIVATE.identifierKey)))
+        values = (value for page in self._site.pages.values() for value in page.values)
+        names = {_slug(value.text) for value in values if fold_key(value.key) in keys}
+        return names.union(*map(self._slugs_of_page, self._site.iris))
+
+    def _slugs_of_page(self, path: str) -> tuple[str, str]:
+        return _slug(name_of(path)), _slug(self._compilation.statements.identities[path].title)
+
+
+def _hint_of(hit: Hit) -> str:
+    return name_asked(text_of(hit.row.get("suggestion", '""')))
+
+
+def _slugs_of_link(link: Link) -> set[str]:
+    """A title may have a slash, or a pipe."""
+    name = link.target.partition("#")[0]
+    return {_slug(name), _slug(name_of(name)), _slug(link.target + link.label)} - {""}
+
+
+@lru_cache(maxsize=2**16)
+def _slug(name: str) -> str:
+    return letters(
+        name if name.isascii() else "".join(c for c in normalize("NFKD", name) if not combining(c))
+    )
+
+
+def _kind_of(path: str) -> str:
+    return splitext(path)[1].lower()
