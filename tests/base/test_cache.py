@@ -14,9 +14,12 @@ from wikigraph import Wiki
 from wikigraph.base import cache as cache_module
 from wikigraph.base import process
 from wikigraph.base.cache import Cache
+from wikigraph.base.feedback import Feedback
 from wikigraph.check.run import Check
 from wikigraph.query import store
 from wikigraph.read import worker
+from wikigraph.read.page import Limits, Syntax
+from wikigraph.read.parallel import Parsing
 from wikigraph.retrieval.context import context_for
 from wikigraph.retrieval.search_index import SearchIndex
 
@@ -224,3 +227,17 @@ def test_a_failure_of_git_is_not_remembered(folder):
     assert "no git history" in folder.run("lint").stderr
     folder.git("config", "--unset", "log.date")
     assert folder.findings("stale-page") == ["stale-page a.md:1"]
+
+
+def test_batches_and_answers_larger_than_a_pipe_do_not_wait_for_each_other(monkeypatch):
+    monkeypatch.setattr(process, "usable_cores", lambda: 2)
+    texts = [f"# {number}\n\n[[{'x' * 5000}]]".encode() for number in range(345)]
+    with Parsing(Limits(), Syntax()) as parsing:
+        before = set(threading.enumerate())
+        for text in texts:
+            parsing.add((b"", text))
+        [feeder] = set(threading.enumerate()) - before
+        parse = worker.parse_page
+        monkeypatch.setattr(worker, "parse_page", lambda *how: feeder.join() or parse(*how))
+        parsed = parsing.finish(Feedback())
+    assert [page.headings[0].text for _, _, page in parsed] == list(map(str, range(345)))
