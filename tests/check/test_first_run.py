@@ -156,8 +156,11 @@ def test_an_orphan_that_a_dead_link_meant_is_one_warning(folder):
     assert severities(folder, "orphan") == ["info"] and severities(folder) == ["warning"]
 
 
-def test_a_wiki_with_no_file_of_a_kind_keeps_those_elsewhere(folder):
-    listed_wiki(folder, {"birds/p0.md": "![[gone.png]]\n\n[[gone.pdf]]", "here.PNG": ""})
+def test_a_missing_picture_is_a_warning_if_git_can_bring_it_back(folder):
+    listed_wiki(folder, {"birds/p0.md": "![[gone.png]]\n\n![x](never.png)", "pics/gone.png": "png"})
+    assert severities(folder) == ["warning"]
+    folder.commit()
+    (folder.wiki / "pics/gone.png").unlink()
     assert severities(folder) == ["warning", "info"]
 
 
@@ -193,10 +196,12 @@ def test_a_site_of_its_own_may_resolve_names_loosely(folder, files, expected):
     "files",
     [
         VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
+        LOGSEQ | {"pages/a.md": "![x](../assets/9%3A30%20am.png)", "assets/9%3A30%20am.png": ""},
+        {"a.md": "[[b|B.md]](`B.md`)", "b.md": ""},
         {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
     ],
 )
-def test_what_the_tool_reads_as_a_space_is_one(folder, files):
+def test_a_link_is_read_as_its_tool_reads_it(folder, files):
     assert not found(folder.write(files), *LINK_RULES, "loose-link")
 
 
@@ -243,8 +248,8 @@ def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
     ("ignored", "severity"),
     [("tmp/", "info"), ("birds/", "warning"), (".trash/\nnode_modules\n*.log", "warning")],
 )
-def test_a_picture_may_be_in_an_ignored_folder_that_a_clone_lacks(folder, ignored, severity):
-    listed_wiki(folder, {".gitignore": ignored, "a.md": "![[gone.png]]", "here.png": ""})
+def test_a_page_may_be_in_an_ignored_folder_that_a_clone_lacks(folder, ignored, severity):
+    listed_wiki(folder, {".gitignore": ignored, "a.md": "[[Salary]]"})
     assert severities(folder) == [severity]
 
 
@@ -264,6 +269,11 @@ def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
         ({"a.md": "---\ncreated: 2026-04-30b\n---\n"}, "bad-date"),
         ({"README.md": "[owls](./tags/owls)"}, "stale-index-entry"),
         ({"a.md": "[[birds.owl]]", "b.md": "---\nid: birds.owl\n---\n"}, "dead-link"),
+        (VAULT | {"a.md": "[[sea.heron]]", "sea/heron.md": "---\nid: sea.heron\n---\n"}, "dead-link"),
+        (
+            VAULT | {"a.md": "---\nrelated: sea.heron\n---\n", "sea/heron.md": "# Sea heron!"},
+            "unlinked-value",
+        ),
         ({"a.md": "[[Salary]]", "../.gitignore": "wiki/private/"}, "dead-link"),
     ],
 )
@@ -279,8 +289,11 @@ def test_a_page_that_only_left_the_repository_is_not_lost(folder):
     assert severities(folder.commit({"../.gitignore": "wiki/private/"})) == ["info", "warning"]
 
 
-def test_a_day_is_no_hint_for_that_day_of_another_month(folder):
-    [finding] = found(folder.write({"March/06.md": "[[March/05]]", "June/05.md": ""}))
+@pytest.mark.parametrize(
+    ("written", "other"), [("March/05", "June/05"), ("Systemd", "Systems"), ("Reflexion", "Reflection")]
+)
+def test_another_day_or_word_is_no_hint(folder, written, other):
+    [finding] = found(folder.write({"a.md": f"[[{written}]]", f"{other}.md": ""}))
     assert "mean" not in finding.help
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property, lru_cache
-from posixpath import splitext
 from unicodedata import combining, normalize
 from urllib.parse import quote
 
@@ -16,6 +15,8 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Link
+
+_BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.
 
 
 class Doubts:
@@ -34,14 +35,16 @@ class Doubts:
 
     def may_work(self, hit: Hit) -> bool:
         """Whether a dead link may lead somewhere for the wiki's owner."""
-        if case_of(hit) == "attachment" and _kind_of(hit.subject) not in self._kinds_of_file:
-            return True  # A wiki with not one PDF keeps its PDFs elsewhere.
         written = text_of(hit.row["written"])
         link = self._wikilinks(hit.path).get(written)
-        if link and "/" not in written and not _hint_of(hit) and self._lacks_a_folder:
+        if not link:  # No tool follows a bare name under a key.
+            return case_of(hit) == _BARE_NAME and _slug(written) in self._slugs
+        if _slug(written) in self._identifiers or (
+            "/" not in written and not _hint_of(hit) and self._lacks_a_folder
+        ):
             return True
         # An agent, or a script that makes slugs, would follow it.
-        return bool(link and not self._site.flavor.has_a_tool and self._slugs & _slugs_of_link(link))
+        return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(_slugs_of_link(link))
 
     def _has_import_mark(self, path: str) -> bool:
         """Whether its keys say that a program wrote the page, or give the address of its original."""
@@ -69,10 +72,6 @@ class Doubts:
         return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
 
     @cached_property
-    def _kinds_of_file(self) -> set[str]:
-        return set(map(_kind_of, self._site.files.paths))
-
-    @cached_property
     def _lacks_a_folder(self) -> bool:
         return self._site.git_ignores.lacks_a_folder()
 
@@ -87,11 +86,14 @@ class Doubts:
         }
 
     @cached_property
-    def _slugs(self) -> set[str]:
+    def _identifiers(self) -> set[str]:
         keys = set(map(fold_key, self._compilation.project.vocabulary.texts(WG.Page, PRIVATE.identifierKey)))
         values = (value for page in self._site.pages.values() for value in page.values)
-        names = {_slug(value.text) for value in values if fold_key(value.key) in keys}
-        return names.union(*map(self._slugs_of_page, self._site.iris))
+        return {_slug(value.text) for value in values if fold_key(value.key) in keys} - {""}
+
+    @cached_property
+    def _slugs(self) -> set[str]:
+        return self._identifiers.union(*map(self._slugs_of_page, self._site.iris)) - {""}
 
     def _slugs_of_page(self, path: str) -> tuple[str, str]:
         return _slug(name_of(path)), _slug(self._compilation.statements.identities[path].title)
@@ -112,7 +114,3 @@ def _slug(name: str) -> str:
     return letters(
         name if name.isascii() else "".join(c for c in normalize("NFKD", name) if not combining(c))
     )
-
-
-def _kind_of(path: str) -> str:
-    return splitext(path)[1].lower()

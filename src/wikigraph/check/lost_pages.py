@@ -1,4 +1,4 @@
-"""Whether a dead link is to a page that was there once. Git knows, and without it the links may show it."""
+"""Whether a dead link's target was there once. Git knows, and without it the links may show it."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -11,7 +11,7 @@ from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
 from wikigraph.graph.names import Names, suffixes
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
-from wikigraph.read.discover import is_page_name, without_suffix
+from wikigraph.read.discover import without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 _INDEX_RULE = "stale-index-entry"
@@ -25,8 +25,9 @@ class LostPages:
     def is_lost(self, hit: Hit) -> bool:
         if self._gone is not None:
             return bool(self._former_paths(hit))
-        is_often_linked = self._links[hit.subject] >= _MANY_LINKS and hit.rule not in self._habitual
-        return is_often_linked or hit.subject in self._missed
+        # Nobody links to a picture before they have it.
+        is_telling = self._links[hit.subject] >= _MANY_LINKS or case_of(hit) == "attachment"
+        return (is_telling and hit.rule not in self._habitual) or hit.subject in self._missed
 
     def is_withheld(self, hit: Hit) -> bool:
         """Whether the page only left the repository: git ignores its place now."""
@@ -39,13 +40,13 @@ class LostPages:
 
     @cached_property
     def _gone(self) -> Names | None:
-        """The pages that git has seen and that are not here, by each name. None if git cannot tell."""
-        project, pages = self._site.project, self._site.listing.pages
+        """The files that git has seen and that are not here, by each name. None if git cannot tell."""
+        project, pages, files = self._site.project, self._site.listing.pages, self._site.files
         if not (repository := Repository.around(project.wiki, project)) or repository.cut_off:
             return None
         wiki = repository.path_of(str(project.wiki / "_"))[:-1]
         once = {path[len(wiki) :] for path in repository.ever_written if path.startswith(wiki)}
-        gone = sorted(filter(is_page_name, once - pages.keys()))
+        gone = sorted(path for path in once - pages.keys() if not files.at(files.wiki_prefix + path))
         names = Names((name, path) for path in gone for name in suffixes(fold_name(without_suffix(path))))
         return None if once.isdisjoint(pages) else names
 

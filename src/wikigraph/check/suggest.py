@@ -34,8 +34,8 @@ def is_slip(written: str, meant: str) -> bool:
         return False  # `text` and `txt`.
     if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_ANY_END:
         return False  # `plan` and `plant`.
-    if len(shorter) == len(longer) < 7 and not is_swap:
-        return False  # In a short word, another letter mostly makes another word.
+    if len(shorter) == len(longer) and (len(longer) < 7 or written[:-1] == meant[:-1]) and not is_swap:
+        return False  # In a short word or at the end, another letter mostly makes another word.
     return OSA.distance(written, meant, score_cutoff=1) <= 1  # With two, it is mostly another word.
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, has_extension
 from wikigraph.read.dates import parse_date
@@ -60,7 +60,7 @@ class Logseq(Flavor):
         if link.form == "wiki" and link.target[-1:].isdecimal() and (day := parse_date(link.target)):
             return [link.target, f"{day:%Y_%m_%d}"]
         if link.form == "markdown" and (asset := _ASSET.fullmatch(link.target)):
-            return [link.target, asset[1]]
+            return [link.target, asset[1], quote(asset[1])]  # The mobile app saves under the encoded name.
         return super().spellings(link, path)
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
