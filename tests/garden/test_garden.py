@@ -534,3 +534,12 @@ def test_a_merge_follows_a_full_address_between_the_two_pages(folder):
     subprocess.run(["git", "remote", "add", "origin", "https://github.com/o/r.wiki.git"], cwd=folder.root)
     do(folder, plan_merge, "b.md", "a.md")
     assert "https://github.com/o/r/wiki/a#diet" in text(folder, "a.md")
+
+
+def test_a_link_may_give_a_page_another_extension(folder):
+    folder.write({"owl.markdown": "Owl.\n", "hawk.md": "Hawk.\n", "a.md": "[o](owl.md)\n[[hawk.markdown]]\n"})
+    assert folder.run("merge", "owl", "--into", "hawk", "--write").returncode == 0
+    assert folder.run("mv", "hawk", "kite", "--write").returncode == 0
+    assert [each for each in folder.facts() if each.startswith("a.md wg:mentions")] == [
+        "a.md wg:mentions kite.md"
+    ]

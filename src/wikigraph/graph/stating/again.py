@@ -14,6 +14,7 @@ from wikigraph.graph.stating.links import NUMBERED
 from wikigraph.graph.stating.pages import state_facts
 from wikigraph.graph.stating.record import Statements
 from wikigraph.policy.axioms import Axioms
+from wikigraph.read.discover import without_suffix
 from wikigraph.read.page import Page
 
 _ANY_FOLDER = "."
@@ -22,12 +23,12 @@ _ANCHOR = re.compile(r"[#^?]")
 
 @lru_cache(maxsize=2**14)
 def names_in_target(target: str) -> frozenset[str]:
-    """Each part of a link's target, with and without what may be an anchor."""
-    names = set()
+    """Each part of a link's target, with and without a page's extension and what may be an anchor."""
+    names: set[str] = set()
     for part in fold_name(target.strip()).replace("\\", "/").split("/"):
-        names.add(part.strip("-"))
-        for mark in _ANCHOR.finditer(part, 0, 1000):
-            names.add(part[: mark.start()].strip("-"))
+        for end in (len(part), *(mark.start() for mark in _ANCHOR.finditer(part, 0, 1000))):
+            name = part[:end].strip("-")
+            names.update((name, without_suffix(name).strip("-")) if "." in name else (name,))
     # `../` and `/` name no page, and lead to one.
     return frozenset([name if name.strip(".") else _ANY_FOLDER for name in names])
 
