@@ -244,15 +244,6 @@ def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
     assert severities(folder, "orphan") == ["info"]
 
 
-@pytest.mark.parametrize(
-    ("ignored", "severity"),
-    [("tmp/", "info"), ("birds/", "warning"), (".trash/\nnode_modules\n*.log", "warning")],
-)
-def test_a_page_may_be_in_an_ignored_folder_that_a_clone_lacks(folder, ignored, severity):
-    listed_wiki(folder, {".gitignore": ignored, "a.md": "[[Salary]]"})
-    assert severities(folder) == [severity]
-
-
 def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
     text = "---\ntype: [[a]], [[b]]\n---\n- [Tern](Tern.md) ![x](../assets/gone.png)"
     folder.write(LOGSEQ | {"pages/a.md": text, "assets/here.png": ""})
@@ -274,7 +265,6 @@ def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
             VAULT | {"a.md": "---\nrelated: sea.heron\n---\n", "sea/heron.md": "# Sea heron!"},
             "unlinked-value",
         ),
-        ({"a.md": "[[Salary]]", "../.gitignore": "wiki/private/"}, "dead-link"),
     ],
 )
 def test_what_a_grown_wiki_has_lived_with_is_info(folder, files, rule):
@@ -307,3 +297,21 @@ def test_a_dendron_vault_without_its_workspace_is_one(folder):
 def test_a_date_may_end_in_milliseconds(folder):
     folder.write({"a.md": "---\ncreated: 20210304101502123\n---\n"})
     assert 'a.md dcterms:created "2021-03-04"^^date' in folder.facts()
+
+
+@pytest.mark.parametrize("link", ["[x](birds/)", "[[birds]]", "[[README^a1]]"])
+def test_git_names_the_page_that_a_link_has_lost(folder, link):
+    folder.commit(VAULT | {"a.md": link, "birds/README.md": "Text."}).git("rm", "-rq", "wiki/birds")
+    [finding] = found(folder)
+    assert finding.severity == "warning" and finding.help.endswith("Git once had birds/README.md.")
+
+
+def test_git_cannot_speak_for_links_that_it_has_not_seen(folder):
+    folder.commit(VAULT | {f"p{number}.md": "Text." for number in range(2)})
+    assert severities(folder.write({f"p{number}.md": "[[Hub]]" for number in range(3)})) == ["warning"] * 3
+
+
+def test_a_page_that_came_out_of_an_ignored_folder_can_be_lost(folder):
+    folder.commit({"a.md": "[[owl]]", "later/owl.md": "Text."}).git("mv", "wiki/later/owl.md", "wiki")
+    folder.commit({".gitignore": "later/"}).git("rm", "-q", "wiki/owl.md")
+    assert severities(folder) == ["warning"]

@@ -39,9 +39,7 @@ class Doubts:
         link = self._wikilinks(hit.path).get(written)
         if not link:  # No tool follows a bare name under a key.
             return case_of(hit) == _BARE_NAME and _slug(written) in self._slugs
-        if _slug(written) in self._identifiers or (
-            "/" not in written and not _hint_of(hit) and self._lacks_a_folder
-        ):
+        if _slug(written) in self._identifiers:
             return True
         # An agent, or a script that makes slugs, would follow it.
         return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(_slugs_of_link(link))
@@ -70,10 +68,6 @@ class Doubts:
             each for path in self._compilation.catalogs for each in index.objects(iris[path], WG.linksTo)
         }
         return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
-
-    @cached_property
-    def _lacks_a_folder(self) -> bool:
-        return self._site.git_ignores.lacks_a_folder()
 
     @cached_property
     def _aims(self) -> set[str]:

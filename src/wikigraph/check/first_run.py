@@ -48,8 +48,13 @@ class FirstRun:
         for hit in (each for each in self._hits if pages is None or each.path in pages):
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
             if not (habit and habit.is_folded):
-                is_mild = hit.severity != "info" and hit.rule in self._rules and self._is_mild(hit, habit)
-                yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
+                yield self._weighed(hit, habit) if hit.severity != "info" and hit.rule in self._rules else hit
+
+    def _weighed(self, hit: Hit, habit: Habit | None) -> Hit:
+        if self._is_mild(hit, habit):
+            return msgspec.structs.replace(hit, severity="info")
+        former = self._lost.former_path(hit) if hit.rule in self._about_targets else ""
+        return msgspec.structs.replace(hit, help=f"{hit.help} Git once had {former}.") if former else hit
 
     def _is_meant(self, hit: Hit) -> bool:
         return (hit.rule, case_of(hit)) in self._meant

@@ -1,8 +1,9 @@
 """Whether a dead link's target was there once. Git knows, and without it the links may show it."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Collection
+from functools import cache, cached_property
 
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import fold_name
@@ -11,7 +12,7 @@ from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
 from wikigraph.graph.names import Names, suffixes
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
-from wikigraph.read.discover import without_suffix
+from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 _INDEX_RULE = "stale-index-entry"
@@ -21,34 +22,58 @@ class LostPages:
     def __init__(self, site: Site, dead: Collection[Hit], habitual: Collection[str]) -> None:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
         self._site, self._dead, self._habitual = site, dead, habitual
+        self._is_ignored = cache(self._are_all_ignored)
 
     def is_lost(self, hit: Hit) -> bool:
-        if self._gone is not None:
-            return bool(self._former_paths(hit))
+        if self.former_path(hit):
+            return True
         # Nobody links to a picture before they have it.
         is_telling = self._links[hit.subject] >= _MANY_LINKS or case_of(hit) == "attachment"
-        return (is_telling and hit.rule not in self._habitual) or hit.subject in self._missed
+        seems_lost = (is_telling and hit.rule not in self._habitual) or hit.subject in self._missed
+        return seems_lost and hit.subject not in self._never_there
+
+    def former_path(self, hit: Hit) -> str:
+        return next(iter(self._gone.all(_name_in(hit))), "")
 
     def is_withheld(self, hit: Hit) -> bool:
         """Whether the page only left the repository: git ignores its place now."""
-        wiki = self._site.project.wiki
-        return any(self._site.git_ignores.ignores(wiki / path) for path in self._former_paths(hit))
+        return self._is_ignored(_name_in(hit))
 
-    def _former_paths(self, hit: Hit) -> Sequence[str]:
-        name = fold_name(without_suffix(text_of(hit.row["written"]).partition("#")[0].strip()))
-        return self._gone.all(name.replace("../", "").removeprefix("./").lstrip("/")) if self._gone else ()
+    def _are_all_ignored(self, name: str) -> bool:
+        wiki, paths = self._site.project.wiki, self._gone.all(name)
+        return bool(paths) and all(self._site.git_ignores.ignores(wiki / path) for path in paths)
 
     @cached_property
-    def _gone(self) -> Names | None:
-        """The files that git has seen and that are not here, by each name. None if git cannot tell."""
-        project, pages, files = self._site.project, self._site.listing.pages, self._site.files
-        if not (repository := Repository.around(project.wiki, project)) or repository.cut_off:
-            return None
+    def _never_there(self) -> set[str]:
+        """The targets of links that are committed. Git would have seen such a page."""
+        repository, files = self._repository, self._site.listing.pages
+        if not repository or repository.cut_off:
+            return set()
+        committed = repository.ever_written - repository.edited()
+        return {hit.subject for hit in self._dead if repository.path_of(files[hit.path]) in committed}
+
+    @cached_property
+    def _repository(self) -> Repository | None:
+        return Repository.around(self._site.project.wiki, self._site.project)
+
+    @cached_property
+    def _gone(self) -> Names:
+        """The files that git has seen and that are not here, by each name that a link may give them."""
+        if not (repository := self._repository):
+            return Names()
+        project, files = self._site.project, self._site.files
         wiki = repository.path_of(str(project.wiki / "_"))[:-1]
         once = {path[len(wiki) :] for path in repository.ever_written if path.startswith(wiki)}
-        gone = sorted(path for path in once - pages.keys() if not files.at(files.wiki_prefix + path))
-        names = Names((name, path) for path in gone for name in suffixes(fold_name(without_suffix(path))))
-        return None if once.isdisjoint(pages) else names
+        gone = (
+            each for each in once - self._site.listing.pages.keys() if not files.at(files.wiki_prefix + each)
+        )
+        folder_pages = project.vocabulary.folder_pages
+        return Names(
+            (name, path)
+            for path in sorted(gone)
+            for stem in (without_suffix(path), folder_of(path)[:-1] * (name_of(path).lower() in folder_pages))
+            for name in suffixes(fold_name(stem))
+        )
 
     @cached_property
     def _links(self) -> Counter[str]:
@@ -64,3 +89,8 @@ class LostPages:
         lost = set().union(*(each for each in (linked, unplanned) if len(each) <= FEWEST_FOR_A_HABIT))
         (hub, most), (_, next_most), *_ = *self._links.most_common(2), ("", 0), ("", 0)
         return lost | {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else lost
+
+
+def _name_in(hit: Hit) -> str:
+    name = re.split("[#^]", text_of(hit.row["written"]), maxsplit=1)[0].strip()
+    return fold_name(without_suffix(name)).replace("../", "").removeprefix("./").strip("/")

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from wikigraph.flavors.flavor import Place
-from wikigraph.read.discover import is_tool_folder, pattern_matcher
+from wikigraph.read.discover import pattern_matcher
 
-_PLAIN_NAME = re.compile(r"(?m)^(/?[^\W_][\w /-]*?)(?:/\*{0,2})?[ \t]*$")
 _Matcher = Callable[[str], bool | None]
 
 
@@ -28,16 +27,6 @@ class GitIgnores:
             if matches and (verdict := matches(file.relative_to(folder).as_posix())) is not None:
                 return verdict
         return False
-
-    def lacks_a_folder(self) -> bool:
-        """Whether a folder of the wiki is ignored and not here, as in a clone. A tool's does not count."""
-        view, wiki = self._place.view, self._place.wiki
-        return any(
-            (ignored := folder / name.strip("/")).is_relative_to(wiki) and not view.kind(ignored)
-            for folder in self._place.upward()
-            for name in self._place.settings(folder / ".gitignore", _PLAIN_NAME.findall) or ()
-            if not is_tool_folder(name.strip("/"))
-        )
 
 
 def _matcher(text: str) -> _Matcher:

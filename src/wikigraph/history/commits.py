@@ -154,16 +154,14 @@ class Repository:
 
     def last_changes(self, today: date) -> dict[str, date | None]:
         """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
-        if self.commit:
-            return self._last_commits
-        edited = (
-            git(self.top, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes) or b""
-        )
-        return self._last_commits | {
-            portable(os.fsdecode(entry[3:])): today
-            for entry in edited.split(b"\0")
-            if entry[1:2] == b"M" or entry[:1] == b"M"
-        }
+        edited = self.edited()
+        return self._last_commits | dict.fromkeys(edited, today) if edited else self._last_commits
+
+    def edited(self) -> set[str]:
+        """The tracked files with changes that are not committed."""
+        options = ("--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes)
+        entries = (None if self.commit else git(self.top, "status", *options)) or b""
+        return {portable(os.fsdecode(each[3:])) for each in entries.split(b"\0") if b"M" in each[:2]}
 
     def _cat(self, option: str, hashes: Sequence[str]) -> bytes:
         wanted = "".join(f"{each}\n" for each in hashes).encode()
