@@ -315,3 +315,11 @@ def test_a_page_that_came_out_of_an_ignored_folder_can_be_lost(folder):
     folder.commit({"a.md": "[[owl]]", "later/owl.md": "Text."}).git("mv", "wiki/later/owl.md", "wiki")
     folder.commit({".gitignore": "later/"}).git("rm", "-q", "wiki/owl.md")
     assert severities(folder) == ["warning"]
+
+
+def test_a_page_that_went_into_an_ignored_folder_is_not_lost(folder):
+    folder.commit({"a.md": "[[owl]]", "owl.md": "Text.", "later/b.md": ""}).git(
+        "mv", "wiki/owl.md", "wiki/later"
+    )
+    folder.commit().git("rm", "-rq", "wiki/later")
+    assert severities(folder.commit({".gitignore": "later/"})) == ["info"]

@@ -9,7 +9,7 @@ from wikigraph.base.rdf import text_of
 from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
-from wikigraph.graph.names import Names, suffixes
+from wikigraph.graph.names import suffixes
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
 from wikigraph.read.discover import folder_of, name_of, without_suffix
@@ -22,7 +22,7 @@ class LostPages:
     def __init__(self, site: Site, dead: Collection[Hit], habitual: Collection[str]) -> None:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
         self._site, self._dead, self._habitual = site, dead, habitual
-        self._is_ignored = cache(self._are_all_ignored)
+        self._is_ignored = cache(lambda path: site.git_ignores.ignores(site.project.wiki / path))
 
     def is_lost(self, hit: Hit) -> bool:
         if self.former_path(hit):
@@ -33,15 +33,11 @@ class LostPages:
         return seems_lost and hit.subject not in self._never_there
 
     def former_path(self, hit: Hit) -> str:
-        return next(iter(self._gone.all(_name_in(hit))), "")
+        return self._gone.get(_name_in(hit), "")
 
     def is_withheld(self, hit: Hit) -> bool:
         """Whether the page only left the repository: git ignores its place now."""
-        return self._is_ignored(_name_in(hit))
-
-    def _are_all_ignored(self, name: str) -> bool:
-        wiki, paths = self._site.project.wiki, self._gone.all(name)
-        return bool(paths) and all(self._site.git_ignores.ignores(wiki / path) for path in paths)
+        return bool(path := self.former_path(hit)) and self._is_ignored(path)
 
     @cached_property
     def _never_there(self) -> set[str]:
@@ -49,7 +45,7 @@ class LostPages:
         repository, files = self._repository, self._site.listing.pages
         if not repository or repository.cut_off:
             return set()
-        committed = repository.ever_written - repository.edited()
+        committed = repository.ever_written.keys() - repository.edited()
         return {hit.subject for hit in self._dead if repository.path_of(files[hit.path]) in committed}
 
     @cached_property
@@ -57,23 +53,21 @@ class LostPages:
         return Repository.around(self._site.project.wiki, self._site.project)
 
     @cached_property
-    def _gone(self) -> Names:
-        """The files that git has seen and that are not here, by each name that a link may give them."""
+    def _gone(self) -> dict[str, str]:
+        """By each name that a link may give it, the latest file that git has seen and that is not here."""
         if not (repository := self._repository):
-            return Names()
-        project, files = self._site.project, self._site.files
-        wiki = repository.path_of(str(project.wiki / "_"))[:-1]
-        once = {path[len(wiki) :] for path in repository.ever_written if path.startswith(wiki)}
-        gone = (
-            each for each in once - self._site.listing.pages.keys() if not files.at(files.wiki_prefix + each)
-        )
+            return {}
+        project, files, pages = self._site.project, self._site.files, self._site.listing.pages
+        wiki, ages = repository.path_of(str(project.wiki / "_"))[:-1], repository.ever_written
+        once = {path[len(wiki) :] for path in ages if path.startswith(wiki)} - pages.keys()
+        gone = sorted((-ages[wiki + path], path) for path in once if not files.at(files.wiki_prefix + path))
         folder_pages = project.vocabulary.folder_pages
-        return Names(
-            (name, path)
-            for path in sorted(gone)
+        return {
+            name: path
+            for _, path in gone
             for stem in (without_suffix(path), folder_of(path)[:-1] * (name_of(path).lower() in folder_pages))
             for name in suffixes(fold_name(stem))
-        )
+        }
 
     @cached_property
     def _links(self) -> Counter[str]:

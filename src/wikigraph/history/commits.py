@@ -147,10 +147,14 @@ class Repository:
         return days
 
     @cached_property
-    def ever_written(self) -> set[str]:
-        """The paths that have had some content. An editor makes an empty file at a click on a red link."""
+    def ever_written(self) -> dict[str, int]:
+        """The paths that have had some content, each with how many commits ago that was last written."""
+        # An editor makes an empty file at a click on a red link.
         empty = {"", *(blob_hash(b"", algorithm) for algorithm in ("sha1", "sha256"))}
-        return {each.path for commit in self.commits for each in commit.changes if each.after not in empty}
+        commits = reversed(list(enumerate(self.commits)))
+        return {
+            each.path: age for age, commit in commits for each in commit.changes if each.after not in empty
+        }
 
     def last_changes(self, today: date) -> dict[str, date | None]:
         """By path. An uncommitted edit is today's, and None is a day that a shallow clone hides."""
