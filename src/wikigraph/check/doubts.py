@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache
 from unicodedata import combining, normalize
 from urllib.parse import quote
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import PRIVATE, WG, text_of
 from wikigraph.base.text import fold_key, letters
 from wikigraph.check.finding import Hit
@@ -16,6 +17,8 @@ from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Link
 
+_GENERATED = lazy_pattern(r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated)")
+_TOP_OF_PAGE = 2000
 _BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.
 
 
@@ -45,9 +48,9 @@ class Doubts:
         return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(_slugs_of_link(link))
 
     def _has_import_mark(self, path: str) -> bool:
-        """Whether its keys say that a program wrote the page, or give the address of its original."""
+        """Whether it says that a program wrote it, or a key gives the address of its original."""
         original = "/" + quote(path.rpartition("/")[2])
-        return any(
+        return bool(_GENERATED.search(self._site.text(path), 0, _TOP_OF_PAGE)) or any(
             self._import_marks.match(f"{each.key}: {each.text}")
             or (is_url(each.text) and each.text.endswith(original))
             for each in self._site.pages[path].values

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 import msgspec
 
@@ -14,6 +15,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 
 _FEWEST_PAGES_TO_JUDGE = 10
+_TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE = 10, 0.05
 _LINK_RULE = "dead-link"
 
 
@@ -29,8 +31,8 @@ class FirstRun:
         self._habits: dict[str, list[Habit]] = defaultdict(list)
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
-        invited = {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
-        self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | invited
+        self._invited = {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
+        self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | self._invited
         self._doubted = self._cases("doubted")
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
         self._doubts = Doubts(compilation, self._dead)
@@ -66,9 +68,22 @@ class FirstRun:
             return True
         if hit.rule in self._about_targets and self._lost.is_withheld(hit):
             return True
+        if hit.rule in self._about_targets and self._is_built_otherwise:
+            return True
+        if habit and (hit.rule, case_of(hit)) in self._invited and self._lost.was_a_stub(hit):
+            return True
         if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
             return False
         return hit.rule not in self._about_targets or not self._lost.is_lost(hit)
+
+    @cached_property
+    def _is_built_otherwise(self) -> bool:
+        """A site that seems full of dead links has a step in its build that we miss."""
+        targets = {hit.subject for hit in self._dead if hit.severity != "info"}
+        is_many = len(targets) >= max(
+            _TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE * len(self._site.iris)
+        )
+        return is_many and self._site.flavor.serves_addresses
 
     def _is_doubted(self, hit: Hit) -> bool:
         """By the rest of the wiki, if there is enough of it."""

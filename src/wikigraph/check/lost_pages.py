@@ -15,6 +15,7 @@ from wikigraph.history.commits import Repository
 from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
+_STUB_BYTES = 150
 _INDEX_RULE = "stale-index-entry"
 
 
@@ -39,6 +40,27 @@ class LostPages:
         """Whether the page only left the repository: git ignores its place now."""
         return bool(path := self.former_path(hit)) and self._is_ignored(path)
 
+    def was_a_stub(self, hit: Hit) -> bool:
+        """Whether its page never held more than a template. To delete that is to make the link red again."""
+        return self.former_path(hit) in self._stubs
+
+    @cached_property
+    def _stubs(self) -> set[str]:
+        if not (repository := self._repository):
+            return set()
+        wanted = {self._wiki + path: path for path in filter(None, map(self.former_path, self._dead))}
+        written = [
+            each for one in repository.commits for each in one.changes if each.after and each.path in wanted
+        ]
+        sizes = repository.sizes([each.after for each in written]) if written else {}
+        filled = {each.path for each in written if sizes.get(each.after, _STUB_BYTES) >= _STUB_BYTES}
+        return {path for name, path in wanted.items() if name not in filled}
+
+    @cached_property
+    def _wiki(self) -> str:
+        """What the paths of its pages start with in git."""
+        return self._repository.path_of(str(self._site.project.wiki / "_"))[:-1] if self._repository else ""
+
     @cached_property
     def _never_there(self) -> set[str]:
         """The targets of links that are committed. Git would have seen such a page."""
@@ -58,7 +80,7 @@ class LostPages:
         if not (repository := self._repository):
             return {}
         project, files, pages = self._site.project, self._site.files, self._site.listing.pages
-        wiki, ages = repository.path_of(str(project.wiki / "_"))[:-1], repository.ever_written
+        wiki, ages = self._wiki, repository.ever_written
         once = {path[len(wiki) :] for path in ages if path.startswith(wiki)} - pages.keys()
         gone = sorted((-ages[wiki + path], path) for path in once if not files.at(files.wiki_prefix + path))
         folder_pages = project.vocabulary.folder_pages

@@ -23,7 +23,7 @@ from wikigraph.read.discover import is_page_name, pattern_matcher, relative_path
 from wikigraph.read.page import Link, Page
 
 _FILES = ("mkdocs.yml", "mkdocs.yaml")
-_MOST_INHERITED = 5
+_MOST_INHERITED, _MOST_LANGUAGES = 5, 100
 _FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
 # By plugin, what it does that the files do not show.
 _LIST_PAGES = {"awesome-pages", "awesome-nav", "literate-nav", "include_dir_to_nav"}
@@ -57,6 +57,10 @@ class MkDocs(Flavor):
         }
         if self._plugins & _DEFINE_REFERENCES:
             self.idle_rules = self.idle_rules | {"dead-reference"}
+        self._languages = _languages(settings.get("plugins"))
+        self._themes = [
+            home / each.replace("\0", "") for each in texts(setting(settings, "theme", "custom_dir"))
+        ]
         nav = settings.get("nav") or settings.get("pages")
         self._nav = {nfc(unquote(each)).removeprefix("./") for each in _leaves(nav)} if nav else None
         self.has_navigation = self._nav is not None
@@ -81,7 +85,17 @@ class MkDocs(Flavor):
             return super().spellings(link, path)
         if link.target.startswith("/"):
             return ["/" + self._prefix + link.target[1:].removeprefix(self._lead)]
-        return list(dict.fromkeys([*as_site_address(link, path), link.target]))
+        return list(
+            dict.fromkeys([*as_site_address(link, path), link.target, *self._translations(link, path)])
+        )
+
+    def _translations(self, link: Link, path: str) -> list[str]:
+        """With the plugin i18n, `a.md` means `a.de.md` too. The page's own language comes first."""
+        name, mark, anchor = link.target.partition("#")
+        stem, _, extension = name.rpartition(".")
+        own = without_suffix(path).rpartition(".")[2]
+        languages = sorted(self._languages, key=own.__ne__) if has_extension(name) else ()
+        return [f"{stem}.{each}.{extension}{mark}{anchor}" for each in languages]
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """It takes a path from the page's own folder, spelled exactly, and finds nothing by name."""
@@ -102,6 +116,13 @@ class MkDocs(Flavor):
             return super().absence(link, path)
         if link.form == "wiki":  # Without a plugin it is only text.
             return super().absence(link, path) if self._plugins & _FIND_BY_NAME else "doubtful"
+        in_site = joined(self._in_site(path) or "", without_anchor(link.target).replace("\0", ""))
+        if any(
+            self.place.view.kind(each / in_site)
+            for each in self._themes
+            if not in_site.startswith(("..", "/"))
+        ):
+            return "elsewhere"  # The build copies the theme's files in among the pages.
         is_built = link.target[0] == "/" or without_anchor(link.target).endswith(_FROM_THE_THEME)
         is_file = has_extension(link.target) and not is_built
         return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
@@ -148,6 +169,14 @@ def _names(listed: object) -> list[str]:
     """Of plugins, given as a map, or as a list of names and maps."""
     items = listed if isinstance(listed, list) else [listed]
     return [name for item in items for name in (list(item) if isinstance(item, dict) else texts(item))]
+
+
+def _languages(plugins: object) -> list[str]:
+    for plugin in plugins if isinstance(plugins, list) else [plugins]:
+        if listed := setting(plugin, "i18n", "languages"):
+            each = [setting(one, "locale") for one in listed] if isinstance(listed, list) else _names(listed)
+            return texts(each)[:_MOST_LANGUAGES]
+    return []
 
 
 def _leaves(value: object) -> Iterator[str]:

@@ -18,6 +18,8 @@ def plain_yaml(text: str) -> object:
             raise ValueError(f"it expands past {_MOST_VALUES:,} values")
         if isinstance(node, yaml.MappingNode):
             return {key.value: plain(value) for key, value in node.value if isinstance(key, yaml.ScalarNode)}
+        if node and node.tag == "!ENV":  # MkDocs' variables, and then the value for when none is set.
+            return plain(node.value[-1]) if isinstance(node, yaml.SequenceNode) and node.value[1:] else None
         if isinstance(node, yaml.SequenceNode):
             return list(map(plain, node.value))
         return node and node.value

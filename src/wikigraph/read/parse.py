@@ -1,5 +1,6 @@
 """One file's bytes as a Page."""
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import FALLBACK_ENCODING, sniff, unix_lines
 from wikigraph.read.blocks import Block, find_blocks
 from wikigraph.read.body_keys import inline_values, record_values
@@ -9,6 +10,7 @@ from wikigraph.read.sketch import sketch
 from wikigraph.read.values import read_values
 
 _USUAL = Syntax()
+_CONTROL = lazy_pattern(rb"\xc2[\x80-\x9f]")
 
 
 def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
@@ -36,6 +38,8 @@ def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
             raise
         return unreadable(f"the parser failed on it with {type(error).__name__}")
     if encoding == FALLBACK_ENCODING:
+        if _CONTROL.search(head):  # What YAML refuses is then the encoding's fault.
+            problems.clear()
         problems.append(Problem("bad-encoding", _first_bad_line(data), "The file is not UTF-8"))
     return Page(tuple(values), links, headings, marks, tuple(problems), record, sketch(body))
 

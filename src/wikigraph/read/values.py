@@ -25,6 +25,7 @@ _UNQUOTED_LINK = lazy_pattern(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
 _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
+_CONFLICT = lazy_pattern(r"(?m)^<{7}(?: |$)")
 _STRAY_KEY = "unparsed"
 _FARTHEST = 300  # From the end of a key, or of the value before, to the start of a value.
 
@@ -67,10 +68,15 @@ def read_values(
             raise Unreadable(f"its frontmatter is over the limit of {limits.frontmatter_bytes:,} bytes")
         if block.fault:
             reader.fault(block.line - 1, block.fault)
+        known = len(reader.problems)
         if block.language == "yaml":
             reader.yaml_block(block)
         else:
             reader.data_block(block)
+        if reader.problems[known:] and (marker := _CONFLICT.search(block.text)):
+            del reader.problems[known:]
+            line = block.line + block.text.count("\n", 0, marker.start())
+            reader.fault(line, "The frontmatter holds a merge conflict. Keep one side of it")
     return reader.values, reader.problems
 
 

@@ -16,8 +16,9 @@ _ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt
 _HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
 _EXAMPLE = lazy_pattern(
     r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
-    r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab12]?"
-    r"|\.\.\.|…|链接|页面名?称?)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)"
+    r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab]?"
+    r"|(?:page|note|concept|topic|entity)[ _-]?[1-3]"
+    r"|\.\.\.|…|链接|页面名?称?|ページ名)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)"
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
