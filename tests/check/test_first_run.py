@@ -338,13 +338,11 @@ def test_a_deleted_stub_is_one_more_red_link(folder):
 def test_mkdocs_finds_translations_and_the_files_of_its_theme(folder):
     settings = "docs_dir: !ENV [DOCS, wiki]\ntheme: {custom_dir: theme}\n"
     plugins = "plugins: [search, i18n: {languages: [locale: en, locale: de]}]"
-    text = "[b](b.md) ![x](../img/logo.svg) ![y](../img/gone.svg)"
+    text = "[b](b.md) ![x](../img/logo.svg) ![y](../img/brand/a.svg) ![z](gone.svg)"
     folder.write({"../mkdocs.yml": settings + plugins, "../theme/img/logo.svg": "", "x/a.de.md": text})
     folder.write({"x/b.en.md": "", "x/b.de.md": ""})
     assert "x/a.de.md wg:mentions x/b.de.md" in folder.facts()
-    assert [each.message for each in found(folder, "dead-link", "loose-link")] == [
-        "The link to '../img/gone.svg' leads nowhere."
-    ]
+    assert sorted(severities(folder, "dead-link", "loose-link")) == ["info", "warning"]
 
 
 @pytest.mark.parametrize(("count", "severity"), [(9, "warning"), (10, "info")])
@@ -372,3 +370,9 @@ def test_a_fault_at_the_top_is_named_once_by_its_cause(folder, content, messages
     assert [
         each.message for each in found(folder.write({"a.md": content}), "bad-frontmatter", "bad-encoding")
     ] == messages
+
+
+def test_pictures_that_left_the_repository_together_are_a_habit(folder):
+    folder.commit({f"p{number}.md": f"![[{number}.png]]" for number in range(5)})
+    folder.commit({f"pics/{number}.png": "png" for number in range(5)}).git("rm", "-rq", "wiki/pics")
+    assert severities(folder) == ["info"] * 5

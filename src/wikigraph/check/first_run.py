@@ -70,7 +70,9 @@ class FirstRun:
             return True
         if hit.rule in self._about_targets and self._is_built_otherwise:
             return True
-        if habit and (hit.rule, case_of(hit)) in self._invited and self._lost.was_a_stub(hit):
+        is_red = (hit.rule, case_of(hit)) in self._invited
+        # Pictures are taken out of a repository all at once, for their size.
+        if habit and (habit.case == "attachment" or (is_red and self._lost.was_a_stub(hit))):
             return True
         if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
             return False

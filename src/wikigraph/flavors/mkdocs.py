@@ -117,12 +117,12 @@ class MkDocs(Flavor):
         if link.form == "wiki":  # Without a plugin it is only text.
             return super().absence(link, path) if self._plugins & _FIND_BY_NAME else "doubtful"
         in_site = joined(self._in_site(path) or "", without_anchor(link.target).replace("\0", ""))
-        if any(
-            self.place.view.kind(each / in_site)
-            for each in self._themes
-            if not in_site.startswith(("..", "/"))
-        ):
-            return "elsewhere"  # The build copies the theme's files in among the pages.
+        # The build copies the theme's files in among the pages. Some may be in a submodule.
+        for theme in self._themes if not in_site.startswith(("..", "/")) else ():
+            if self.place.view.kind(theme / in_site):
+                return "elsewhere"
+            if "/" in in_site and self.place.view.kind(theme / in_site.partition("/")[0]):
+                return "doubtful"
         is_built = link.target[0] == "/" or without_anchor(link.target).endswith(_FROM_THE_THEME)
         is_file = has_extension(link.target) and not is_built
         return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
