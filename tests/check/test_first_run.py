@@ -281,7 +281,14 @@ def test_a_page_that_only_left_the_repository_is_not_lost(folder):
 
 
 @pytest.mark.parametrize(
-    ("written", "other"), [("March/05", "June/05"), ("Systemd", "Systems"), ("Reflexion", "Reflection")]
+    ("written", "other"),
+    [
+        ("March/05", "June/05"),
+        ("Systemd", "Systems"),
+        ("Reflexion", "Reflection"),
+        ("Heart", "Heat"),
+        ("Microeconomics", "Macroeconomics"),
+    ],
 )
 def test_another_day_or_word_is_no_hint(folder, written, other):
     [finding] = found(folder.write({"a.md": f"[[{written}]]", f"{other}.md": ""}))

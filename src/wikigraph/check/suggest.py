@@ -30,8 +30,10 @@ def is_slip(written: str, meant: str) -> bool:
     is_swap = sorted(written) == sorted(meant)
     if (shorter[0] != longer[0] and not is_swap) or len(longer) < _SHORTEST_WITH_TYPO:
         return False  # `sync` and `async`, `encode` and `decode`.
-    if len(meant) < _SHORTEST_WITH_TYPO:
-        return False  # `text` and `txt`.
+    if len(meant) < _SHORTEST_WITH_TYPO or (len(meant) == _SHORTEST_WITH_TYPO and set(written) > set(meant)):
+        return False  # `text` and `txt`, `heart` and `heat`.
+    if len(written) == len(meant) and written[2:] == meant[2:] and not is_swap:
+        return False  # `microscope` and `macroscope`.
     if longer.startswith(shorter) and len(longer) < _SHORTEST_WITH_ANY_END:
         return False  # `plan` and `plant`.
     if len(shorter) == len(longer) and (len(longer) < 7 or written[:-1] == meant[:-1]) and not is_swap:
