@@ -68,7 +68,8 @@ def test_an_edit_that_rests_on_a_guessed_encoding_is_refused(folder, old, new):
 def test_fix_keeps_the_text_of_a_page_in_any_encoding(folder, encoding, word):
     page = f"---\ntitle: A: {word}\nnote: B: c\n---\n{word} and [[Hoot]] {word}\n"
     folder.write({"a.md": page.encode(encoding), "Owl.md": "---\naliases: [Hoot]\n---\n"})
-    assert "a.md is not UTF-8" in folder.run("fix", "--write").stderr
+    folder.run("fix", "--write")
+    assert "a.md:2: warning[bad-encoding]" in folder.run("check").stdout
     after = (folder.wiki / "a.md").read_bytes().decode(encoding)
     assert after.replace('"B: c"', "B: c") == page.replace("[[Hoot]]", "[[Owl|Hoot]]")
 

@@ -207,7 +207,7 @@ def test_infer_proposes_what_is_in_use(folder):
 
 def test_the_proposal_brings_no_new_warning(folder, sample_wiki):
     shutil.copytree(sample_wiki, folder.wiki, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    before = grave(folder.write(VAULT))
+    before = grave(folder.write(VAULT).configure(""))  # Any config ends the ease of a first run.
     assert grave(folder.configure(proposed_config(folder.compile().site))) <= before
 
 
