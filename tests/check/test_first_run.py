@@ -69,6 +69,7 @@ def test_what_may_work_elsewhere_is_info(folder, text):
         ("SCHEMA.md", "[[Tern]]"),
         ("days/2023-10-30.md", "[[Tern]]"),
         ("Clippings/a.md", "[x](tern.md)"),
+        ("40 Daily notes/a.md", "[[Tern]]"),
         ("a.md", "- [x] Read [[Tern]]"),
         ("a.md", "[[Tern]] (to be written)"),
         ("a.md", "![x](img/tern.png)"),
@@ -116,8 +117,8 @@ def test_their_neighbours_are_warnings(folder, path, text):
         ({"index.md": "---\nokf_version: 0.1\n---\n"}, "[x](/hub.md)"),
     ],
 )
-def test_a_target_of_three_pages_is_a_warning_even_from_an_archive(folder, marker, link):
-    folder.write(marker | {f"archive/p{number}.md": link for number in (1, 2, 3)})
+def test_a_target_of_three_pages_is_a_warning_even_if_called_planned(folder, marker, link):
+    folder.write(marker | {f"p{number}.md": link + " (planned)" for number in (1, 2, 3)})
     assert severities(folder) == ["warning"] * 3
 
 
@@ -383,3 +384,57 @@ def test_pictures_that_left_the_repository_together_are_a_habit(folder):
     folder.commit({f"p{number}.md": f"![[{number}.png]]" for number in range(5)})
     folder.commit({f"pics/{number}.png": "png" for number in range(5)}).git("rm", "-rq", "wiki/pics")
     assert severities(folder) == ["info"] * 5
+
+
+def test_a_slip_in_an_archive_is_info(folder):
+    folder.write(dict.fromkeys(["9_Archive/old/a.md", "live/a.md"], "[[Albatorss]]") | {"Albatross.md": ""})
+    assert severities(folder) == ["info", "warning"]
+
+
+def test_a_plugins_report_has_no_findings_and_hides_no_orphan(folder):
+    folder.write(
+        VAULT | {"broken links output.md": "[[Albatorss]]", "orphaned files output.md": "[[Albatross]]"}
+    )
+    findings = found(folder.write({"Albatross.md": ""}).configure(""), "dead-link", "orphan")
+    assert [(each.rule, each.path) for each in findings] == [("orphan", "Albatross.md")]
+
+
+@pytest.mark.parametrize(("live", "severity"), [("", "info"), ("[[p0]]", "warning")])
+def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severity):
+    folder.write({f"p{number}.md": "" for number in range(120)})
+    folder.write({"plan.md": live + "".join(f"[[Wish {letter}]]" for letter in "abcde")})
+    assert severities(folder) == [severity] * 5
+
+
+def test_a_link_that_was_written_after_its_page_had_gone_is_a_red_link(folder):
+    early = dict.fromkeys(["kept.md", "edited.md", "moved.md"], "[[Barn Owl]]")
+    folder.commit(VAULT | early | {"Barn Owl.md": "Text.", "late.md": "Text.", "x/b.md": ""})
+    folder.git("rm", "-q", "wiki/Barn Owl.md")
+    folder.commit().git("mv", "wiki/moved.md", "wiki/x")
+    folder.commit(dict.fromkeys(["edited.md", "late.md", "new.md"], "See [[barn owl]]."))
+    assert {each.path: (each.severity, "Git once" in each.help) for each in found(folder)} == {
+        **dict.fromkeys(["kept.md", "edited.md", "x/moved.md"], ("warning", True)),
+        **dict.fromkeys(["late.md", "new.md"], ("info", False)),
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "flavor"),
+    [
+        ({"Home.md": "[x](Barn+Owl)"}, "github-wiki"),
+        ({"Home.md": "[x](wiki/Barn-Owl#diet)"}, "github-wiki"),
+        ({"Home.md": "See https://github.com/birds/atlas/wiki/Barn-Owl\n"}, "github-wiki"),
+        ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
+        ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),
+        ({"Home.md": "[x](Barn-Owl)"} | VAULT, "obsidian"),
+    ],
+)
+def test_a_github_wiki_under_another_name_shows_in_its_home(folder, files, flavor):
+    assert folder.write(files | {"Barn-Owl.md": ""}).compile().site.flavor.name == flavor
+
+
+def test_a_key_without_its_colon_is_blamed_and_not_the_key_above(folder):
+    folder.write({"a.md": "---\ntitle: A\ndate: 2026-04-16\nkeywords [owls, terns]\n---\n"})
+    assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [
+        (4, "This line has no key.")
+    ]

@@ -14,7 +14,9 @@ _ON_GITHUB = re.compile(
     r"(?:wiki(?:/(?P<page>.*)|\Z)|(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|discussions)\b)"
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
+_PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
 _OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
+_MOST_TRIED = 20
 
 
 class GitHubWiki(Flavor):
@@ -38,9 +40,15 @@ class GitHubWiki(Flavor):
 
     @staticmethod
     def has_its_pages(place: Place) -> bool:
-        """As in a clone under another name."""
-        home, *frame = (place.view.kind(place.wiki / name) == "file" for name in _OWN_PAGES)
-        return home and any(frame)
+        """As in a clone under another name: two of GitHub's own pages, or a home that links as it does."""
+
+        def has(name: str) -> bool:
+            return place.view.kind(place.wiki / name) == "file"
+
+        if sum(map(has, _OWN_PAGES)) > 1:
+            return True
+        addresses = _PAGE_ADDRESS.findall(place.glance(place.wiki / "Home.md"))
+        return any(has(each.replace("+", "-") + ".md") for each in addresses[:_MOST_TRIED])
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":

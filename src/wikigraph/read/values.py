@@ -176,10 +176,11 @@ class _Reader:
             self._parse(text, first_line)
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
-        self.fault(
-            first_line,
-            f"The value of '{name}' is not valid YAML" if ":" in lines[0] else "This line has no key",
-        )
+        keyless = next((at for at, line in enumerate(lines) if line[:1].isalnum() and ":" not in line), 0)
+        if ":" in lines[0] and not (keyless and is_valid_map("\n".join(lines[:keyless]))):
+            self.fault(first_line, f"The value of '{name}' is not valid YAML")
+        else:
+            self.fault(first_line + keyless, "This line has no key")
         if repaired := repair(lines):
             self._parse("\n".join(repaired), first_line)
             return

@@ -1,10 +1,12 @@
 """Why a link leads nowhere, which decides how it is reported. docs/checking.md has the cases."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from posixpath import normpath
+from typing import Literal
 
 from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.rdf import PRIVATE, WG, Term
 from wikigraph.base.text import letters
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
@@ -22,20 +24,13 @@ _EXAMPLE = lazy_pattern(
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
-_INSTRUCTIONS = lazy_pattern(
-    r"(?i)(?:.*/)?(?:_?templates?/.*|(?:_?schema|claude|agents|gemini|skill|conventions|tutorial|[^/]*template)\.\w+)\Z"
-)
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
-# A page with a day in its name, the note of a week or a month, a log or a draft. Nobody keeps it true.
-_RECORD = lazy_pattern(
-    r"(?i).*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)[^/]*+\Z|(?:.*[/.])?\d{4}-[WQ]?\d\d?\.\w+\Z"
-    r"|(?:.*/)?[\d_. -]*(?:logs?|sessions|journals?|periodic|daily|weekly|monthly|yearly"
-    r"|old|wip|drafts?|unfinished|te?mp|temporary)(?:[ _-]?notes)?/"
-)
-_PUT_AWAY = lazy_pattern(r"(?i)(?:.*/)?[\d_. -]*(?:archived?|archives|clippings|readwise|raindrop|omnivore)/")
+# A page with a day in its name, or the note of a week or a month.
+_DATED = lazy_pattern(r".*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)|(?:.*\.)?\d{4}-[WQwq]?\d\d?\Z")
+_FOLDER_DECORATION = lazy_pattern(r"(?i)\A[\d_. -]+|(?<=[a-z])[ _-]?notes\Z")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
 
 
@@ -46,6 +41,9 @@ class DeadCases:
         self._site, self._lines = site, lru_cache(maxsize=1)(lambda page: site.text(page).split("\n"))
         self._is_planned = lru_cache(maxsize=1)(_PLANNED.search)
         self._is_copied = lru_cache(maxsize=1)(self._looks_copied)
+        self._is_unlinked = lru_cache(maxsize=1)(self._has_only_dead_wikilinks)
+        self._purpose = lru_cache(maxsize=1)(self._purpose_of)
+        self._names = cache(partial(site.project.vocabulary.name_pattern, WG.Page))
 
     def of(self, note: Note, hinted: str) -> str:
         """`hinted` is the name that the link probably meant, if there is one."""
@@ -66,16 +64,19 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
             return "doubtful"
+        purpose = self._purpose(note.page)
+        if purpose == "archive":
+            return "record"
         if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
         if _EXAMPLE.match(name[:200]):
             return "example"
-        if _INSTRUCTIONS.match(note.page) or _TICKET.match(name):
+        if purpose == "guide" or _TICKET.match(name):
             return "aside"
         line = "" if is_attachment else "".join(self._lines(note.page)[note.line - 1 : note.line])
-        if not is_attachment and (_RECORD.match(note.page) or _TICKED.match(line)):
+        if not is_attachment and (purpose == "record" or _TICKED.match(line)):
             return "record"
-        if not is_attachment and (_PUT_AWAY.match(note.page) or self._is_planned(line)):
+        if not is_attachment and (self._is_planned(line) or (is_wikilink and self._is_unlinked(note.page))):
             return "aside"
         flavor = self._site.flavor
         if flavor.serves_addresses and not is_wikilink:  # Readers of the site see the gap.
@@ -91,6 +92,18 @@ class DeadCases:
         if is_wikilink:
             return "dead" if note.link and note.link.is_embed else "placeholder"
         return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
+
+    def _purpose_of(self, page: str) -> Literal["archive", "guide", "record", ""]:
+        folders, name = [_FOLDER_DECORATION.sub("", each) for each in page.split("/")[:-1]], name_of(page)
+
+        def lies_in(kind: Term) -> bool:
+            return any(map(self._names(kind).match, folders))
+
+        if lies_in(PRIVATE.archiveFolder):
+            return "archive"
+        if lies_in(PRIVATE.guideFolder) or self._names(PRIVATE.guideName).match(name):
+            return "guide"
+        return "record" if lies_in(PRIVATE.recordFolder) or _DATED.match(name) else ""
 
     def _is_ignored(self, name: str, page: str) -> bool:
         """Not if the linking page is too, as in a wiki that is ignored as a whole."""
@@ -133,6 +146,13 @@ class DeadCases:
         if len(paths) < fewest and forms["url"] < _WEB_LINKS_OF_A_COPY:
             return False
         return all(self._site.follow(each, page).found.kind == "missing" for each in paths)
+
+    def _has_only_dead_wikilinks(self, page: str) -> bool:
+        """As on a page that plans a part of the wiki, or quotes another."""
+        links = [each for each in self._site.pages[page].links if each.form == "wiki"]
+        return len(links) >= _FEWEST_IN_A_COPY and all(
+            self._site.follow(each, page).found.kind == "missing" for each in links
+        )
 
 
 def _is_alike(one: str, other: str) -> bool:
