@@ -76,7 +76,7 @@ class DeadCases:
         line = "" if is_attachment else "".join(self._lines(note.page)[note.line - 1 : note.line])
         if not is_attachment and (purpose == "record" or _TICKED.match(line)):
             return "record"
-        if not is_attachment and (self._is_planned(line) or (is_wikilink and self._is_unlinked(note.page))):
+        if not is_attachment and self._is_planned(line):
             return "aside"
         flavor = self._site.flavor
         if flavor.serves_addresses and not is_wikilink:  # Readers of the site see the gap.
@@ -90,7 +90,8 @@ class DeadCases:
         if is_attachment:
             return "attachment"
         if is_wikilink:
-            return "dead" if note.link and note.link.is_embed else "placeholder"
+            is_embed = note.link and note.link.is_embed
+            return "dead" if is_embed else "aside" if self._is_unlinked(note.page) else "placeholder"
         return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
 
     def _purpose_of(self, page: str) -> Literal["archive", "guide", "record", ""]:
