@@ -66,6 +66,7 @@ def test_what_may_work_elsewhere_is_info(folder, text):
     [
         ("a.md", "[x](entities/foo.md)"),
         ("a.md", "Use [[wikilinks]]."),
+        ("a.md", "[[$COURSE]]"),
         ("SCHEMA.md", "[[Tern]]"),
         ("days/2023-10-30.md", "[[Tern]]"),
         ("Clippings/a.md", "[x](tern.md)"),
@@ -199,6 +200,7 @@ def test_a_site_of_its_own_may_resolve_names_loosely(folder, files, expected):
     [
         VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
         LOGSEQ | {"pages/a.md": "![x](../assets/9%3A30%20am.png)", "assets/9%3A30%20am.png": ""},
+        GITHUB | {"a.md": "[x](Why?#owls) [y](Why?)", "Why.md": "## Owls"},
         {"a.md": "[[b|B.md]](`B.md`)", "b.md": ""},
         {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
     ],
@@ -236,7 +238,12 @@ def test_git_knows_that_a_much_wanted_page_was_never_there(folder):
 def test_where_no_tool_is_known_a_pages_slug_may_do(folder, link, page):
     listed_wiki(folder, page | {"birds/p0.md": link})
     assert severities(folder) == ["info"]
-    assert severities(folder.write(GITHUB)) == ["warning"]
+    assert severities(folder.configure("")) == ["warning"]
+
+
+def test_a_known_tool_takes_no_slug(folder):
+    listed_wiki(folder, VAULT | {"birds/p0.md": "[[fish/Tern]]", "birds/Tern.md": "", "fish/index.md": ""})
+    assert severities(folder) == ["warning"]
 
 
 def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
@@ -288,6 +295,9 @@ def test_a_page_that_only_left_the_repository_is_not_lost(folder):
         ("Systemd", "Systems"),
         ("Reflexion", "Reflection"),
         ("Heart", "Heat"),
+        ("sudo", "Scudo"),
+        ("Security", "Security+"),
+        ("$SUBJECT", "subject"),
         ("Microeconomics", "Macroeconomics"),
     ],
 )
@@ -363,6 +373,7 @@ def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(fol
     ("content", "messages"),
     [
         ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
+        ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
         ("\n---\ntitle: A: b\n---\n", ["The value of 'title' is not valid YAML."]),
         (
             "---\ntitle: 封装研究\n---\n".encode() + "封".encode()[:2],
@@ -438,3 +449,20 @@ def test_a_key_without_its_colon_is_blamed_and_not_the_key_above(folder):
     assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [
         (4, "This line has no key.")
     ]
+
+
+def test_a_link_into_a_submodule_is_dead_only_if_that_is_checked_out(folder):
+    modules = '[submodule "tool"]\r\n\tpath = raw/tool\r\n\turl = ../tool\r\n'
+    folder.commit({"../.gitmodules": modules, "index.md": "- [x](../raw/tool/guide.md)", "guide.md": ""})
+    (folder.root / "raw/tool").mkdir(parents=True)
+    [finding] = found(folder.configure(""))
+    assert finding.severity == "info" and "submodule" in finding.message and "mean" not in finding.help
+    assert severities(folder.write({"../raw/tool/.git": "gitdir: ../../.git/modules/tool"})) == ["warning"]
+
+
+@pytest.mark.parametrize("marker", [VAULT, GITHUB])
+def test_a_persons_index_may_list_a_plan_and_an_agents_may_not(folder, marker):
+    folder.commit(marker | {"index.md": "- [[Wish]]\n- [[Tern]]", "Tern.md": "Text."})
+    folder.git("rm", "-q", "wiki/Tern.md")
+    assert severities(folder) == ["info", "warning"]
+    assert severities(folder.write({"log.md": ""})) == ["warning"] * 2

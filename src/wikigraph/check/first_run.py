@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import product
 
 import msgspec
 
@@ -16,7 +17,7 @@ from wikigraph.policy.layers import is_built_in
 
 _FEWEST_PAGES_TO_JUDGE = 10
 _TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE = 10, 0.05
-_LINK_RULE = "dead-link"
+_LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
 
 
 class FirstRun:
@@ -31,7 +32,9 @@ class FirstRun:
         self._habits: dict[str, list[Habit]] = defaultdict(list)
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
-        self._invited = {(_LINK_RULE, case) for case in self._site.flavor.invited_cases}
+        # An agent keeps a log, and lists only what it has written. A person's index is also an outline.
+        red_rules = [_LINK_RULE] if compilation.logs else [_LINK_RULE, _INDEX_RULE]
+        self._invited = set(product(red_rules, self._site.flavor.invited_cases))
         self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | self._invited
         self._doubted = self._cases("doubted")
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters, nfc
-from wikigraph.read.discover import without_suffix
+from wikigraph.read.discover import name_of, without_suffix
 
 _NEIGHBOURS = 4
 _WORD = lazy_pattern(r"[^\W_]+")
@@ -97,10 +97,10 @@ class Suggester:
 
     def nearest(self, written: str, excluded: str = "") -> str | None:
         """The one path that is spelled alike, or lies in another folder, or differs by a slip in one word."""
-        spellings = list(_spellings(written))
+        spellings, signs = list(_spellings(written)), _signs(written)
         for wanted in spellings:
             key = letters("".join(wanted))
-            if same := set(self._paths.get(key, ())) - {excluded}:
+            if same := {each for each in self._paths.get(key, ()) if _signs(each) == signs} - {excluded}:
                 return same.pop() if len(same) == 1 else None
         if written.isupper() and written.isalpha():  # A keyword or an acronym, as `SETS` beside `SET`.
             return None
@@ -122,6 +122,12 @@ def name_asked(text: str) -> str:
     return text.partition("'")[2].rpartition("'")[0]
 
 
+def _signs(path: str) -> tuple[bool, bool]:
+    """Those that make another name, as in `$PATH` and `C++`."""
+    name = name_of(path)
+    return name.startswith("$"), name.endswith("+")
+
+
 def _spellings(path: str) -> Iterator[list[str]]:
     """The words of the name with its folder, as `cli/grep` for `cli-grep`, and of the name alone."""
     parts = [each for each in without_suffix(path).split("/") if each.strip(".")]
@@ -139,6 +145,12 @@ def _keys(path: str) -> frozenset[str]:
 
 
 def _differs_by_a_slip(written: list[str], meant: list[str]) -> bool:
+    if (
+        len(written) == len(meant) == 1
+        and len(written[0]) <= _SHORTEST_WITH_TYPO
+        and {*written[0]} < {*meant[0]}
+    ):
+        return False  # `sudo` and `scudo`, with no other word to say that they are one.
     differing = [pair for pair in zip(written, meant, strict=False) if pair[0] != pair[1]]
     return len(written) == len(meant) and len(differing) == 1 and is_slip(*differing[0])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wikigraph.base.text import fold_name
-from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, is_plain_name
+from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension
 from wikigraph.read.page import Link, Page, Syntax
 
 _ON_GITHUB = re.compile(
@@ -23,6 +23,7 @@ class GitHubWiki(Flavor):
     name = "github-wiki"
     tool = "GitHub"
     syntax = Syntax(label="first")
+    invited_cases = frozenset({"placeholder"})  # A click on a link to no page offers to make it.
     link_form = "markdown"  # All editors read it alike, which cannot be said of [[a|b]].
     writes_extension = False
     shows_name = True
@@ -57,12 +58,13 @@ class GitHubWiki(Flavor):
             return [address["page"] or "Home", link.target] if "/wiki" in address[0] else [link.target]
         # A page's name has no folder, and a hyphen for each of these marks in its title.
         name = link.target.removeprefix("wiki/").removeprefix("./")
-        return list(dict.fromkeys([link.target, name, re.sub("[/+<>]", "-", name)]))
+        unasked = re.sub(r"\?(?=#|\Z)", "", name) if link.form == "markdown" else name  # An empty query.
+        return list(dict.fromkeys([link.target, name, re.sub("[/+<>]", "-", name), unasked]))
 
     def absence(self, link: Link, path: str) -> Absence:
         address = _ON_GITHUB.match(link.target)
         is_elsewhere = not address["page"] if address else link.target.startswith(("/", "include:", "_"))
-        is_red = is_plain_name(link) and not has_extension(link.target)  # A click on it makes the page.
+        is_red = not (link.is_embed or has_extension(link.target))
         return "elsewhere" if is_elsewhere else "placeholder" if is_red else "dead"
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:

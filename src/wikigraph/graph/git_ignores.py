@@ -1,14 +1,17 @@
-"""What `.gitignore` files keep out of a repository. Git is not asked, so a plain copy will do."""
+"""What `.gitignore` files and submodules keep out of a clone. Git is not asked, so a plain copy will do."""
 
 import os
 import re
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.flavors.flavor import Place
 from wikigraph.read.discover import pattern_matcher
 
 _Matcher = Callable[[str], bool | None]
+_SUBMODULE_PATH = lazy_pattern(r"(?m)^[ \t]*+path[ \t]*+=(.+)")
 
 
 class GitIgnores:
@@ -27,6 +30,15 @@ class GitIgnores:
             if matches and (verdict := matches(file.relative_to(folder).as_posix())) is not None:
                 return verdict
         return False
+
+    def is_in_absent_submodule(self, file: Path) -> bool:
+        above = self._submodules and self._submodules.intersection(Path(os.path.normpath(file)).parents)
+        return any(not self._place.view.kind(each / ".git") for each in above)
+
+    @cached_property
+    def _submodules(self) -> set[Path]:
+        paths = self._place.settings(self._top / ".gitmodules", _SUBMODULE_PATH.findall)
+        return {self._top / each.strip().strip('"') for each in paths or ()}
 
 
 def _matcher(text: str) -> _Matcher:

@@ -66,8 +66,9 @@ def _leading_block(text: str, start: int) -> Block | None:
         keys = _STRICT_YAML.match(text if text.endswith("\n") else text + "\n", first)
         inside, end = _split(_ANY_YAML_FENCE, text, start)
         if end and not (keys and _is_prose(inside[len(keys[0]) :])):
-            # Below the first line it may as well be a rule, with prose under it.
-            is_frontmatter = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside) or not inside.strip()
+            # Below the first line, or with more dashes, it may as well be a rule with prose under it.
+            may_be_rule = start or opening.startswith("----")
+            is_frontmatter = (_ONE_WORD_KEY if may_be_rule else _ANY_KEY).search(inside) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
             end = min(keys.end(), len(text))

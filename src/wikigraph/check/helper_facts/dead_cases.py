@@ -20,7 +20,7 @@ _EXAMPLE = lazy_pattern(
     r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
     r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab]?"
     r"|(?:page|note|concept|topic|entity)[ _-]?[1-3]"
-    r"|\.\.\.|…|链接|页面名?称?|ページ名)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)"
+    r"|\.\.\.|…|链接|页面名?称?|ページ名)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)|\$(?-i:[A-Z_]+)\Z"
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
@@ -56,8 +56,9 @@ class DeadCases:
             return "local"
         if not is_wikilink and _HOST.match(name):
             return "schemeless"
-        if self._is_ignored(name if is_attachment or is_page_name(name) else name + ".md", note.page):
-            return "ignored"
+        file = name if is_attachment or is_page_name(name) else name + ".md"
+        if kept_out := self._kept_out(file, note.page):
+            return kept_out
         if is_wikilink and self._is_prefixed(name):
             return "prefixed"
         if not is_wikilink and self._is_address(note, name):
@@ -106,8 +107,8 @@ class DeadCases:
             return "guide"
         return "record" if lies_in(PRIVATE.recordFolder) or _DATED.match(name) else ""
 
-    def _is_ignored(self, name: str, page: str) -> bool:
-        """Not if the linking page is too, as in a wiki that is ignored as a whole."""
+    def _kept_out(self, name: str, page: str) -> Literal["ignored", "submodule", ""]:
+        """Why a clone may lack the file."""
         site, name = self._site, name.replace("\\", "/")
         wiki, ignores = site.project.wiki, site.git_ignores.ignores
         folders = [] if name.startswith("/") else [wiki / folder_of(page)]
@@ -115,7 +116,10 @@ class DeadCases:
         if "/" in name and not name.startswith(("./", "../")):
             is_in_wiki = site.files.at(site.files.wiki_prefix + name.lstrip("/").partition("/")[0])
             folders += [wiki] if is_in_wiki else [wiki, site.project.root]
-        return any(ignores(each / name.lstrip("/")) for each in folders) and not ignores(wiki / page)
+        files = [each / name.lstrip("/") for each in folders]
+        if any(map(ignores, files)) and not ignores(wiki / page):  # The wiki may be ignored as a whole.
+            return "ignored"
+        return "submodule" if any(map(site.git_ignores.is_in_absent_submodule, files)) else ""
 
     def _is_prefixed(self, name: str) -> bool:
         """Whether it is a page's whole path, after a folder that the wiki may be published under."""

@@ -34,7 +34,7 @@ def dead_links(source: Source) -> Triples:
             label = note.link.label if note.link else ""
             near = source.hint(note.found.path, note.page, label) if note.property != WG.crossWikiLink else ""
             absence = cases.of(note, name_asked(near))
-            near = "" if absence in ("ignored", "local", "schemeless") else near
+            near = "" if absence in ("ignored", "submodule", "local", "schemeless") else near
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
