@@ -75,6 +75,7 @@ def test_what_may_work_elsewhere_is_info(folder, text):
         ("a.md", "[[Tern]] (to be written)"),
         ("a.md", "![x](img/tern.png)"),
         ("a.md", "[x](platforms/ios)"),
+        ("b.md", "[x](/mounted/docs/b.md)"),
         ("a.md", "[x](../raw/paper.md)"),
         ("chats/2026-03-01-on-terns.md", "[[Tern]]"),
         ("a.md", "---\nstatus: imported\n---\n[x](www.example.org)"),
@@ -200,6 +201,7 @@ def test_a_site_of_its_own_may_resolve_names_loosely(folder, files, expected):
     [
         VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
         LOGSEQ | {"pages/a.md": "![x](../assets/9%3A30%20am.png)", "assets/9%3A30%20am.png": ""},
+        GITHUB | {"Home.md": "![x](./wiki/images/logo.png)", "images/logo.png": ""},
         GITHUB | {"a.md": "[x](Why?#owls) [y](Why?)", "Why.md": "## Owls"},
         {"a.md": "[[b|B.md]](`B.md`)", "b.md": ""},
         {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
@@ -296,6 +298,7 @@ def test_a_page_that_only_left_the_repository_is_not_lost(folder):
         ("Reflexion", "Reflection"),
         ("Heart", "Heat"),
         ("sudo", "Scudo"),
+        ("2026/May", "2025/May"),
         ("Security", "Security+"),
         ("$SUBJECT", "subject"),
         ("Microeconomics", "Macroeconomics"),
@@ -373,6 +376,9 @@ def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(fol
     ("content", "messages"),
     [
         ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
+        ("\n---\n### Owls\n- **Goal**: see one\n\nnote: at dusk\n\n---\n", []),
+        ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
+        ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
         ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
         ("\n---\ntitle: A: b\n---\n", ["The value of 'title' is not valid YAML."]),
         (
@@ -466,3 +472,19 @@ def test_a_persons_index_may_list_a_plan_and_an_agents_may_not(folder, marker):
     folder.git("rm", "-q", "wiki/Tern.md")
     assert severities(folder) == ["info", "warning"]
     assert severities(folder.write({"log.md": ""})) == ["warning"] * 2
+
+
+@pytest.mark.parametrize(
+    "files", [{"archive/a.md": ""}, {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""}]
+)
+def test_a_fault_on_a_page_that_is_put_away_is_info(folder, files):
+    folder.write(files | {[*files][-1]: "---\ntitle: A: b\n---\n"})
+    assert severities(folder, "bad-frontmatter") == ["info"]
+    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
+
+
+@pytest.mark.parametrize(("count", "severity"), [(4, "warning"), (5, "info")])
+def test_five_pages_that_git_never_had_show_that_links_come_first(folder, count, severity):
+    pages = {f"p{number}.md": f"[x](wish{number}.md) [[p0]]" * (number < count) for number in range(120)}
+    folder.commit(pages | {"slip.md": "[[Albatorss]]", "Albatross.md": ""}).write({"today.md": "[x](new.md)"})
+    assert severities(folder) == [severity] * count + ["warning"] * 2

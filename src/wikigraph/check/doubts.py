@@ -11,6 +11,7 @@ from wikigraph.base.rdf import PRIVATE, WG, text_of
 from wikigraph.base.text import fold_key, letters
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.check.purpose import Purposes
 from wikigraph.check.suggest import name_asked
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, name_of
@@ -27,6 +28,7 @@ class Doubts:
         """`dead` are all the wiki's findings about dead links."""
         self._compilation, self._site, self._dead = compilation, compilation.site, dead
         self._import_marks = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.importMark)
+        self._purpose = cache(compilation.project.derived(Purposes).of)
         self._wikilinks, self.is_imported = cache(self._wikilinks_of), cache(self._has_import_mark)
 
     def may_stand_alone(self, path: str, share: float) -> bool:
@@ -35,6 +37,10 @@ class Doubts:
         return listed < max(FEWEST_FOR_A_HABIT, share * (pages - 1)) or not self._aims.isdisjoint(
             self._slugs_of_page(path)
         )
+
+    def is_put_away(self, path: str) -> bool:
+        """Whether it is in an archive, or beside the folder that the site is built from."""
+        return not path.startswith(self._site.flavor.shown_folder) or self._purpose(path) == "archive"
 
     def may_work(self, hit: Hit) -> bool:
         """Whether a dead link may lead somewhere for the wiki's owner."""

@@ -9,7 +9,7 @@ import msgspec
 
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import Habit, case_of
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
 from wikigraph.check.lost_pages import LostPages
 from wikigraph.check.rules import Rule
 from wikigraph.graph.compilation import Compilation
@@ -18,6 +18,7 @@ from wikigraph.policy.layers import is_built_in
 _FEWEST_PAGES_TO_JUDGE = 10
 _TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE = 10, 0.05
 _LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
+_WISHES = ("placeholder", "path")
 
 
 class FirstRun:
@@ -69,9 +70,13 @@ class FirstRun:
         is_about_content = rule.query and not rule.header("history")  # And not about how the file reads.
         if self._is_meant(hit) or (is_about_content and self._doubts.is_imported(hit.path)):
             return True
+        if rule.query and self._doubts.is_put_away(hit.path):
+            return True
         if hit.rule in self._about_targets and self._lost.is_withheld(hit):
             return True
         if hit.rule in self._about_targets and self._is_built_otherwise:
+            return True
+        if hit.rule == _LINK_RULE and case_of(hit) in _WISHES and hit.subject in self._linked_ahead:
             return True
         is_red = (hit.rule, case_of(hit)) in self._invited
         # Pictures are taken out of a repository all at once, for their size.
@@ -80,6 +85,13 @@ class FirstRun:
         if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
             return False
         return hit.rule not in self._about_targets or not self._lost.is_lost(hit)
+
+    @cached_property
+    def _linked_ahead(self) -> set[str]:
+        """The pages that git never had, if there are enough to show that links here come before pages."""
+        wishes = (hit for hit in self._dead if case_of(hit) in _WISHES and self._lost.was_never_there(hit))
+        unwritten = {hit.subject for hit in wishes}
+        return unwritten if len(unwritten) >= FEWEST_FOR_A_HABIT else set()
 
     @cached_property
     def _is_built_otherwise(self) -> bool:

@@ -42,6 +42,9 @@ class LostPages:
     def _last_path(self, hit: Hit) -> str:
         return self._gone.get(_name_in(hit), "")
 
+    def was_never_there(self, hit: Hit) -> bool:
+        return hit.subject in self._never_there and not self._last_path(hit)
+
     def is_withheld(self, hit: Hit) -> bool:
         """Whether the page only left the repository: git ignores its place now."""
         return bool(path := self._last_path(hit)) and self._is_ignored(path)

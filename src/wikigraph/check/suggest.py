@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters, nfc
-from wikigraph.read.discover import name_of, without_suffix
+from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _NEIGHBOURS = 4
 _WORD = lazy_pattern(r"[^\W_]+")
@@ -97,10 +97,12 @@ class Suggester:
 
     def nearest(self, written: str, excluded: str = "") -> str | None:
         """The one path that is spelled alike, or lies in another folder, or differs by a slip in one word."""
-        spellings, signs = list(_spellings(written)), _signs(written)
+        spellings = list(_spellings(written))
         for wanted in spellings:
             key = letters("".join(wanted))
-            if same := {each for each in self._paths.get(key, ()) if _signs(each) == signs} - {excluded}:
+            if same := {each for each in self._paths.get(key, ()) if not _is_another(written, each)} - {
+                excluded
+            }:
                 return same.pop() if len(same) == 1 else None
         if written.isupper() and written.isalpha():  # A keyword or an acronym, as `SETS` beside `SET`.
             return None
@@ -122,10 +124,15 @@ def name_asked(text: str) -> str:
     return text.partition("'")[2].rpartition("'")[0]
 
 
-def _signs(path: str) -> tuple[bool, bool]:
-    """Those that make another name, as in `$PATH` and `C++`."""
-    name = name_of(path)
-    return name.startswith("$"), name.endswith("+")
+def _is_another(written: str, path: str) -> bool:
+    """Whether a sign or a numbered folder tells two like names apart: `$PATH`, `C++`, `2025/May`."""
+    one, other = name_of(written), name_of(path)
+    folders = {folder_of(each)[:-1].rpartition("/")[2] for each in (written, path)}
+    return (
+        one.startswith("$") != other.startswith("$")
+        or one.endswith("+") != other.endswith("+")
+        or (len(folders) > 1 and all(map(str.isdecimal, folders)))
+    )
 
 
 def _spellings(path: str) -> Iterator[list[str]]:

@@ -23,6 +23,7 @@ class GitHubWiki(Flavor):
     name = "github-wiki"
     tool = "GitHub"
     syntax = Syntax(label="first")
+    mild_rules = frozenset({"bad-frontmatter"})  # GitHub takes nothing from it.
     invited_cases = frozenset({"placeholder"})  # A click on a link to no page offers to make it.
     link_form = "markdown"  # All editors read it alike, which cannot be said of [[a|b]].
     writes_extension = False
@@ -57,7 +58,7 @@ class GitHubWiki(Flavor):
         if address := _ON_GITHUB.match(link.target):
             return [address["page"] or "Home", link.target] if "/wiki" in address[0] else [link.target]
         # A page's name has no folder, and a hyphen for each of these marks in its title.
-        name = link.target.removeprefix("wiki/").removeprefix("./")
+        name = link.target.removeprefix("./").removeprefix("wiki/")
         unasked = re.sub(r"\?(?=#|\Z)", "", name) if link.form == "markdown" else name  # An empty query.
         return list(dict.fromkeys([link.target, name, re.sub("[/+<>]", "-", name), unasked]))
 

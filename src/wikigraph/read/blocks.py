@@ -12,7 +12,7 @@ KEY_LINE = lazy_pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \
 _ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
 # Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
 _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
-_ONE_WORD_KEY = lazy_pattern(r"""(?m)^[ \t]*+["']?[\w-]++["']?[ \t]*+:(?!//)|^\{""")
+_KEY_FIRST = lazy_pattern(r"""\s*+(?:#.*+\s*+)*+(?:["']?[\w-]++(?: [\w-]++)?["']?[ \t]*+:(?!//)|\{)""")
 _PROSE_LINE = lazy_pattern(r"(?m)^[^\s#-]")
 _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
@@ -66,9 +66,9 @@ def _leading_block(text: str, start: int) -> Block | None:
         keys = _STRICT_YAML.match(text if text.endswith("\n") else text + "\n", first)
         inside, end = _split(_ANY_YAML_FENCE, text, start)
         if end and not (keys and _is_prose(inside[len(keys[0]) :])):
-            # Below the first line, or with more dashes, it may as well be a rule with prose under it.
-            may_be_rule = start or opening.startswith("----")
-            is_frontmatter = (_ONE_WORD_KEY if may_be_rule else _ANY_KEY).search(inside) or not inside.strip()
+            # Unless it is the first line and just three dashes, it may as well be a rule above prose.
+            has_keys = _KEY_FIRST.match(inside) if start or opening != "---" else _ANY_KEY.search(inside)
+            is_frontmatter = has_keys or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
             end = min(keys.end(), len(text))

@@ -1,13 +1,13 @@
 """Why a link leads nowhere, which decides how it is reported. docs/checking.md has the cases."""
 
 from collections import Counter
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from posixpath import normpath
 from typing import Literal
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import PRIVATE, WG, Term
 from wikigraph.base.text import letters
+from wikigraph.check.purpose import Purposes
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
@@ -28,9 +28,6 @@ _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
-# A page with a day in its name, or the note of a week or a month.
-_DATED = lazy_pattern(r".*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)|(?:.*\.)?\d{4}-[WQwq]?\d\d?\Z")
-_FOLDER_DECORATION = lazy_pattern(r"(?i)\A[\d_. -]+|(?<=[a-z])[ _-]?notes\Z")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
 
 
@@ -42,8 +39,7 @@ class DeadCases:
         self._is_planned = lru_cache(maxsize=1)(_PLANNED.search)
         self._is_copied = lru_cache(maxsize=1)(self._looks_copied)
         self._is_unlinked = lru_cache(maxsize=1)(self._has_only_dead_wikilinks)
-        self._purpose = lru_cache(maxsize=1)(self._purpose_of)
-        self._names = cache(partial(site.project.vocabulary.name_pattern, WG.Page))
+        self._purpose = lru_cache(maxsize=1)(site.project.derived(Purposes).of)
 
     def of(self, note: Note, hinted: str) -> str:
         """`hinted` is the name that the link probably meant, if there is one."""
@@ -65,17 +61,17 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
             return "doubtful"
-        purpose = self._purpose(note.page)
-        if purpose == "archive":
-            return "record"
+        if not is_wikilink and self._is_mounted(name):
+            return "foreign"
         if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
         if _EXAMPLE.match(name[:200]):
             return "example"
+        purpose = self._purpose(note.page)
         if purpose == "guide" or _TICKET.match(name):
             return "aside"
         line = "" if is_attachment else "".join(self._lines(note.page)[note.line - 1 : note.line])
-        if not is_attachment and (purpose == "record" or _TICKED.match(line)):
+        if purpose == "archive" or (not is_attachment and (purpose == "record" or _TICKED.match(line))):
             return "record"
         if not is_attachment and self._is_planned(line):
             return "aside"
@@ -94,18 +90,6 @@ class DeadCases:
             is_embed = note.link and note.link.is_embed
             return "dead" if is_embed else "aside" if self._is_unlinked(note.page) else "placeholder"
         return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
-
-    def _purpose_of(self, page: str) -> Literal["archive", "guide", "record", ""]:
-        folders, name = [_FOLDER_DECORATION.sub("", each) for each in page.split("/")[:-1]], name_of(page)
-
-        def lies_in(kind: Term) -> bool:
-            return any(map(self._names(kind).match, folders))
-
-        if lies_in(PRIVATE.archiveFolder):
-            return "archive"
-        if lies_in(PRIVATE.guideFolder) or self._names(PRIVATE.guideName).match(name):
-            return "guide"
-        return "record" if lies_in(PRIVATE.recordFolder) or _DATED.match(name) else ""
 
     def _kept_out(self, name: str, page: str) -> Literal["ignored", "submodule", ""]:
         """Why a clone may lack the file."""
@@ -136,6 +120,10 @@ class DeadCases:
         is_html = note.link is not None and note.link.manner == "html"
         is_served = is_html or "=" in note.written.partition("?")[2] or name.endswith(".php")
         return is_served and not is_document_name(name) and self._site.flavor.writes_extension
+
+    def _is_mounted(self, name: str) -> bool:
+        """Whether it starts at the root with a folder that is not here, which a viewer may serve."""
+        return name.startswith("/") and not self._has_folder(name[: name.find("/", 1) + 1], "")
 
     def _has_folder(self, name: str, page: str) -> bool:
         files, folder = self._site.files, folder_of(name.replace("\\", "/")).lstrip("/")

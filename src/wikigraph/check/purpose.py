@@ -1,0 +1,30 @@
+"""What a page's name and folders say it is for. ontology/core.ttl has the names."""
+
+from functools import cache, partial
+from typing import Literal
+
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.rdf import PRIVATE, WG, Term
+from wikigraph.policy.project import Project
+from wikigraph.read.discover import name_of
+
+# A page with a day in its name, or the note of a week or a month.
+_DATED = lazy_pattern(r".*(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)|(?:.*\.)?\d{4}-[WQwq]?\d\d?\Z")
+_FOLDER_DECORATION = lazy_pattern(r"(?i)\A[\d_. -]+|(?<=[a-z])[ _-]?notes\Z")
+
+
+class Purposes:
+    def __init__(self, project: Project) -> None:
+        self._names = cache(partial(project.vocabulary.name_pattern, WG.Page))
+
+    def of(self, page: str) -> Literal["archive", "guide", "record", ""]:
+        folders, name = [_FOLDER_DECORATION.sub("", each) for each in page.split("/")[:-1]], name_of(page)
+
+        def lies_in(kind: Term) -> bool:
+            return any(map(self._names(kind).match, folders))
+
+        if lies_in(PRIVATE.archiveFolder):
+            return "archive"
+        if lies_in(PRIVATE.guideFolder) or self._names(PRIVATE.guideName).match(name):
+            return "guide"
+        return "record" if lies_in(PRIVATE.recordFolder) or _DATED.match(name) else ""
