@@ -8,6 +8,7 @@ line `at` which its anchor is, or a `url`.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from html import unescape
 from itertools import groupby
 from typing import Any
@@ -23,7 +24,7 @@ from wikigraph.read.anchors import Anchors
 from wikigraph.read.blocks import find_blocks
 from wikigraph.read.links import is_url
 from wikigraph.read.markdown import as_commonmark
-from wikigraph.read.page import Link, Value
+from wikigraph.read.page import Link, Syntax, Value
 from wikigraph.read.parse import blanked
 
 Element = list[Any]
@@ -79,7 +80,8 @@ class PageTexts:
         blocks = find_blocks(text)
         last_line = text.count("\n", 0, blocks[-1].end) + 1 if blocks else 0  # Later keys show in the text.
         keys = groupby((value for value in page.values if value.line <= last_line), lambda value: value.key)
-        body = _Body(blanked(text, blocks), page.links, lambda link: self._leads_to(link, path, site.flavor))
+        leads_to = partial(self._leads_to, path=path, flavor=site.flavor)
+        body = _Body(blanked(text, blocks), site.flavor.syntax, page.links, leads_to)
         return {
             "properties": [[key, [self._value(value, path) for value in values]] for key, values in keys],
             "body": body.read(),
@@ -122,11 +124,13 @@ class PageTexts:
 class _Body:
     """The parser gets a masked copy of the text, with the same offsets. What is shown is from the text."""
 
-    def __init__(self, data: bytes, links: Iterable[Link], leads_to: Callable[[Link], Attributes]) -> None:
+    def __init__(
+        self, data: bytes, syntax: Syntax, links: Iterable[Link], leads_to: Callable[[Link], Attributes]
+    ) -> None:
         self._data, self._leads_to = _without_comments(data), leads_to
         self._links = {link.start: link for link in links}
         self._starts = sorted(self._links)
-        self._source = _masked(self._data, self._links.values())
+        self._source = _masked(self._data, syntax, self._links.values())
         self._open: list[Element] = [["div", {}]]
         self._too_deep = 0
         self._html_link: Element | None = None
@@ -293,9 +297,9 @@ def _without_comments(data: bytes) -> bytes:
     return bytes(result)
 
 
-def _masked(data: bytes, links: Iterable[Link]) -> bytes:
+def _masked(data: bytes, syntax: Syntax, links: Iterable[Link]) -> bytes:
     """With a plain word for each link that the parser would miss or break up, or for its target."""
-    source = bytearray(as_commonmark(data))
+    source = bytearray(as_commonmark(data, syntax))
     for link in links:
         start, end = link.start, link.end
         if data.startswith((b"[", b"!["), start) and not data.endswith(b"]]", start, end):

@@ -18,7 +18,7 @@ class Logseq(Flavor):
     name = "logseq"
     tool = "Logseq"
     markers = ("logseq/config.edn",)
-    syntax = Syntax(label="none", inline_keys="top", any_tags=True)
+    syntax = Syntax(label="none", inline_keys="top", any_tags=True, is_outline=True)
     idle_rules = Flavor.idle_rules | {"unknown-type", "empty-section", "dead-anchor"}
     # Pages are found by search, and made by being named. Frontmatter is read line by line, not as YAML.
     mild_rules = frozenset({"orphan", "bad-frontmatter"})

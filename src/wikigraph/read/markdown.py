@@ -54,6 +54,7 @@ _EMBEDDING_ELEMENTS = (b"img", b"video", b"audio", b"source")
 _HTML_HEADING = lazy_pattern(rb"([^<>]{1,200}+)</[hH]\d>")
 # MkDocs indents the body of these blocks. As a list item of the same width, the parser reads it as text.
 _BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
+_BULLETS_UNDER_TEXT = lazy_pattern(rb"(?m)(^[^\s-].*+\n++|\A)((?:\t|    )- .*+(?:\n++[ \t].*+)*+)")
 _INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
@@ -107,10 +108,17 @@ def _scanned(data: bytes, syntax: Syntax) -> "_Scan":
     return scan
 
 
-def as_commonmark(data: bytes) -> bytes:
+def as_commonmark(data: bytes, syntax: Syntax = _USUAL) -> bytes:
     """The same structure at the same offsets, in what a standard parser knows."""
     source = _PLAIN_WIKILINK.sub(lambda match: b"x" * len(match[0]), data)
+    if syntax.is_outline:
+        source = _BULLETS_UNDER_TEXT.sub(lambda match: match[1] + _as_list(match[2]), source)
     return _BLOCK_OPENER.sub(lambda match: match[0][:-4] + b"-   ", b"\n" + source)[1:]
+
+
+def _as_list(bullets: bytes) -> bytes:
+    """Less indented, or where no tab can give way, inside an item."""
+    return (b"\n" + bullets).replace(b"\n\t", b"\n ")[1:] if bullets[:1] == b"\t" else b"-" + bullets[1:]
 
 
 class _Scan:
@@ -131,7 +139,7 @@ class _Scan:
 
     def structure(self) -> None:
         data, masked = self.data, self.masked
-        source = as_commonmark(data)
+        source = as_commonmark(data, self._syntax)
         events: Any = _PARSER.events_with_range(source.decode(), merge_text=True)
         blanked_to = 0
         for event, span in events:

@@ -29,6 +29,8 @@ class Syntax(msgspec.Struct, frozen=True):
     inline_keys: Literal["none", "top", "anywhere"] = "none"
     # Whether all but a number can be a tag, even `#fff` and `#2024-01`.
     any_tags: bool = False
+    # Whether an indented bullet is an item even under a heading, where CommonMark sees code.
+    is_outline: bool = False
 
 
 class Unreadable(Exception):
