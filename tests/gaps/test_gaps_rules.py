@@ -118,7 +118,14 @@ def test_a_copy_is_found_though_rewrapped_and_edited(folder):
 
 @pytest.mark.parametrize(
     "paths",
-    [("v1/api", "v2/api"), ("notes-1", "notes-2"), ("spec", "spec.v2"), ("en/a/b", "de/a/b"), "abcdef"],
+    [
+        ("v1/api", "v2/api"),
+        ("notes-1", "notes-2"),
+        ("spec", "spec.v2"),
+        ("en/a/b", "de/a/b"),
+        ("tags/owl", "tags/tern"),
+        "abcdef",
+    ],
 )
 def test_the_same_text_in_a_series_is_no_copy(folder, paths):
     assert folder.write({f"{each}.md": essay(1) for each in paths}).findings("near-duplicate") == []

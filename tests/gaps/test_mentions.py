@@ -165,7 +165,10 @@ def ranked(folder, text, files=None):
 
 
 def test_labels_and_what_all_readers_know_are_no_missing_names(folder):
-    text = "**Recent Activity**\n\nWe use Python and a DB on Zephyr {n}." + " Some recent activity." * 2
+    text = (
+        "**Recent Activity**\n\nWe use Python, list PLx9Kq2Rwv4KGXiVEmSBzgl and a DB on Zephyr {n}."
+        + " Some recent activity." * 2
+    )
     assert ranked(folder, text) == ["Zephyr"]
 
 

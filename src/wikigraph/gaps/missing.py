@@ -35,7 +35,9 @@ _ANY_WORD = re.compile(rf"(?<![\w/.-]){_LETTER}++")
 # What shows that a name stands in a sentence, and is no label, cell or title: a small word beside it.
 _WORD_BEFORE = re.compile(rf"(?:(?<![\w-])[^\W\d_{_CAPITALS}]++,?[ \n]|[{UNSPACED}、，] ?)[*_\"“]*\Z")
 _WORD_AFTER = re.compile(rf"[*_\"”]*+(?:['’]s)?(?:[ \n][^\W\d_{_CAPITALS}]|[{UNSPACED}])")
-_FILE_NAME = re.compile(r"\.(?!js\b|ai\b|io\b|cpp\b)[a-z]{1,4}\Z|\A\w\.|\A\w{1,3}-?[\d.]+\Z")
+_FILE_NAME = re.compile(
+    r"\.(?!js\b|ai\b|io\b|cpp\b)[a-z]{1,4}\Z|\A\w\.|\A\w{1,3}-?[\d.]+\Z|\A(?=\D*\d)\w{20}"
+)
 
 
 class MissingName(NamedTuple):

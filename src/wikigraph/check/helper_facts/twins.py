@@ -58,6 +58,7 @@ class Twins:
         texts = compilation.project.vocabulary.texts
         self._endings = set(texts(WG.Page, X.companyWord))
         self._common = set(texts(WG.Page, X.commonWord))
+        self._listing_folders = set(texts(WG.Page, X.listingFolder))
         self._name_keys = set(map(fold_key, texts(WG.Page, X.nameKey)))
         self._address_keys = set(map(fold_key, texts(WG.Page, X.addressKey)))
         self._stale = set(compilation.pages)
@@ -105,7 +106,9 @@ class Twins:
         if identity is None or identity.role != WG.ContentPage:
             return {}
         page = self._compilation.pages[path]
-        claims: dict[_Key, _Claim] = dict.fromkeys(page.sketch[:_HASHES_AS_KEYS], _Claim("text"))
+        is_listing = not self._listing_folders.isdisjoint(path.lower().split("/")[:-1])
+        hashes = () if is_listing else page.sketch[:_HASHES_AS_KEYS]
+        claims: dict[_Key, _Claim] = dict.fromkeys(hashes, _Claim("text"))
         names = [_Claim("name", self._name(path), rank="file")]
         addresses: dict[str, dict[_Key, _Claim]] = defaultdict(dict)
         if (title := naming_title(self._compilation, path)) not in ("", names[0].written):
