@@ -543,3 +543,69 @@ def test_a_link_may_give_a_page_another_extension(folder):
     assert [each for each in folder.facts() if each.startswith("a.md wg:mentions")] == [
         "a.md wg:mentions kite.md"
     ]
+
+
+@pytest.mark.parametrize("indent", ["\t", "    "])
+@pytest.mark.parametrize("top", ["# Birds\n", "Birds\n\n", ""])
+def test_logseqs_bullets_under_a_heading_are_no_code(folder, top, indent):
+    page = top + "~- [[{0}]]\n~~- and [[{0}]] `[[Owl]]`\n~- ```\n~  [[Owl]]\n~  ```\n~- [[{0}]]\n"
+    page = page.replace("~", indent)
+    folder.write({"logseq/config.edn": "{}", "pages/Owl.md": "", "pages/Birds.md": page.format("Owl")})
+    mv(folder, "pages/Owl.md", "pages/Hoot.md")
+    assert text(folder, "pages/Birds.md") == page.format("Hoot")
+
+
+def test_a_moved_page_keeps_paths_that_are_not_relative(folder):
+    page = "![a](C:\\Users\\jo\\a.pdf) ![b](~/b.png) ![c](www.example.org/c.png) [d](D:/notes/d.md)"
+    mv(folder.write({"a.md": page}), "a.md", "deep/a.md")
+    assert text(folder, "deep/a.md") == page
+
+
+def test_links_beside_the_wiki_are_pointed_out(folder):
+    folder.write(
+        {"Owl.md": "", "Tern.md": "", "../AGENTS.md": "[t](wiki/Tern.md)\n[o](wiki/Owl.md) [x](gone.md)"}
+    )
+    assert mv(folder, "Owl.md", "Hoot.md").notes == [
+        "Links outside the wiki keep the old path: AGENTS.md:2. Edit that by hand."
+    ]
+
+
+@pytest.mark.parametrize(("path", "into"), [("a.md", "b.md"), ("b.md", "a.md")])
+def test_a_page_may_be_merged_with_one_that_it_cites_in_a_map(folder, path, into):
+    folder.write(
+        {"a.md": "---\nsources:\n  - id: talk\n    resource: b.md\n---\nOwls.[^talk]\n", "b.md": "Terns.\n"}
+    )
+    assert any("stay as text: `b.md`" in each for each in do(folder, plan_merge, path, into).notes)
+    assert all(each in text(folder, into) for each in ("resource: b.md", "Owls.[^talk]", "Terns."))
+
+
+def test_a_merge_names_the_links_that_another_section_takes(folder):
+    folder.write({"a.md": "## Setup\nA\n## Own\nA\n", "b.md": "## Setup\nB\n"})
+    folder.write({"c.md": "[[a#Own]] [[b#Setup]]\n\n![[a#Setup]]\n"})
+    [note] = do(folder, plan_merge, "a.md", "b.md").notes
+    assert "show that of b.md: c.md:3." in note
+
+
+@pytest.mark.parametrize("blank", ["sources: []", "sources:"])
+@pytest.mark.parametrize(("path", "into"), [("a.md", "b.md"), ("b.md", "a.md")])
+def test_an_empty_key_is_no_conflict(folder, blank, path, into):
+    folder.write({"a.md": f"---\n{blank}\n---\nA\n", "b.md": "---\nsources: [talk]\n---\nB\n", "talk.md": ""})
+    assert not do(folder, plan_merge, path, into).notes
+    assert f"{into} wg:source talk.md" in folder.facts()
+
+
+def after_fix(folder, name):
+    return plan_fixes(folder.compile().site, today=TODAY).draft.text(name)
+
+
+def test_fix_follows_a_move_in_bare_names_and_sources(folder):
+    page = "---\nextends: {0}\nsource: past/{0}.md\nsources:\n  - id: x\n    resource: ../past/{0}.md\n---\n"
+    folder.commit({"now/a.md": page.format("talk"), "past/talk.md": "Words.", "past/b.md": ""})
+    folder.git("mv", "wiki/past/talk.md", "wiki/past/session.md")
+    assert after_fix(folder, "now/a.md") == page.format("session")
+
+
+def test_fix_follows_a_staged_move_of_a_name_that_another_page_once_had(folder):
+    folder.commit({"old/Get.md": "Old words.", "a.md": "[[Get]]"}).git("rm", "-q", "wiki/old/Get.md")
+    folder.commit().commit({"Get.md": "Quite new text."}).git("mv", "wiki/Get.md", "wiki/Fetch.md")
+    assert after_fix(folder, "a.md") == "[[Fetch]]"

@@ -10,7 +10,7 @@ import msgspec
 
 from wikigraph.base.atomic import refuse_if_read_only
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.rdf import WG
+from wikigraph.base.rdf import WG, literal
 from wikigraph.check.finding import Hit
 from wikigraph.check.rules import KINDS, choose_rules, rules_in_force
 from wikigraph.check.run import Check
@@ -168,13 +168,16 @@ class _Planner:
         return any(trial.counts[hit.identity] < self._now.counts[hit.identity] for hit in hits)
 
     def _harmed(self, trial: _Checked) -> set[str]:
-        """The pages that gain an error or a warning, or lose a fact other than a dead link."""
+        """The pages that gain an error or a warning, or lose a fact other than a dead link or name."""
         gained = trial.serious - self._now.serious
         harmed = {hit.path for hit in trial.hits if (hit.identity, hit.severity) in gained}
         paths, after = trial.compilation.site.paths, trial.compilation.facts.stated
         missing = set(self._now.compilation.facts.instances(WG.MissingPage))
+        iris, unlinked = self._now.compilation.site.iris, ("unlinked", "lost-source")
+        notes = self._now.compilation.statements.every_note()
+        dead_names = {(iris[each.page], literal(each.written)) for each in notes if each.oddity in unlinked}
         for predicate, pairs in self._now.compilation.facts.stated.items():
-            lost = pairs.keys() - after.get(predicate, {}).keys()
+            lost = pairs.keys() - after.get(predicate, {}).keys() - dead_names
             harmed |= {
                 paths.get(subject, "") for subject, value in lost if missing.isdisjoint((subject, value))
             }

@@ -31,7 +31,7 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
     dead = [(each, found.path) for each, found in followed if found.kind == "missing"]
     wanted, page = {name for each, name in dead if each.link.line in lines}, rooted(site, path)
     for reference, name in dead:
-        if name not in wanted or reference.kind not in ("body", "key"):
+        if name not in wanted or reference.kind not in ("body", "key", "name", "source"):
             continue
         is_address = reference.link.form == "markdown" and not reference.link.target.startswith("/")
         is_relative = is_address and not reference.link.target.startswith(("./", "../"))
@@ -54,7 +54,9 @@ class _Whereabouts:
         site = self._site
         for name in readings:
             committed = self._git.last_path(name)
-            moved = self._uncommitted.all(without_suffix(committed or name))
+            # An older page of that name may have gone elsewhere, or been deleted.
+            moved = self._uncommitted.all(without_suffix(name))
+            moved = moved or self._uncommitted.all(without_suffix(committed or name))
             if path := (moved[0] if len(moved) == 1 else committed):
                 # If git saw it deleted, a namesake is another page.
                 return rooted(site, path) if site.files.at(rooted(site, path)) else None

@@ -127,7 +127,12 @@ def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
     Remedy(("bad-frontmatter",), _own_pages, _quote),
-    Remedy(("dead-link", "dead-edge", "stale-index-entry"), _own_pages, _follow_moves, rewrites_links=True),
+    Remedy(
+        ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value", "dead-source"),
+        _own_pages,
+        _follow_moves,
+        rewrites_links=True,
+    ),
     Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True),
     Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
     Remedy(("one-way-edge",), _edge_targets, _link_back, objection=_keeps_edges_in_prose),

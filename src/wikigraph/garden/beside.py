@@ -75,6 +75,18 @@ def notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
         yield f"The old path still stands in backticks: {places(found)}. Edit that by hand."
 
 
+def notes_on_neighbours(before: Site, after: Site) -> Iterator[str]:
+    """Such a file, as an agent's instructions are, is not the wiki's to edit."""
+    root, up, found = before.project.root, "../" * before.files.wiki_prefix.count("/"), []
+    for file in (each for each in root.glob("*.md") if up and each.is_file() and each.name != "README.md"):
+        for link in scan_markdown(read_text(file), before.flavor.syntax)[0]:
+            was, now = (each.follow(link, up + file.name).found.kind for each in (before, after))
+            if was != now == "missing":
+                found.append((file.name, link.line))
+    if found:
+        yield f"Links outside the wiki keep the old path: {places(found)}. Edit that by hand."
+
+
 def places_beside(site: Site, place: str) -> set[tuple[str, int]]:
     """The lines of the menu and of canvases that hold this path, which is from the project root."""
     found = set()

@@ -12,7 +12,7 @@ from wikigraph.edit.frontmatter import with_lines_of_key, with_quotes, with_valu
 from wikigraph.edit.prose import Replacement, appended, inline, replaced
 from wikigraph.graph.identity import is_null
 from wikigraph.graph.site import Site
-from wikigraph.read.blocks import find_blocks
+from wikigraph.read.blocks import KEY_LINE, find_blocks
 from wikigraph.read.markdown import scan_body, scan_markdown
 from wikigraph.read.page import Heading, Value
 from wikigraph.read.yaml_repair import quoted, split_keys
@@ -98,7 +98,8 @@ def _keys_and_body(site: Site, text: str) -> tuple[dict[Hashable, _Key], str]:
     for first, own in sorted(sources):
         source = "\n".join(own).strip("\n")
         inside = [value for value in values if first <= value.line < first + len(own)]
-        for name in dict.fromkeys(value.key for value in inside) or [source] * bool(source):
+        blank = key_line[0][:-1].strip() if (key_line := KEY_LINE.match(source)) else source  # Or a comment.
+        for name in dict.fromkeys(value.key for value in inside) or [blank] * bool(source):
             known = site.project.vocabulary.keys.get(fold_key(name))
             identity = known.term if known else fold_key(name)
             key = _Key(name, source, [each for each in inside if each.key == name and not is_null(each)])

@@ -10,7 +10,13 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change
 from wikigraph.edit.prose import Replacement
 from wikigraph.edit.references import Reference, follow, rooted
-from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_code, notes_on_settings
+from wikigraph.garden.beside import (
+    baseline_change,
+    changes_beside,
+    notes_on_code,
+    notes_on_neighbours,
+    notes_on_settings,
+)
 from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.entries import without_entries, without_value
 from wikigraph.garden.joining import joined
@@ -19,6 +25,7 @@ from wikigraph.garden.plan import Plan, refuse_if_unfinished
 from wikigraph.garden.relink import Relinker, places
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
+from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import name_of
 
 
@@ -30,16 +37,30 @@ class _Merger(Relinker):
         super().__init__(site, after, {rooted(site, path): rooted(site, into)})
         self._path, self._into = path, into
         self.dropped: list[str] = []
+        self.left: list[str] = []
+        self.anchored: list[tuple[str, int, str]] = []  # Page, line and anchor of links into the old page.
+
+    def _must_stay(self, path: str, text: str, reference: Reference) -> bool:
+        """A bare name never leads to its own page, and one in a map cannot go by itself."""
+        if reference.kind not in ("name", "source") or without_value(text.encode(), reference):
+            return False
+        return follow(self.before, reference, path).found.path in (self._path, self._into)
 
     def edits(self, path: str, text: str, references: Iterable[Reference]) -> list[Replacement]:
         site, references = self.before, list(references)
-        edits = super().edits(path, text, references)
         is_own = path in (self._path, self._into)
+        if is_own:
+            fixed = [each for each in references if self._must_stay(path, text, each)]
+            self.left += [f"`{each.link.target}`" for each in fixed]
+            references = [each for each in references if each not in fixed]
+        edits = super().edits(path, text, references)
         if path not in site.pages or not (edits or is_own):
             return edits
         data, page = text.encode(), site.pages[path]
         leads = [(each, follow(site, each, path).found.path) for each in references]
         old, kept = ([each for each, to in leads if to == wanted] for wanted in (self._path, self._into))
+        anchors = ((each.link.line, follow(site, each, path).found.anchor) for each in old)
+        self.anchored += [(path, line, anchor) for line, anchor in anchors if anchor]
         keys = {each.value.key for each in kept if each.value}
         spare = [each for each in old + kept * is_own if each.value and (is_own or each.value.key in keys)]
         for each in spare:
@@ -94,6 +115,16 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         notes.append(
             f"These would lead from the page to itself, and are left out: {', '.join(merger.dropped)}."
         )
+    if merger.left:
+        notes.append(
+            f"These name one of the two pages under a key, and stay as text: {', '.join(merger.left)}."
+        )
+    shadowing = Anchors(site.pages[into])
+    if taken := [(page, line) for page, line, anchor in merger.anchored if shadowing.line_of(anchor)]:
+        notes.append(
+            f"Both pages have the heading or block that these links name, so they now show that of {into}: "
+            f"{places(taken)}. Give one of the two another name."
+        )
     loops = [
         (into, link.line)
         for link in result.pages[into].links
@@ -106,6 +137,7 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
     notes += [
         *notes_on_views(compilation, result, {path: into}),
         *notes_on_code(site, result),
+        *notes_on_neighbours(site, after),
         *notes_on_settings(merger, rooted(site, path)),
     ]
     others = [*changes_beside(merger, rooted(site, path)), *baseline_change(merger, renamed)]

@@ -20,6 +20,7 @@ from wikigraph.garden.unstated import implied_references, unstated_references
 from wikigraph.graph.site import Followed, Site
 from wikigraph.graph.stating.again import names_in_target, names_of_path
 from wikigraph.read.discover import folder_of, is_page_name
+from wikigraph.read.links import is_on_a_machine, starts_with_host
 from wikigraph.read.page import Page
 
 _MOST_NAMED = 10
@@ -166,6 +167,8 @@ class Relinker:
         name, anchor = split_anchor(written, "")
         plain = plain_name(name, link)
         is_path = link.form == "markdown" and (is_page_name(plain) or link.is_embed) and plain[:1] != "/"
+        if is_on_a_machine(plain) or starts_with_host(plain):
+            return None
         if not (is_path or plain.startswith(("./", "../"))) or isinstance(site.flavor, GitHubWiki):
             return None
         page = rooted(site, path)

@@ -13,6 +13,8 @@ FoundLink = tuple[int, int, str, Literal["wiki", "markdown", "url", "html", "ref
 # By label, a definition's target and its span.
 Definitions = dict[str, tuple[str, int, int]]
 
+_ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
+_HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
 _URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE | re.ASCII)
 # Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
 _NO_TARGET = lazy_pattern(
@@ -39,6 +41,15 @@ _PURE_WIKILINK = lazy_pattern(r"!?\[\[([^\[\]\n`$%<]+)\]\]")
 
 def is_url(text: str) -> bool:
     return ":" in text and _URL.match(text) is not None
+
+
+def is_on_a_machine(target: str) -> bool:
+    return _ON_A_MACHINE.match(target) is not None
+
+
+def starts_with_host(target: str) -> bool:
+    """As an address that lacks its scheme does."""
+    return _HOST.match(target) is not None
 
 
 def is_document_name(text: str) -> bool:

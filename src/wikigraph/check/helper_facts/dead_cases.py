@@ -12,10 +12,8 @@ from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of
-from wikigraph.read.links import is_document_name
+from wikigraph.read.links import is_document_name, is_on_a_machine, starts_with_host
 
-_ON_A_MACHINE = lazy_pattern(r"/?[A-Za-z]:[/\\]|~/|\\|/(?:Users|home|Volumes|mnt|tmp|var|private|storage)/")
-_HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|co|ai|de|uk|cn)(?:[/?]|\Z)")
 _EXAMPLE = lazy_pattern(
     r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
     r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab]?"
@@ -48,9 +46,9 @@ class DeadCases:
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
         if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
-        if _ON_A_MACHINE.match(name):
+        if is_on_a_machine(name):
             return "local"
-        if not is_wikilink and _HOST.match(name):
+        if not is_wikilink and starts_with_host(name):
             return "schemeless"
         file = name if is_attachment or is_page_name(name) else name + ".md"
         if kept_out := self._kept_out(file, note.page):
