@@ -488,3 +488,8 @@ def test_five_pages_that_git_never_had_show_that_links_come_first(folder, count,
     pages = {f"p{number}.md": f"[x](wish{number}.md) [[p0]]" * (number < count) for number in range(120)}
     folder.commit(pages | {"slip.md": "[[Albatorss]]", "Albatross.md": ""}).write({"today.md": "[x](new.md)"})
     assert severities(folder) == [severity] * count + ["warning"] * 2
+
+
+def test_obsidian_takes_a_file_before_a_folder_of_that_name(folder):
+    folder.write(VAULT | {"a.md": "[[birds#Owls]]", "birds/index.md": "", "x/birds.md": "## Owls"})
+    assert "a.md wg:mentions x/birds.md" in folder.facts() and not found(folder, "loose-link", "dead-anchor")

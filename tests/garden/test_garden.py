@@ -484,7 +484,7 @@ BACKTICKED = {
 def test_a_path_in_backticks_follows_in_the_index_and_is_pointed_out_elsewhere(folder):
     before = files(folder.write(BACKTICKED))
     assert mv(folder, "birds/owl.md", "barn owl.md").notes == [
-        "The old path still stands in backticks: guide.md:2. Edit that by hand."
+        "The old path still stands in code: guide.md:2. Edit that by hand."
     ]
     mv(folder, "fox.md", "a/fox.md")
     expected = BACKTICKED["index.md"].replace("birds/owl", "barn owl").replace("wiki/fox", "wiki/a/fox")
@@ -609,3 +609,18 @@ def test_fix_follows_a_staged_move_of_a_name_that_another_page_once_had(folder):
     folder.commit({"old/Get.md": "Old words.", "a.md": "[[Get]]"}).git("rm", "-q", "wiki/old/Get.md")
     folder.commit().commit({"Get.md": "Quite new text."}).git("mv", "wiki/Get.md", "wiki/Fetch.md")
     assert after_fix(folder, "a.md") == "[[Fetch]]"
+
+
+def test_wikilinks_in_code_are_pointed_out(folder):
+    folder.write({"Owl.md": "", "a.md": "[[Owl]] `[[Owls]]`\n`[[owl|it]]`\n```ad-note\n[[x/Owl]]\n```\n"})
+    assert mv(folder, "Owl.md", "x/Owl.md").notes == []
+    assert mv(folder, "x/Owl.md", "Hoot.md").notes == [
+        "The old path still stands in code: a.md:2, a.md:4. Edit that by hand."
+    ]
+
+
+def test_a_page_that_a_linked_folder_shows_elsewhere_cannot_move(folder):
+    folder.write({"birds/Owl.md": "", "docs/a.md": "[x](birds/Owl.md)"})
+    (folder.wiki / "docs/birds").symlink_to("../birds")
+    with pytest.raises(WikigraphError, match=r"docs/birds/Owl\.md is birds/Owl\.md, by a symbolic link"):
+        mv(folder, "birds/Owl.md", "birds/Hoot.md")

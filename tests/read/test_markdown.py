@@ -23,6 +23,7 @@ def marks(text, kind):
             '[[x]] [[y|Y]]\n\n[//begin]: # "auto"\n[x]: sub/x.md "X"\n[y|Y]: sub/y.md',
             ["sub/x.md", "sub/y.md"],
         ),
+        ("[[a]](机制:转发) [[1]](mailto:jo)", ["a", "mailto:jo"]),
         ("[[1]](https://example.org/a) [[b]](2024)", ["https://example.org/a", "b"]),
         ("[![alt](i.png)](page)", ["page", "i.png"]),
         ("<div>\n<a href='a&amp;b'>x</a> [[c]] [t](d)\n</div>", ["a&b", "c", "d"]),

@@ -75,6 +75,11 @@ class Obsidian(Flavor):
             return [link.target, rest + mark + anchor] if rest else [link.target]
         if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
             return [link.target, link.target.lstrip("/")[len(self._lead) - 1 :]]
+        if link.form == "wiki" and "." not in link.target and not link.target.startswith(("#", "^")):
+            name, mark, anchor = link.target.partition(
+                "#"
+            )  # A file of that name comes before a folder's page.
+            return [link.target, f"{name.rstrip()}.md{mark}{anchor}"]
         return super().spellings(link, path)
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:

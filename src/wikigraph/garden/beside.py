@@ -26,12 +26,13 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.iris import missing_iri
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import relative_path
+from wikigraph.read.discover import name_of, relative_path
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link, Unreadable
 from wikigraph.read.yaml_repair import compose, quoted
 
 _AFTER_PATH = re.compile(r"#.*|(?<![^/])[^/*]*+\*.*")
+_WIKILINK_NAME = re.compile(r"\[\[(?:[^\[\]|#]*/)?([^\[\]|#/]++)(?:\]\]|[|#])")
 _CARD = re.compile(r'"(file|text|background)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
@@ -59,7 +60,7 @@ def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
 
 
 def notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
-    """A path in backticks may be an example, so outside an index and a log it is only pointed out."""
+    """A path or a link in code may be an example, so outside an index and a log it is only pointed out."""
     site = after.site
     gone = before.listing.pages.keys() - site.listing.pages.keys()
     names, found = set(map(basename, gone)), []
@@ -71,8 +72,22 @@ def notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
                 is_history = after.statements.identities[path].is_history
                 if was.path in gone and not was.tied and now.kind == "missing" and not is_history:
                     found.append((path, mark.line))
+    found += _wikilinks_in_code(after, {name_of(path) for path in gone})
     if found:
-        yield f"The old path still stands in backticks: {places(found)}. Edit that by hand."
+        yield f"The old path still stands in code: {places(found)}. Edit that by hand."
+
+
+def _wikilinks_in_code(after: Compilation, names: set[str]) -> Iterator[tuple[str, int]]:
+    """Some agents write every link so. Any other link to a name that is gone has been rewritten."""
+    site = after.site
+    dead = {name.casefold() for name in names if site.resolver.link(name, "").kind == "missing"}
+    for path, page in after.pages.items() if dead else ():
+        is_history = after.statements.identities[path].is_history
+        if page.is_unreadable or is_history or b"`" not in site.library.data(path):
+            continue
+        for line, words in enumerate(site.text(path).casefold().split("\n"), 1):
+            if "[[" in words and not dead.isdisjoint(_WIKILINK_NAME.findall(words)):
+                yield path, line
 
 
 def notes_on_neighbours(before: Site, after: Site) -> Iterator[str]:

@@ -131,11 +131,12 @@ def refuse_if_needed(site: Site, paths: Collection[str]) -> None:
     if site.configured_index in paths:
         raise site.project.error("index", f"'index' names {site.configured_index}. Take that out first.")
     files = {site.listing.pages[path]: path for path in paths}
+    names = set(map(os.path.basename, files))  # For a link to a folder above the page.
     for path, file in site.listing.pages.items():
         folder, name = os.path.split(file)
         is_link = (site.view.entries(folder) or {}).get(name) == "linked file"
-        if is_link and path not in paths and (target := files.get(os.path.realpath(file))):
-            raise WikigraphError(f"{path} is a symbolic link to {target}. Remove that link first.")
+        if (is_link or name in names) and path not in paths and (target := files.get(os.path.realpath(file))):
+            raise WikigraphError(f"{path} is {target}, by a symbolic link. Remove that link first.")
 
 
 def emptied_folders(compilation: Compilation, old: Path, new: Path | None = None) -> list[Path]:
