@@ -424,13 +424,14 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
 
 
 def test_a_link_that_was_written_after_its_page_had_gone_is_a_red_link(folder):
-    early = dict.fromkeys(["kept.md", "edited.md", "moved.md"], "[[Barn Owl]]")
+    early = dict.fromkeys(["kept.md", "edited.md", "moved.md"], "[[Barn Owl]]") | {"old.md": "A [[Barn Owl]]"}
     folder.commit(VAULT | early | {"Barn Owl.md": "Text.", "late.md": "Text.", "x/b.md": ""})
     folder.git("rm", "-q", "wiki/Barn Owl.md")
     folder.commit().git("mv", "wiki/moved.md", "wiki/x")
+    folder.git("mv", "wiki/old.md", "wiki/renamed.md")
     folder.commit(dict.fromkeys(["edited.md", "late.md", "new.md"], "See [[barn owl]]."))
     assert {each.path: (each.severity, "Git once" in each.help) for each in found(folder)} == {
-        **dict.fromkeys(["kept.md", "edited.md", "x/moved.md"], ("warning", True)),
+        **dict.fromkeys(["kept.md", "edited.md", "x/moved.md", "renamed.md"], ("warning", True)),
         **dict.fromkeys(["late.md", "new.md"], ("info", False)),
     }
 
@@ -438,16 +439,20 @@ def test_a_link_that_was_written_after_its_page_had_gone_is_a_red_link(folder):
 @pytest.mark.parametrize(
     ("files", "flavor"),
     [
-        ({"Home.md": "[x](Barn+Owl)"}, "github-wiki"),
-        ({"Home.md": "[x](wiki/Barn-Owl#diet)"}, "github-wiki"),
-        ({"Home.md": "See https://github.com/birds/atlas/wiki/Barn-Owl\n"}, "github-wiki"),
+        ({"Home.md": "[x](Barn+Owl) [y](wiki/Gull#diet)"}, "github-wiki"),
+        (
+            {"Home.md": "[[the gull|Gull]] [y](Gull) https://github.com/birds/atlas/wiki/Barn-Owl\n"},
+            "github-wiki",
+        ),
+        ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
+        ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
         ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
         ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),
-        ({"Home.md": "[x](Barn-Owl)"} | VAULT, "obsidian"),
+        ({"Home.md": "[x](Barn-Owl) [y](Gull)"} | VAULT, "obsidian"),
     ],
 )
 def test_a_github_wiki_under_another_name_shows_in_its_home(folder, files, flavor):
-    assert folder.write(files | {"Barn-Owl.md": ""}).compile().site.flavor.name == flavor
+    assert folder.write(files | {"Barn-Owl.md": "", "Gull.md": ""}).compile().site.flavor.name == flavor
 
 
 def test_a_key_without_its_colon_is_blamed_and_not_the_key_above(folder):
@@ -491,5 +496,12 @@ def test_five_pages_that_git_never_had_show_that_links_come_first(folder, count,
 
 
 def test_obsidian_takes_a_file_before_a_folder_of_that_name(folder):
-    folder.write(VAULT | {"a.md": "[[birds#Owls]]", "birds/index.md": "", "x/birds.md": "## Owls"})
+    folder.write(VAULT | {"a.md": "[[birds#v1.2]]", "birds/index.md": "", "x/birds.md": "## v1.2"})
     assert "a.md wg:mentions x/birds.md" in folder.facts() and not found(folder, "loose-link", "dead-anchor")
+
+
+@pytest.mark.parametrize("opening", ["--- ", "\n---", "----"])
+@pytest.mark.parametrize("key", ["Date of birth", "dc.title", "$schema", '"@type"', "शीर्षक"])
+def test_any_key_may_come_first_below_a_loose_fence(folder, opening, key):
+    folder.write({"a.md": f"{opening}\n{key}: x\nup: '[[b]]'\n---\n", "b.md": ""})
+    assert "a.md wg:up b.md" in folder.facts()

@@ -624,3 +624,12 @@ def test_a_page_that_a_linked_folder_shows_elsewhere_cannot_move(folder):
     (folder.wiki / "docs/birds").symlink_to("../birds")
     with pytest.raises(WikigraphError, match=r"docs/birds/Owl\.md is birds/Owl\.md, by a symbolic link"):
         mv(folder, "birds/Owl.md", "birds/Hoot.md")
+
+
+def test_fix_takes_no_namesake_for_a_bare_value_or_a_committed_move(folder):
+    page = "---\nup: CI/CD\nsource: papers/2024/report.pdf\n---\n[g]({})"
+    others = dict.fromkeys(["music/CD.md", "papers/x.md", "invoices/report.pdf"], "")
+    folder.commit(others | {"a.md": page.format("./Get.md"), "Get.md": "One.", "x/Get.md": "Quite another."})
+    folder.git("mv", "wiki/Get.md", "wiki/Fetch.md")
+    folder.commit().git("mv", "wiki/x/Get.md", "wiki/x/Other.md")
+    assert after_fix(folder, "a.md") == page.format("./Fetch.md")

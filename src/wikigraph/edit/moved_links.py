@@ -37,7 +37,8 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
         is_relative = is_address and not reference.link.target.startswith(("./", "../"))
         readings = [folder_of(path) + name, name] if is_relative else [name]
         anchor = unquote(split_anchor(reference.link.target, name)[1].split("#", 1)[-1])
-        target = _whereabouts(compilation, compilation.version).of(readings, anchor)
+        is_link = reference.kind in ("body", "key")  # A bare value may be no path at all, as `CI/CD` is.
+        target = _whereabouts(compilation, compilation.version).of(readings, anchor, may_guess=is_link)
         if target and target != page and (span := spelled.target(reference)):
             old = rooted(site, readings[0]) + ".md" * is_page_name(target)
             if new := respelled(site, path, reference, span[2], Ends(page, old), target, strict=True):
@@ -49,18 +50,17 @@ class _Whereabouts:
     def __init__(self, compilation: Compilation) -> None:
         self._site, self._git = compilation.site, GitEvidence(compilation, [])
 
-    def of(self, readings: list[str], anchor: str) -> str | None:
+    def of(self, readings: list[str], anchor: str, *, may_guess: bool) -> str | None:
         """From the project root. The readings are what a dead link may have meant, from the wiki root."""
         site = self._site
         for name in readings:
             committed = self._git.last_path(name)
-            # An older page of that name may have gone elsewhere, or been deleted.
-            moved = self._uncommitted.all(without_suffix(name))
+            moved = self._uncommitted.all("/" + without_suffix(name))  # Before any older page of that name.
             moved = moved or self._uncommitted.all(without_suffix(committed or name))
             if path := (moved[0] if len(moved) == 1 else committed):
                 # If git saw it deleted, a namesake is another page.
                 return rooted(site, path) if site.files.at(rooted(site, path)) else None
-        namesake = self._namesake(readings)
+        namesake = self._namesake(readings) if may_guess else None
         return namesake if namesake and self._has_anchor(namesake, anchor) else None
 
     def _namesake(self, readings: list[str]) -> str | None:
@@ -98,7 +98,7 @@ class _Whereabouts:
 
     @cached_property
     def _uncommitted(self) -> Names:
-        """The files moved since the last commit, by each ending of their old path."""
+        """The files moved since the last commit, by their old path from `/` and by each ending of it."""
         site, wiki = self._site, self._site.project.wiki
         options = ("-M75%", "-z", "--relative", "--diff-filter=RD", "HEAD", "--", ".")
         fields = iter(
@@ -117,7 +117,8 @@ class _Whereabouts:
             readable = (path for path in new if not site.pages[path].is_unreadable)
             by_blob = Names((blob_hash(data), path) for path in readable if (data := site.library.data(path)))
             moved |= {old: found[0] for old, blob in deleted.items() if len(found := by_blob.all(blob)) == 1}
-        return Names((name, new) for old, new in moved.items() for name in suffixes(without_suffix(old)))
+        stems = {without_suffix(old): new for old, new in moved.items()}
+        return Names((name, new) for old, new in stems.items() for name in ("/" + old, *suffixes(old)))
 
 
 @lru_cache(maxsize=1)

@@ -15,6 +15,7 @@ _ON_GITHUB = re.compile(
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
 _PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
+_BEFORE_PIPE = re.compile(r"\[\[([\w -]{1,100})\|")
 _OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
 _MOST_TRIED = 20
 
@@ -49,8 +50,14 @@ class GitHubWiki(Flavor):
 
         if sum(map(has, _OWN_PAGES)) > 1:
             return True
-        addresses = _PAGE_ADDRESS.findall(place.glance(place.wiki / "Home.md"))
-        return any(has(each.replace("+", "-") + ".md") for each in addresses[:_MOST_TRIED])
+        home = place.glance(place.wiki / "Home.md")
+
+        def pages(pattern: re.Pattern[str]) -> set[str]:
+            return {
+                each for each in pattern.findall(home)[:_MOST_TRIED] if has(each.replace("+", "-") + ".md")
+            }
+
+        return len(pages(_PAGE_ADDRESS)) > 1 and not pages(_BEFORE_PIPE)  # There GitHub has the label.
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":

@@ -68,17 +68,15 @@ class Obsidian(Flavor):
         ]
 
     def spellings(self, link: Link, path: str) -> list[str]:
+        name, mark, anchor = link.target.partition("#")
         if link.target.startswith(("./", "../")) and path.startswith(self._prefix):
             # `..` stops at the vault's root, and what is left may be the end of any path.
-            name, mark, anchor = link.target.partition("#")
             rest = joined("/" + self._lead + path[len(self._prefix) :], name).lstrip("/")
             return [link.target, rest + mark + anchor] if rest else [link.target]
         if self._lead and link.form != "url" and link.target.lstrip("/").startswith(self._lead):
             return [link.target, link.target.lstrip("/")[len(self._lead) - 1 :]]
-        if link.form == "wiki" and "." not in link.target and not link.target.startswith(("#", "^")):
-            name, mark, anchor = link.target.partition(
-                "#"
-            )  # A file of that name comes before a folder's page.
+        if link.form == "wiki" and name and "." not in name and "^" not in name:
+            # A file of that name comes before a folder's page.
             return [link.target, f"{name.rstrip()}.md{mark}{anchor}"]
         return super().spellings(link, path)
 

@@ -98,7 +98,8 @@ def _keys_and_body(site: Site, text: str) -> tuple[dict[Hashable, _Key], str]:
     for first, own in sorted(sources):
         source = "\n".join(own).strip("\n")
         inside = [value for value in values if first <= value.line < first + len(own)]
-        blank = key_line[0][:-1].strip() if (key_line := KEY_LINE.match(source)) else source  # Or a comment.
+        key_line = "\n" not in source and KEY_LINE.match(source)  # Else a comment, or a map with no values.
+        blank = key_line[0][:-1].strip() if key_line else source
         for name in dict.fromkeys(value.key for value in inside) or [blank] * bool(source):
             known = site.project.vocabulary.keys.get(fold_key(name))
             identity = known.term if known else fold_key(name)

@@ -13,15 +13,22 @@ class Past:
         self._latest: dict[str, tuple[int, Change]] = {}
         # By file name, so that a page is followed from folder to folder.
         self._changes: dict[str, list[tuple[int, Change]]] = defaultdict(list)
+        self._renames: dict[str, tuple[int, str]] = {}  # By the new path. Only those with no edit.
         for age, commit in enumerate(repository.commits):
+            removed = {each.before: each.path for each in commit.changes if not each.after}
             for change in commit.changes:
                 self._latest.setdefault(change.path, (age, change))
                 self._changes[basename(change.path)].append((age, change))
+                if not change.before and change.after in removed:
+                    self._renames.setdefault(change.path, (age, removed[change.after]))
 
     def versions(self, page: str, removed: str) -> list[str] | None:
         """The blobs that the page may have been just before. None if no commit has changed it since."""
         removal, last = self._latest[removed]
         if last.after:  # The removal is not committed.
             return None
+        since = -1
+        while (rename := self._renames.get(page)) and since < rename[0] <= removal:
+            since, page = rename
         earliest = {each.path: each.before for age, each in self._changes[basename(page)] if age <= removal}
         return list(filter(None, earliest.values())) if page in earliest else None

@@ -12,7 +12,8 @@ KEY_LINE = lazy_pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \
 _ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
 # Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
 _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
-_KEY_FIRST = lazy_pattern(r"""\s*+(?:#.*+\s*+)*+(?:["']?[\w-]++(?: [\w-]++)?["']?[ \t]*+:(?!//)|\{)""")
+_ONE_WORD_KEY = lazy_pattern(r"""(?m)^[ \t]*+["']?[\w-]++["']?[ \t]*+:(?!//)|^\{""")
+_TOP_COMMENTS = lazy_pattern(r"\s*+(?:#.*+\s*+)*+")
 _PROSE_LINE = lazy_pattern(r"(?m)^[^\s#-]")
 _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
@@ -67,7 +68,9 @@ def _leading_block(text: str, start: int) -> Block | None:
         inside, end = _split(_ANY_YAML_FENCE, text, start)
         if end and not (keys and _is_prose(inside[len(keys[0]) :])):
             # Unless it is the first line and just three dashes, it may as well be a rule above prose.
-            has_keys = _KEY_FIRST.match(inside) if start or opening != "---" else _ANY_KEY.search(inside)
+            may_be_rule = start or opening != "---"
+            is_prose_first = may_be_rule and not _ANY_KEY.match(_TOP_COMMENTS.sub("", inside, count=1))
+            has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside) and not is_prose_first
             is_frontmatter = has_keys or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
