@@ -92,6 +92,8 @@ class Bench:
         commands = [("build",), ("check",), ("mv", self.hub, "Renamed"), ("mentions",), ("diff", "HEAD")]
         for step, command in zip(COLD_TARGETS, commands, strict=True):
             yield step, self.wikigraph(*command, "--no-cache")
+        yield "`mv --write`", self.wikigraph("mv", self.hub, "Renamed", "--write", "--no-cache")
+        self.wikigraph("mv", "Renamed", self.hub, "--write", "--no-cache")
         if shutil.which("lychee"):
             options = ["--offline", "--include-wikilinks", "--fallback-extensions", "md", "--base-url"]
             yield "lychee, links alone", self.run("lychee", *options, self.wiki, "wiki", expected="Total")
