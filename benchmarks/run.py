@@ -94,6 +94,7 @@ class Bench:
             yield step, self.wikigraph(*command, "--no-cache")
         yield "`mv --write`", self.wikigraph("mv", self.hub, "Renamed", "--write", "--no-cache")
         self.wikigraph("mv", "Renamed", self.hub, "--write", "--no-cache")
+        self.run("git", "status")  # Or each later step would wait for git to hash those files again.
         if shutil.which("lychee"):
             options = ["--offline", "--include-wikilinks", "--fallback-extensions", "md", "--base-url"]
             yield "lychee, links alone", self.run("lychee", *options, self.wiki, "wiki", expected="Total")
