@@ -10,14 +10,14 @@ import msgspec
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
-from wikigraph.check.lost_pages import LostPages
+from wikigraph.check.lost_pages import INDEX_RULE, LostPages
 from wikigraph.check.rules import Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 
 _FEWEST_PAGES_TO_JUDGE = 10
 _TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE = 10, 0.05
-_LINK_RULE, _INDEX_RULE = "dead-link", "stale-index-entry"
+_LINK_RULE = "dead-link"
 _WISHES = ("placeholder", "path")
 
 
@@ -34,7 +34,7 @@ class FirstRun:
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
         # An agent keeps a log, and lists only what it has written. A person's index is also an outline.
-        red_rules = [_LINK_RULE] if compilation.logs else [_LINK_RULE, _INDEX_RULE]
+        red_rules = [_LINK_RULE] if compilation.logs else [_LINK_RULE, INDEX_RULE]
         self._invited = set(product(red_rules, self._site.flavor.invited_cases))
         self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | self._invited
         self._doubted = self._cases("doubted")

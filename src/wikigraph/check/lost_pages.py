@@ -18,7 +18,7 @@ from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 _STUB_BYTES = 150
-_INDEX_RULE = "stale-index-entry"
+INDEX_RULE = "stale-index-entry"
 
 
 class LostPages:
@@ -124,7 +124,7 @@ class LostPages:
     @cached_property
     def _missed(self) -> set[str]:
         """The targets that stand out, whatever else the wiki leaves unwritten."""
-        listed = [hit for hit in self._dead if hit.rule == _INDEX_RULE and _INDEX_RULE not in self._habitual]
+        listed = [hit for hit in self._dead if hit.rule == INDEX_RULE and INDEX_RULE not in self._habitual]
         linked = {hit.subject for hit in listed if self._links[hit.subject] >= _MANY_LINKS}
         # Where a red link is a plan, an index's entry is what tells a loss from one.
         unplanned = {hit.subject for hit in listed if case_of(hit) in self._site.flavor.invited_cases}

@@ -100,9 +100,8 @@ class Suggester:
         spellings = list(_spellings(written))
         for wanted in spellings:
             key = letters("".join(wanted))
-            if same := {each for each in self._paths.get(key, ()) if not _is_another(written, each)} - {
-                excluded
-            }:
+            alike = set(self._paths.get(key, ())) - {excluded}
+            if same := {each for each in alike if not _is_another(written, each)}:
                 return same.pop() if len(same) == 1 else None
         if written.isupper() and written.isalpha():  # A keyword or an acronym, as `SETS` beside `SET`.
             return None

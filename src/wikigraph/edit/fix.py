@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
 
 import msgspec
 
 from wikigraph.base.atomic import refuse_if_read_only
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.rdf import WG, literal
+from wikigraph.base.rdf import WG, Term, literal
 from wikigraph.check.finding import Hit
 from wikigraph.check.rules import KINDS, choose_rules, rules_in_force
 from wikigraph.check.run import Check
@@ -35,6 +36,13 @@ class _Checked:
         self.hits = Check(self.compilation, today=today, select=rules).every_hit
         self.counts = Counter(hit.identity for hit in self.hits)
         self.serious = Counter((hit.identity, hit.severity) for hit in self.hits if hit.severity != "info")
+
+    @cached_property
+    def dead_names(self) -> set[tuple[Term, Term]]:
+        """Each page with a bare value of its own that names nothing, and so is stated as text."""
+        iris, notes = self.compilation.site.iris, self.compilation.statements.every_note()
+        unlinked = (each for each in notes if each.oddity in ("unlinked", "lost-source"))
+        return {(iris[each.page], literal(each.written)) for each in unlinked}
 
 
 def plan_fixes(
@@ -173,11 +181,8 @@ class _Planner:
         harmed = {hit.path for hit in trial.hits if (hit.identity, hit.severity) in gained}
         paths, after = trial.compilation.site.paths, trial.compilation.facts.stated
         missing = set(self._now.compilation.facts.instances(WG.MissingPage))
-        iris, unlinked = self._now.compilation.site.iris, ("unlinked", "lost-source")
-        notes = self._now.compilation.statements.every_note()
-        dead_names = {(iris[each.page], literal(each.written)) for each in notes if each.oddity in unlinked}
         for predicate, pairs in self._now.compilation.facts.stated.items():
-            lost = pairs.keys() - after.get(predicate, {}).keys() - dead_names
+            lost = pairs.keys() - after.get(predicate, {}).keys() - self._now.dead_names
             harmed |= {
                 paths.get(subject, "") for subject, value in lost if missing.isdisjoint((subject, value))
             }

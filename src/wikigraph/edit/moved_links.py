@@ -31,7 +31,7 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
     dead = [(each, found.path) for each, found in followed if found.kind == "missing"]
     wanted, page = {name for each, name in dead if each.link.line in lines}, rooted(site, path)
     for reference, name in dead:
-        if name not in wanted or reference.kind not in ("body", "key", "name", "source"):
+        if name not in wanted:
             continue
         is_address = reference.link.form == "markdown" and not reference.link.target.startswith("/")
         is_relative = is_address and not reference.link.target.startswith(("./", "../"))
@@ -117,8 +117,8 @@ class _Whereabouts:
             readable = (path for path in new if not site.pages[path].is_unreadable)
             by_blob = Names((blob_hash(data), path) for path in readable if (data := site.library.data(path)))
             moved |= {old: found[0] for old, blob in deleted.items() if len(found := by_blob.all(blob)) == 1}
-        stems = {without_suffix(old): new for old, new in moved.items()}
-        return Names((name, new) for old, new in stems.items() for name in ("/" + old, *suffixes(old)))
+        stems = ((without_suffix(old), new) for old, new in moved.items())
+        return Names((name, new) for old, new in stems for name in ("/" + old, *suffixes(old)))
 
 
 @lru_cache(maxsize=1)

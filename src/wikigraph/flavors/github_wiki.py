@@ -50,7 +50,7 @@ class GitHubWiki(Flavor):
 
         if sum(map(has, _OWN_PAGES)) > 1:
             return True
-        home = place.glance(place.wiki / "Home.md")
+        home = place.glance(place.wiki / "Home.md") if has("Home.md") else ""
 
         def pages(pattern: re.Pattern[str]) -> set[str]:
             return {

@@ -59,7 +59,13 @@ def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
         yield f"{menu.name} keeps an old path on {counted(len(lines), 'line')}: {where}. Edit that by hand."
 
 
-def notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
+def notes_on_old_paths(before: Site, after: Compilation) -> Iterator[str]:
+    """Where a path that is gone is not rewritten."""
+    yield from _notes_on_code(before, after)
+    yield from _notes_on_neighbours(before, after.site)
+
+
+def _notes_on_code(before: Site, after: Compilation) -> Iterator[str]:
     """A path or a link in code may be an example, so outside an index and a log it is only pointed out."""
     site = after.site
     gone = before.listing.pages.keys() - site.listing.pages.keys()
@@ -83,14 +89,14 @@ def _wikilinks_in_code(after: Compilation, names: set[str]) -> Iterator[tuple[st
     dead = {name.casefold() for name in names if site.resolver.link(name, "").kind == "missing"}
     for path, page in after.pages.items() if dead else ():
         is_history = after.statements.identities[path].is_history
-        if page.is_unreadable or is_history or b"`" not in site.library.data(path):
+        if page.is_unreadable or is_history or "`" not in (text := site.text(path)):
             continue
-        for line, words in enumerate(site.text(path).casefold().split("\n"), 1):
+        for line, words in enumerate(text.casefold().split("\n"), 1):
             if "[[" in words and not dead.isdisjoint(_WIKILINK_NAME.findall(words)):
                 yield path, line
 
 
-def notes_on_neighbours(before: Site, after: Site) -> Iterator[str]:
+def _notes_on_neighbours(before: Site, after: Site) -> Iterator[str]:
     """Such a file, as an agent's instructions are, is not the wiki's to edit."""
     root, up, found = before.project.root, "../" * before.files.wiki_prefix.count("/"), []
     for file in (each for each in root.glob("*.md") if up and each.is_file() and each.name != "README.md"):

@@ -10,13 +10,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change
 from wikigraph.edit.prose import Replacement
 from wikigraph.edit.references import Reference, follow, rooted
-from wikigraph.garden.beside import (
-    baseline_change,
-    changes_beside,
-    notes_on_code,
-    notes_on_neighbours,
-    notes_on_settings,
-)
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_old_paths, notes_on_settings
 from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.entries import without_entries, without_value
 from wikigraph.garden.joining import joined
@@ -57,10 +51,11 @@ class _Merger(Relinker):
         if path not in site.pages or not (edits or is_own):
             return edits
         data, page = text.encode(), site.pages[path]
-        leads = [(each, follow(site, each, path).found.path) for each in references]
-        old, kept = ([each for each, to in leads if to == wanted] for wanted in (self._path, self._into))
-        anchors = ((each.link.line, follow(site, each, path).found.anchor) for each in old)
-        self.anchored += [(path, line, anchor) for line, anchor in anchors if anchor]
+        leads = [(each, follow(site, each, path).found) for each in references]
+        old, kept = ([each for each, to in leads if to.path == wanted] for wanted in (self._path, self._into))
+        self.anchored += [
+            (path, each.link.line, to.anchor) for each, to in leads if to.path == self._path and to.anchor
+        ]
         keys = {each.value.key for each in kept if each.value}
         spare = [each for each in old + kept * is_own if each.value and (is_own or each.value.key in keys)]
         for each in spare:
@@ -136,8 +131,7 @@ def plan_merge(compilation: Compilation, path: str, into: str) -> Plan:
         notes.append(f"These links lead to the page that they are in: {places(loops)}. Reword those lines.")
     notes += [
         *notes_on_views(compilation, result, {path: into}),
-        *notes_on_code(site, result),
-        *notes_on_neighbours(site, after),
+        *notes_on_old_paths(site, result),
         *notes_on_settings(merger, rooted(site, path)),
     ]
     others = [*changes_beside(merger, rooted(site, path)), *baseline_change(merger, renamed)]

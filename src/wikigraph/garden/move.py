@@ -12,13 +12,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import Change, stay_inside
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import rooted
-from wikigraph.garden.beside import (
-    baseline_change,
-    changes_beside,
-    notes_on_code,
-    notes_on_neighbours,
-    notes_on_settings,
-)
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_old_paths, notes_on_settings
 from wikigraph.garden.compare import Difference, notes_on_views, refuse_unless_meant
 from wikigraph.garden.plan import Plan, refuse_if_unfinished
 from wikigraph.garden.relink import Relinker
@@ -80,7 +74,7 @@ def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
         and (name := site.link_name(path)) == after.link_name(paths[path])
     ]
     notes += [*notes_on_views(compilation, result, paths), *notes_on_settings(relinker)]
-    notes += [*notes_on_code(site, result), *notes_on_neighbours(site, after)]
+    notes += notes_on_old_paths(site, result)
     others = [*changes_beside(relinker), *baseline_change(relinker, renamed)]
     return Plan(
         f"move {relative_path(old, project.root)} to {relative_path(new, project.root)}",

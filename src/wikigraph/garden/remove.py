@@ -11,13 +11,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.files import read_file
 from wikigraph.edit.prose import Replacement, replaced
 from wikigraph.edit.references import Reference, Spelled, follow, place_of, rooted
-from wikigraph.garden.beside import (
-    baseline_change,
-    changes_beside,
-    notes_on_code,
-    notes_on_neighbours,
-    places_beside,
-)
+from wikigraph.garden.beside import baseline_change, changes_beside, notes_on_old_paths, places_beside
 from wikigraph.garden.compare import Difference, refuse_unless_meant
 from wikigraph.garden.entries import line_around, without_entries, without_listed, without_value
 from wikigraph.garden.move import emptied_folders, once_each, refuse_if_needed
@@ -123,8 +117,7 @@ def plan_removal(compilation: Compilation, path: str, *, unlink: bool = False) -
         return each.path in touched and not each.is_edge
 
     result = Compilation(after, reasoner="none")
-    notes = [*refuse_unless_meant(compilation, result, {}, is_meant), *notes_on_code(site, result)]
-    notes += notes_on_neighbours(site, after)
+    notes = [*refuse_unless_meant(compilation, result, {}, is_meant), *notes_on_old_paths(site, result)]
     notes += [
         f"{name} still has a card for the page. Delete it there."
         for name, _ in cards

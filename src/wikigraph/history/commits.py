@@ -1,10 +1,11 @@
 """What git knows of a folder's files, read in one pass."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
+from posixpath import basename
 
 import msgspec
 
@@ -194,3 +195,14 @@ class Repository:
 def _first_seen(repository: Repository) -> Repository:
     """The equal one that has read its commits already."""
     return repository
+
+
+def moves_in(changes: Sequence[Change]) -> Iterator[tuple[Change, Change]]:
+    """Each file that a commit added, with a removed one that had the same content or the same name."""
+    removed = [change for change in changes if not change.after]
+    by_content = {change.before: change for change in removed}
+    by_name = {basename(change.path): change for change in removed}
+    for change in changes if removed else ():
+        source = by_content.get(change.after) or by_name.get(basename(change.path))
+        if source and not change.before:
+            yield change, source

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
-from posixpath import basename
 from typing import NamedTuple
 
 from wikigraph.base.rdf import WG
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.names import suffixes
-from wikigraph.history.commits import Change, Commit, Repository
+from wikigraph.history.commits import Change, Commit, Repository, moves_in
 from wikigraph.history.log_commits import KEY_LENGTH, line_additions
 from wikigraph.history.reciprocal_edits import ReciprocalEdits
 from wikigraph.read.discover import is_page_name, portable, without_suffix
@@ -155,7 +154,7 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
     }
     similar = _moved_and_edited(repository, of_pages)
     for commit, changes in of_pages.items():
-        moves, edits = dict(_moves(changes)) | similar.get(commit, {}), []
+        moves, edits = dict(moves_in(changes)) | similar.get(commit, {}), []
         for change in changes:
             edit = Change(change.path, moves[change].before, change.after) if change in moves else change
             if edit.after not in ("", edit.before):
@@ -179,7 +178,7 @@ def _moved_and_edited(
     """What git takes for renames, in the commits that add one page and remove another."""
     open_cases = {}
     for commit, changes in by_commit.items():
-        paired = {change for pair in _moves(changes) for change in pair}
+        paired = {change for pair in moves_in(changes) for change in pair}
         rest = {
             each.path: each for each in changes if each not in paired and not (each.before and each.after)
         }
@@ -204,14 +203,3 @@ def _moved_and_edited(
             removed, added = filter(None, pair)
             found[commit][added] = removed
     return found
-
-
-def _moves(changes: Sequence[Change]) -> Iterator[tuple[Change, Change]]:
-    """Each file that a commit added, with a removed one that had the same content or the same name."""
-    removed = [change for change in changes if not change.after]
-    by_content = {change.before: change for change in removed}
-    by_name = {basename(change.path): change for change in removed}
-    for change in changes if removed else ():
-        source = by_content.get(change.after) or by_name.get(basename(change.path))
-        if source and not change.before:
-            yield change, source

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from posixpath import basename
 
-from wikigraph.history.commits import Change, Repository
+from wikigraph.history.commits import Change, Repository, moves_in
 
 
 class Past:
@@ -15,12 +15,12 @@ class Past:
         self._changes: dict[str, list[tuple[int, Change]]] = defaultdict(list)
         self._renames: dict[str, tuple[int, str]] = {}  # By the new path. Only those with no edit.
         for age, commit in enumerate(repository.commits):
-            removed = {each.before: each.path for each in commit.changes if not each.after}
             for change in commit.changes:
                 self._latest.setdefault(change.path, (age, change))
                 self._changes[basename(change.path)].append((age, change))
-                if not change.before and change.after in removed:
-                    self._renames.setdefault(change.path, (age, removed[change.after]))
+            for added, removed in moves_in(commit.changes):
+                if added.after == removed.before:
+                    self._renames.setdefault(added.path, (age, removed.path))
 
     def versions(self, page: str, removed: str) -> list[str] | None:
         """The blobs that the page may have been just before. None if no commit has changed it since."""

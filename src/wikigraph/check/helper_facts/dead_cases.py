@@ -13,6 +13,7 @@ from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_document_name, is_on_a_machine, starts_with_host
+from wikigraph.read.page import Link
 
 _EXAMPLE = lazy_pattern(
     r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
@@ -114,7 +115,7 @@ class DeadCases:
         if is_page_name(name):
             return False
         if name.startswith("/"):
-            return not self._has_folder(name[: name.find("/", 1) + 1] or name + "/", "")
+            return self._is_mounted(name + "/")
         is_html = note.link is not None and note.link.manner == "html"
         is_served = is_html or "=" in note.written.partition("?")[2] or name.endswith(".php")
         return is_served and not is_document_name(name) and self._site.flavor.writes_extension
@@ -136,14 +137,15 @@ class DeadCases:
         fewest = _FEWEST_AMONG_WIKILINKS if forms["wiki"] else _FEWEST_IN_A_COPY
         if len(paths) < fewest and forms["url"] < _WEB_LINKS_OF_A_COPY:
             return False
-        return all(self._site.follow(each, page).found.kind == "missing" for each in paths)
+        return self._are_dead(paths, page)
 
     def _has_only_dead_wikilinks(self, page: str) -> bool:
         """As on a page that plans a part of the wiki, or quotes another."""
         links = [each for each in self._site.pages[page].links if each.form == "wiki"]
-        return len(links) >= _FEWEST_IN_A_COPY and all(
-            self._site.follow(each, page).found.kind == "missing" for each in links
-        )
+        return len(links) >= _FEWEST_IN_A_COPY and self._are_dead(links, page)
+
+    def _are_dead(self, links: list[Link], page: str) -> bool:
+        return all(self._site.follow(each, page).found.kind == "missing" for each in links)
 
 
 def _is_alike(one: str, other: str) -> bool:
