@@ -347,13 +347,69 @@ def test_a_page_that_went_into_an_ignored_folder_is_not_lost(folder):
     assert severities(folder.commit({".gitignore": "later/"})) == ["info"]
 
 
-def test_a_deleted_stub_is_one_more_red_link(folder):
-    pages = {f"p{number}.md": f"[[Wish {number}]]" for number in range(6)}
-    folder.commit(
-        VAULT | pages | {"a.md": "[[Stub]]\n[[Essay]]", "Stub.md": "# Stub", "Essay.md": "Words. " * 30}
-    )
-    folder.commit({"Essay.md": "# Essay"}).git("rm", "-q", "wiki/Stub.md", "wiki/Essay.md")
-    assert [each.severity for each in found(folder) if each.path == "a.md"] == ["info", "warning"]
+WISHES = {f"wish{letter}.md": f"[[Unwritten {letter * 3}]]" for letter in "abcde"}
+
+
+def warned(folder):
+    return {each.path for each in found(folder) if each.severity == "warning"}
+
+
+@pytest.mark.parametrize(
+    ("files", "once_committed"),
+    [
+        (VAULT | WISHES, set()),
+        (VAULT, {"a.md"}),
+        (VAULT | WISHES | {"log.md": ""}, {"a.md"}),
+        (GITHUB | WISHES, {"a.md"}),
+    ],
+)
+def test_a_deleted_page_is_one_more_red_link_in_a_persons_vault(folder, files, once_committed):
+    folder.commit(files | {"a.md": "[[Essay]]", "Essay.md": "Words."}).git("rm", "-q", "wiki/Essay.md")
+    assert warned(folder) == {"a.md"}
+    assert warned(folder.commit()) == once_committed
+
+
+@pytest.mark.parametrize(("others", "is_missed"), [(3, True), (4, False)])
+def test_a_deleted_hub_is_missed_unless_pages_went_by_the_handful(folder, others, is_missed):
+    deleted = {f"old/{name}.md": name for name in ["Hub", "Tern", "Gull", "Skua", "Auk"][: others + 1]}
+    linking = {f"p{number}.md": "[[Hub]]" for number in range(5)}
+    folder.commit(VAULT | WISHES | deleted | linking | {"a.md": "[[Tern]] [[Gull]] [[Skua]] [[Auk]] [[p0]]"})
+    folder.git("rm", "-rq", "wiki/old")
+    assert warned(folder.commit()) == (set(linking) if is_missed else set())
+
+
+def test_a_renamed_page_is_missed_and_the_help_says_where_it_is(folder):
+    text = "".join(f"Line {number} of an essay.\n" for number in range(20))
+    folder.commit(VAULT | WISHES | {"a.md": "[[Essay]]", "Essay.md": text})
+    folder.git("mv", "wiki/Essay.md", "wiki/Draft.md")
+    folder.commit({"Draft.md": text + "More."}).git("mv", "wiki/Draft.md", "wiki/On Terns.md")
+    [finding] = [each for each in found(folder.commit()) if each.severity == "warning"]
+    assert finding.help.endswith("Git saw Essay.md move to On Terns.md.")
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"../build.sh": "list > wiki/made/list.md"}, "info"),
+        ({"../build.sh": "list > wiki/made/checklist.md", "../README.md": "list.md"}, "warning"),
+        ({"../build.sh": "list > wiki/other/list.md", "other/list.md": ""}, "warning"),
+    ],
+)
+def test_a_page_that_a_script_names_may_be_written_in_the_sites_build(folder, files, severity):
+    assert severities(folder.commit(MKDOCS | files | {"a.md": "[x](made/list.md#top)"})) == [severity]
+
+
+@pytest.mark.parametrize(("marker", "severity"), [({}, "info"), (GITHUB, "warning")])
+def test_a_file_beside_a_plain_wiki_may_be_in_its_owners_vault(folder, marker, severity):
+    folder.commit(marker | {"../outputs/Report.md": "", "index.md": "", "log.md": ""})
+    assert severities(folder.commit({"index.md": "- [[report]]\n- [[Gone]]"})) == [severity, "warning"]
+
+
+@pytest.mark.parametrize(("key", "severity"), [("sources", "info"), ("depends_on", "warning")])
+def test_a_superseded_source_may_be_cited_as_history(folder, key, severity):
+    old = {"birds/p0.md": "---\nstatus: deprecated\n---\n", "birds/p1.md": f"---\n{key}: '[[p0]]'\n---\n"}
+    assert severities(listed_wiki(folder, old), "rests-on-superseded") == [severity]
+    assert severities(folder.configure(""), "rests-on-superseded") == ["warning"]
 
 
 def test_mkdocs_finds_translations_and_the_files_of_its_theme(folder):
@@ -421,19 +477,6 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
     folder.write({f"p{number}.md": "" for number in range(120)})
     folder.write({"plan.md": live + "".join(f"[[Wish {letter}]]" for letter in "abcde")})
     assert severities(folder) == [severity] * 5
-
-
-def test_a_link_that_was_written_after_its_page_had_gone_is_a_red_link(folder):
-    early = dict.fromkeys(["kept.md", "edited.md", "moved.md"], "[[Barn Owl]]") | {"old.md": "A [[Barn Owl]]"}
-    folder.commit(VAULT | early | {"Barn Owl.md": "Text.", "late.md": "Text.", "x/b.md": ""})
-    folder.git("rm", "-q", "wiki/Barn Owl.md")
-    folder.commit().git("mv", "wiki/moved.md", "wiki/x")
-    folder.git("mv", "wiki/old.md", "wiki/renamed.md")
-    folder.commit(dict.fromkeys(["edited.md", "late.md", "new.md"], "See [[barn owl]]."))
-    assert {each.path: (each.severity, "Git once" in each.help) for each in found(folder)} == {
-        **dict.fromkeys(["kept.md", "edited.md", "x/moved.md", "renamed.md"], ("warning", True)),
-        **dict.fromkeys(["late.md", "new.md"], ("info", False)),
-    }
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,8 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import PRIVATE, WG, text_of
 from wikigraph.base.text import fold_key, letters
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of, hint_of
 from wikigraph.check.purpose import Purposes
-from wikigraph.check.suggest import name_asked
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.links import is_url
@@ -81,7 +80,7 @@ class Doubts:
     @cached_property
     def _aims(self) -> set[str]:
         """What dead links and an index's entries may have meant, wherever they lead."""
-        hinted = map(_hint_of, self._dead)
+        hinted = map(hint_of, self._dead)
         listed = (link for path in self._compilation.catalogs for link in self._site.pages[path].links)
         return {
             *map(_slug, map(name_of, hinted)),
@@ -100,10 +99,6 @@ class Doubts:
 
     def _slugs_of_page(self, path: str) -> tuple[str, str]:
         return _slug(name_of(path)), _slug(self._compilation.statements.identities[path].title)
-
-
-def _hint_of(hit: Hit) -> str:
-    return name_asked(text_of(hit.row.get("suggestion", '""')))
 
 
 def _slugs_of_link(link: Link) -> set[str]:

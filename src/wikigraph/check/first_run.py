@@ -12,6 +12,7 @@ from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
 from wikigraph.check.lost_pages import INDEX_RULE, LostPages
 from wikigraph.check.rules import Rule
+from wikigraph.check.surroundings import Surroundings
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 
@@ -36,11 +37,13 @@ class FirstRun:
         # An agent keeps a log, and lists only what it has written. A person's index is also an outline.
         red_rules = [_LINK_RULE] if compilation.logs else [_LINK_RULE, INDEX_RULE]
         self._invited = set(product(red_rules, self._site.flavor.invited_cases))
+        self._prunes_pages = self._site.flavor.gathers_red_links and not compilation.logs
         self._meant, self._unsure = self._cases("meant"), self._cases("unsure") | self._invited
         self._doubted = self._cases("doubted")
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
         self._doubts = Doubts(compilation, self._dead)
-        self._lost = LostPages(self._site, self._dead, self._habits)
+        self._surroundings = Surroundings(self._site, self._dead)
+        self._lost = LostPages(compilation, self._dead, self._habits)
 
     def _cases(self, key: str) -> set[tuple[str, str]]:
         return {(name, case) for name, rule in self._rules.items() for case in rule.header(key).split()}
@@ -59,8 +62,11 @@ class FirstRun:
     def _weighed(self, hit: Hit, habit: Habit | None) -> Hit:
         if self._is_mild(hit, habit):
             return msgspec.structs.replace(hit, severity="info")
-        former = self._lost.former_path(hit) if hit.rule in self._about_targets else ""
-        return msgspec.structs.replace(hit, help=f"{hit.help} Git once had {former}.") if former else hit
+        if hit.rule not in self._about_targets or not (former := self._lost.former_path(hit)):
+            return hit
+        present = self._lost.present_path(hit)
+        known = f"Git saw {former} move to {present}." if present else f"Git once had {former}."
+        return msgspec.structs.replace(hit, help=f"{hit.help} {known}")
 
     def _is_meant(self, hit: Hit) -> bool:
         return (hit.rule, case_of(hit)) in self._meant
@@ -78,13 +84,18 @@ class FirstRun:
             return True
         if hit.rule == _LINK_RULE and case_of(hit) in _WISHES and hit.subject in self._linked_ahead:
             return True
-        is_red = (hit.rule, case_of(hit)) in self._invited
-        # Pictures are taken out of a repository all at once, for their size.
-        if habit and (habit.case == "attachment" or (is_red and self._lost.was_a_stub(hit))):
+        if hit.rule in self._about_targets and self._is_supplied(hit):
+            return True
+        if hit.rule == _LINK_RULE and self._prunes_pages and self._lost.was_pruned(hit):
+            return True
+        if habit and habit.case == "attachment":  # Pictures leave a repository together, for their size.
             return True
         if not (habit or (hit.rule, case_of(hit)) in self._unsure or self._is_doubted(hit)):
             return False
         return hit.rule not in self._about_targets or not self._lost.is_lost(hit)
+
+    def _is_supplied(self, hit: Hit) -> bool:
+        return self._surroundings.may_supply(hit) and self._lost.was_never_there(hit)
 
     @cached_property
     def _linked_ahead(self) -> set[str]:

@@ -8,6 +8,7 @@ from wikigraph.base.rdf import SH, text_of
 from wikigraph.base.text import counted
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.rules import Rule
+from wikigraph.check.suggest import name_asked
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 from wikigraph.policy.shapes import active_shapes, rule_name, target_classes
@@ -58,6 +59,10 @@ class Habit(msgspec.Struct, frozen=True):
 
 def case_of(hit: Hit) -> str:
     return text_of(hit.row.get("case", '""'))
+
+
+def hint_of(hit: Hit) -> str:
+    return name_asked(text_of(hit.row.get("suggestion", '""')))
 
 
 def habits_of(

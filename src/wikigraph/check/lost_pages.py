@@ -4,26 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
-from urllib.parse import unquote
 
 from wikigraph.base.rdf import text_of
-from wikigraph.base.text import decode, fold_name
+from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.names import suffixes
-from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
-from wikigraph.history.past import Past
+from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.read.discover import folder_of, name_of, without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
-_STUB_BYTES = 150
 INDEX_RULE = "stale-index-entry"
 
 
 class LostPages:
-    def __init__(self, site: Site, dead: Collection[Hit], habitual: Collection[str]) -> None:
+    def __init__(self, compilation: Compilation, dead: Collection[Hit], habitual: Collection[str]) -> None:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
+        site, self._moves = compilation.site, GitEvidence(compilation, [])
         self._site, self._dead, self._habitual = site, dead, habitual
         self._is_ignored = cache(lambda path: site.git_ignores.ignores(site.project.wiki / path))
 
@@ -36,51 +35,34 @@ class LostPages:
         return seems_lost and hit.subject not in self._never_there
 
     def former_path(self, hit: Hit) -> str:
-        """Where the link once led. One that was written after its target had gone never led anywhere."""
-        return "" if (hit.path, hit.subject) in self._later_links else self._last_path(hit)
-
-    def _last_path(self, hit: Hit) -> str:
         return self._gone.get(_name_in(hit), "")
 
+    def present_path(self, hit: Hit) -> str:
+        """Where the lost page is now, if git saw it move."""
+        path = (former := self.former_path(hit)) and self._moves.last_path(former)
+        return path if path and path in self._site.iris else ""
+
     def was_never_there(self, hit: Hit) -> bool:
-        return hit.subject in self._never_there and not self._last_path(hit)
+        return hit.subject in self._never_there and not self.former_path(hit)
 
     def is_withheld(self, hit: Hit) -> bool:
         """Whether the page only left the repository: git ignores its place now."""
-        return bool(path := self._last_path(hit)) and self._is_ignored(path)
+        return bool(path := self.former_path(hit)) and self._is_ignored(path)
 
-    def was_a_stub(self, hit: Hit) -> bool:
-        """Whether its page never held more than a template. To delete that is to make the link red again."""
-        return self.former_path(hit) in self._stubs
-
-    @cached_property
-    def _stubs(self) -> set[str]:
-        if not (repository := self._repository):
-            return set()
-        wanted = {self._wiki + path: path for path in filter(None, map(self.former_path, self._dead))}
-        written = [
-            each for one in repository.commits for each in one.changes if each.after and each.path in wanted
-        ]
-        sizes = repository.sizes([each.after for each in written]) if written else {}
-        filled = {each.path for each in written if sizes.get(each.after, _STUB_BYTES) >= _STUB_BYTES}
-        return {path for name, path in wanted.items() if name not in filled}
+    def was_pruned(self, hit: Hit) -> bool:
+        """Whether a commit deleted its page, in a wiki that lives with red links. A lone hub is a loss."""
+        return hit.subject in self._pruned and (
+            len(self._pruned) >= FEWEST_FOR_A_HABIT or self._links[hit.subject] < _LINKS_TO_A_HUB
+        )
 
     @cached_property
-    def _later_links(self) -> set[tuple[str, str]]:
-        """The page and subject of each link that its page lacked when the target was removed."""
-        lost = [(hit, self._wiki + path) for hit in self._dead if (path := self._last_path(hit))]
-        if not (lost and self._repository):
+    def _pruned(self) -> set[str]:
+        red = [hit for hit in self._dead if case_of(hit) in ("placeholder", "aside")]
+        deleted = [hit for hit in red if self.former_path(hit) and not self.present_path(hit)]
+        if not (deleted and self._repository) or len({hit.subject for hit in red}) < FEWEST_FOR_A_HABIT:
             return set()
-        past, files = Past(self._repository), self._site.listing.pages
-        versions = [past.versions(self._repository.path_of(files[hit.path]), gone) for hit, gone in lost]
-        blobs = self._repository.blobs(list({blob for each in versions for blob in each or ()}))
-        texts = {blob: fold_name(unquote(decode(data))) for blob, data in blobs.items()}
-        return {
-            (hit.path, hit.subject)
-            for (hit, _), former in zip(lost, versions, strict=True)
-            for name in [_name_in(hit).rpartition("/")[2]]
-            if former is not None and not any(name in texts.get(blob, name) for blob in former)
-        }
+        committed = set(self._repository.files())
+        return {hit.subject for hit in deleted if self._wiki + self.former_path(hit) not in committed}
 
     @cached_property
     def _wiki(self) -> str:

@@ -86,6 +86,8 @@ class Flavor:
     mild_rules: frozenset[str] = frozenset()
     # Cases of rules that the tool invites. A first run lets them pass, unless a page seems lost.
     invited_cases: ClassVar[frozenset[str]] = frozenset()
+    # Whether it gathers the links to a name that has no page, so that they are of use as tags.
+    gathers_red_links: ClassVar[bool] = False
     # Whether a page named `index` lists the pages, and is not just the home page of a site.
     keeps_index: ClassVar[bool] = True
     # How to write a link where the wiki shows no habit, or with `insists_on_form` in any case.

@@ -23,6 +23,7 @@ class Obsidian(Flavor):
     syntax = Syntax(inline_keys="anywhere", any_tags=True)
     idle_rules = frozenset()
     invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
+    gathers_red_links = True
     reads_keys = True
     shows_name = True
 

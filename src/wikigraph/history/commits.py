@@ -1,7 +1,7 @@
 """What git knows of a folder's files, read in one pass."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -167,6 +167,19 @@ class Repository:
         options = ("--porcelain", "-z", "-uno", "--no-renames", "--", *self._scopes)
         entries = (None if self.commit else git(self.top, "status", *options)) or b""
         return {portable(os.fsdecode(each[3:])) for each in entries.split(b"\0") if b"M" in each[:2]}
+
+    def files(self) -> list[str]:
+        """All that HEAD has, in any folder."""
+        listed = git(self.top, "ls-tree", "-r", "-z", "--name-only", self.head) or b""
+        return [portable(os.fsdecode(each)) for each in listed.split(b"\0")[:-1]]
+
+    def occurrences(self, texts: Collection[str]) -> list[tuple[str, str]]:
+        """Each text file in any folder that holds one of these as a word, with the one that it holds."""
+        options = ("--no-color", "--no-line-number", "--no-column", "-IFowz", "-f", "-")
+        wanted = "\n".join(texts).encode()
+        found = git(self.top, "grep", *options, *filter(None, [self.commit]), stdin=wanted) or b""
+        lines = (each.decode(errors="replace").partition("\0") for each in found.split(b"\n"))
+        return [(file, text) for file, _, text in lines]
 
     def _cat(self, option: str, hashes: Sequence[str]) -> bytes:
         wanted = "".join(f"{each}\n" for each in hashes).encode()
