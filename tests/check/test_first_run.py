@@ -436,6 +436,8 @@ def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(fol
         ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
         ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
         ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
+        ("----------\nPresent: Ann, Bo\nWe met at noon.\n----------\n", []),
+        ("-----\ntitle: A: b\ntags:\n- x\n-----\n", ["The value of 'title' is not valid YAML."]),
         ("\n---\ntitle: A: b\n---\n", ["The value of 'title' is not valid YAML."]),
         (
             "---\ntitle: 封装研究\n---\n".encode() + "封".encode()[:2],
@@ -548,3 +550,11 @@ def test_obsidian_takes_a_file_before_a_folder_of_that_name(folder):
 def test_any_key_may_come_first_below_a_loose_fence(folder, opening, key):
     folder.write({"a.md": f"{opening}\n{key}: x\nup: '[[b]]'\n---\n", "b.md": ""})
     assert "a.md wg:up b.md" in folder.facts()
+
+
+@pytest.mark.parametrize(
+    "value", ['"{{ replace .Name "-" " " }}"', "<% tp.file.title %>: notes", "{{a}} {{b}}"]
+)
+def test_a_templates_frontmatter_is_yaml_only_once_it_is_filled_in(folder, value):
+    assert severities(folder.write({"a.md": f"---\ntitle: {value}\n---\n"}), "bad-frontmatter") == ["info"]
+    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]

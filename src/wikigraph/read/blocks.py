@@ -15,6 +15,7 @@ _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t
 _ONE_WORD_KEY = lazy_pattern(r"""(?m)^[ \t]*+["']?[\w-]++["']?[ \t]*+:(?!//)|^\{""")
 _TOP_COMMENTS = lazy_pattern(r"\s*+(?:#.*+\s*+)*+")
 _PROSE_LINE = lazy_pattern(r"(?m)^[^\s#-]")
+_KEYLESS_LINE = lazy_pattern(rf"(?m)^(?![\s#-]|\Z|{KEY_LINE.pattern})")
 _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
@@ -70,8 +71,9 @@ def _leading_block(text: str, start: int) -> Block | None:
             # Unless it is the first line and just three dashes, it may as well be a rule above prose.
             may_be_rule = start or opening != "---"
             is_prose_first = may_be_rule and not _ANY_KEY.match(_TOP_COMMENTS.sub("", inside, count=1))
-            has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside) and not is_prose_first
-            is_frontmatter = has_keys or not inside.strip()
+            is_ruled_prose = opening.startswith("----") and _KEYLESS_LINE.search(inside)
+            has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
+            is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
             end = min(keys.end(), len(text))

@@ -3,6 +3,7 @@
 from functools import cache
 
 from wikigraph.base import xsd
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import RDF, TYPE, WG, literal, local_name
 from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
@@ -16,12 +17,15 @@ PROBLEMS = {
     "bad-frontmatter": X.BadFrontmatter,
 }
 MARKS = {"todo": X.Todo, "contradiction": X.Contradiction, "reference": X.DeadReference, "split": X.SplitLink}
+_TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 
 
 def problems(source: Source) -> Triples:
     for path, page in source.pages.items():
+        is_template = page.problems and any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
-            yield from source.place(PROBLEMS[problem.rule], path, problem.line, detail=problem.detail)
+            texts = {"detail": problem.detail, "case": "template" if is_template else ""}
+            yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
 
 
 def histories(source: Source) -> Triples:
