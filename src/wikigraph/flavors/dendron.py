@@ -60,7 +60,8 @@ class Dendron(Flavor):
         return name_of(path).startswith(("templates.", "dendron.templates."))
 
     def spellings(self, link: Link, path: str) -> list[str]:
-        if link.form == "markdown":  # An asset's path starts at the vault, with a slash or without.
+        if link.form == "markdown" or link.target.startswith("/assets/"):
+            # An asset's path starts at the vault, with a slash or without.
             return list(dict.fromkeys([link.target, link.target.lstrip("/") or "/"]))
         vault = _VAULT.match(link.target)
         if link.form == "url" and not (vault and (vault[1] in self._names or not self._names)):

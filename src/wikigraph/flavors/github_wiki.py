@@ -15,6 +15,8 @@ _ON_GITHUB = re.compile(
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
 _PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
+# A wikilink that other tools would not follow: its page comes after the pipe, or has hyphens for the spaces.
+_GOLLUM_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,100}\||(?=[\w.-]{1,100} ))([\w .-]{1,100})\]\]")
 _BEFORE_PIPE = re.compile(r"\[\[([\w -]{1,100})\|")
 _OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
 _MOST_TRIED = 20
@@ -53,11 +55,11 @@ class GitHubWiki(Flavor):
         home = place.glance(place.wiki / "Home.md") if has("Home.md") else ""
 
         def pages(pattern: re.Pattern[str]) -> set[str]:
-            return {
-                each for each in pattern.findall(home)[:_MOST_TRIED] if has(each.replace("+", "-") + ".md")
-            }
+            names = (re.sub("[+ ]", "-", each) for each in pattern.findall(home)[:_MOST_TRIED])
+            return {each for each in names if has(each + ".md")}
 
-        return len(pages(_PAGE_ADDRESS)) > 1 and not pages(_BEFORE_PIPE)  # There GitHub has the label.
+        linked = pages(_PAGE_ADDRESS) | pages(_GOLLUM_LINK)
+        return len(linked) > 1 + 2 * len(pages(_BEFORE_PIPE))  # There GitHub has the label.
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":

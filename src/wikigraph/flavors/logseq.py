@@ -47,6 +47,10 @@ class Logseq(Flavor):
         self._starts = {each.casefold() for each in starts}
         self.file_folders = [home] if home in place.wiki.parents else []
 
+    def is_muted(self, path: str) -> bool:
+        """It writes such a page for each PDF that is opened."""
+        return name_of(path).startswith("hls__")
+
     def attachment_folders(self, path: str) -> list[Path]:
         return [self.home / "assets"]
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import DCTERMS, FIELD, PRIVATE, WG, Term, datatype_of, literal
-from wikigraph.base.text import fold_key, nfc, snake
+from wikigraph.base.text import fold_key, fold_name, nfc, snake
 from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.iris import url_iri
@@ -17,6 +17,7 @@ from wikigraph.graph.stating.links import LinkFacts
 from wikigraph.graph.stating.record import Checksum, Note, Oddity, Statements
 from wikigraph.policy.vocabulary import Key, Reads
 from wikigraph.read.dates import parse_date
+from wikigraph.read.discover import name_of
 from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Page, Style, Value
 
@@ -248,11 +249,14 @@ class FrontmatterFacts:
             )
         elif not found and is_source and self._is_lost(text):
             self._note("lost-source", value, key)
-        elif not (found or is_source or key.is_lenient or _is_sentence(text)) and self._links.needs_page(
-            text
-        ):
+        elif not (found or is_source or key.is_lenient) and self._wants_a_page(text):
             self._note("unlinked", value, key)
         return bool(found)
+
+    def _wants_a_page(self, text: str) -> bool:
+        """A page's own name, as in `concept: Owl`, only says what the page is about."""
+        is_own = fold_name(text) in map(fold_name, (name_of(self._path), self._identity.title))
+        return not (is_own or _is_sentence(text)) and self._links.needs_page(text)
 
     def _is_lost(self, text: str) -> bool:
         """Whether the text is a file's path in a folder that is there, and so was committed."""
