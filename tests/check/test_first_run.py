@@ -489,6 +489,8 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
             {"Home.md": "[[the gull|Gull]] [y](Gull) https://github.com/birds/atlas/wiki/Barn-Owl\n"},
             "github-wiki",
         ),
+        ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
+        ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
         ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
         ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
         ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
@@ -534,8 +536,11 @@ def test_a_fault_on_a_page_that_is_put_away_is_info(folder, files):
 
 
 @pytest.mark.parametrize(("count", "severity"), [(4, "warning"), (5, "info")])
-def test_five_pages_that_git_never_had_show_that_links_come_first(folder, count, severity):
-    pages = {f"p{number}.md": f"[x](wish{number}.md) [[p0]]" * (number < count) for number in range(120)}
+@pytest.mark.parametrize("in_index", [0, 3])
+def test_five_pages_that_git_never_had_are_plans_or_out_of_sight(folder, count, in_index, severity):
+    wishes = [f"- [x](wish{number}.md)\n" for number in range(count)]
+    pages = {f"p{number}.md": "".join(wishes[in_index:][number : number + 1]) for number in range(120)}
+    pages["index.md"] = "".join(wishes[:in_index])
     folder.commit(pages | {"slip.md": "[[Albatorss]]", "Albatross.md": ""}).write({"today.md": "[x](new.md)"})
     assert severities(folder) == [severity] * count + ["warning"] * 2
 
@@ -558,3 +563,49 @@ def test_any_key_may_come_first_below_a_loose_fence(folder, opening, key):
 def test_a_templates_frontmatter_is_yaml_only_once_it_is_filled_in(folder, value):
     assert severities(folder.write({"a.md": f"---\ntitle: {value}\n---\n"}), "bad-frontmatter") == ["info"]
     assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
+
+
+def test_a_page_that_git_crypt_has_locked_is_info_and_says_so(folder):
+    folder.write({"a.md": "[[diary#May]]", "diary.md": b"\0GITCRYPT\0\x9f\x02", "photo.md": b"\x89PNG\0"})
+    locked, binary = found(folder.configure(""), "unreadable-page", "dead-anchor", *LINK_RULES)
+    assert (locked.path, locked.severity, binary.severity) == ("diary.md", "info", "error")
+    assert "git-crypt unlock" in locked.help
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"p0.md": "[[private/diary]]"}, "info"),
+        ({"diary.md": b"\0GITCRYPT\0"}, "info"),
+        ({"p0.md": "[[raw/paper]] ![[private/map.png]]"}, "warning"),
+    ],
+)
+def test_a_page_that_we_cannot_see_may_link_to_an_orphan(folder, files, severity):
+    pages = {f"p{number}.md": "Text." for number in range(30)}
+    index = "".join(f"- [[{name}]]\n" for name in pages | files)
+    folder.write(pages | files | {"index.md": index, "lone.md": "Text.", ".gitignore": "private/\nraw/"})
+    assert severities(folder, "orphan") == [severity]
+
+
+@pytest.mark.parametrize(("status", "severity"), [("Deprecated", "info"), ("active", "warning")])
+def test_a_retired_page_may_keep_its_dead_links(folder, status, severity):
+    assert severities(folder.write({"a.md": f"---\nstatus: {status}\n---\n[[Tern]]"})) == [severity]
+
+
+@pytest.mark.parametrize(("value", "count"), [("Barn owl", 0), ("Tyto", 0), ("Tern", 1)])
+def test_a_pages_own_name_under_an_edge_key_misses_no_page(folder, value, count):
+    folder.write({"barn-owl.md": f"---\nconcept: {value}\n---\n# Tyto"}).configure("")
+    assert len(found(folder)) == count
+
+
+def test_dendron_finds_a_wikilinks_asset_in_the_vault(folder):
+    config = "workspace:\n  vaults:\n    - {fsPath: ., selfContained: true}"
+    folder.write({"dendron.yml": config, "notes/assets/map.pdf": ""})
+    folder.write({"notes/root.md": "[[map|/assets/map.pdf]]\n\n[[/assets/gone.pdf]]"})
+    assert [each.line for each in found(folder, "loose-link", *LINK_RULES)] == [3]
+
+
+def test_logseqs_own_page_for_a_pdf_gets_no_findings(folder):
+    link = "file:: [x](../assets/gone.pdf)"
+    folder.write(LOGSEQ | {"pages/hls__gone.md": link, "pages/a.md": link}).configure("")
+    assert [each.path for each in found(folder)] == ["pages/a.md"]

@@ -1,5 +1,6 @@
 """What the rest of a wiki says against a finding. docs/checking.md lists it under "The first run"."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property, lru_cache
@@ -12,12 +13,14 @@ from wikigraph.base.text import fold_key, letters
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of, hint_of
 from wikigraph.check.purpose import Purposes
+from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.compilation import Compilation
-from wikigraph.read.discover import folder_of, name_of
+from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Link
 
 _GENERATED = lazy_pattern(r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated)")
+_SOURCE = lazy_pattern(r"\b(?:raw|sources?)/")  # Which links to no page.
 _TOP_OF_PAGE = 2000
 _BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.
 
@@ -31,11 +34,18 @@ class Doubts:
         self._wikilinks, self.is_imported = cache(self._wikilinks_of), cache(self._has_import_mark)
 
     def may_stand_alone(self, path: str, share: float) -> bool:
-        """Whether an index lists less than this share of the page's neighbours, or a link aims at it."""
+        """Whether an index lists less than this share of the page's neighbours, or a link may aim at it."""
         pages, listed = (counts[folder_of(path)] for counts in self._listed_by_folder)
-        return listed < max(FEWEST_FOR_A_HABIT, share * (pages - 1)) or not self._aims.isdisjoint(
-            self._slugs_of_page(path)
+        return (
+            listed < max(FEWEST_FOR_A_HABIT, share * (pages - 1))
+            or not self._aims.isdisjoint(self._slugs_of_page(path))
+            or self._has_hidden_pages
         )
+
+    def is_retired(self, path: str) -> bool:
+        statuses = self._compilation.index.objects(self._site.iris[path], WG.status)
+        retired = self._compilation.project.vocabulary.retired_pattern
+        return any(re.match(retired, text_of(each).lower()) for each in statuses)
 
     def is_put_away(self, path: str) -> bool:
         """Whether it is in an archive, or beside the folder that the site is built from."""
@@ -76,6 +86,14 @@ class Doubts:
             each for path in self._compilation.catalogs for each in index.objects(iris[path], WG.linksTo)
         }
         return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
+
+    @cached_property
+    def _has_hidden_pages(self) -> bool:
+        """Whether there are pages whose links we cannot see, as they are unreadable or git ignores them."""
+        ignored = (text_of(hit.row["written"]) for hit in self._dead if case_of(hit) == "ignored")
+        return any(page.is_unreadable for page in self._site.pages.values()) or any(
+            (is_page_name(name) or not has_extension(name)) and not _SOURCE.search(name) for name in ignored
+        )
 
     @cached_property
     def _aims(self) -> set[str]:

@@ -9,7 +9,7 @@ import msgspec
 
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of, hint_of
 from wikigraph.check.lost_pages import INDEX_RULE, LostPages
 from wikigraph.check.rules import Rule
 from wikigraph.check.surroundings import Surroundings
@@ -19,7 +19,6 @@ from wikigraph.policy.layers import is_built_in
 _FEWEST_PAGES_TO_JUDGE = 10
 _TARGETS_OF_A_MISREAD_SITE, _SHARE_OF_A_MISREAD_SITE = 10, 0.05
 _LINK_RULE = "dead-link"
-_WISHES = ("placeholder", "path")
 
 
 class FirstRun:
@@ -78,15 +77,7 @@ class FirstRun:
             return True
         if rule.query and self._doubts.is_put_away(hit.path):
             return True
-        if hit.rule in self._about_targets and self._lost.is_withheld(hit):
-            return True
-        if hit.rule in self._about_targets and self._is_built_otherwise:
-            return True
-        if hit.rule == _LINK_RULE and case_of(hit) in _WISHES and hit.subject in self._linked_ahead:
-            return True
-        if hit.rule in self._about_targets and self._is_supplied(hit):
-            return True
-        if hit.rule == _LINK_RULE and self._prunes_pages and self._lost.was_pruned(hit):
+        if hit.rule in self._about_targets and self._may_stay_dead(hit):
             return True
         if habit and habit.case == "attachment":  # Pictures leave a repository together, for their size.
             return True
@@ -94,15 +85,22 @@ class FirstRun:
             return False
         return hit.rule not in self._about_targets or not self._lost.is_lost(hit)
 
-    def _is_supplied(self, hit: Hit) -> bool:
-        return self._surroundings.may_supply(hit) and self._lost.was_never_there(hit)
+    def _may_stay_dead(self, hit: Hit) -> bool:
+        return (
+            self._is_built_otherwise
+            or self._doubts.is_retired(hit.path)
+            or self._lost.is_withheld(hit)
+            or (_lacks_a_lead(hit) and hit.subject in self._never_seen)
+            or (self._surroundings.may_supply(hit) and self._lost.was_never_there(hit))
+            or (hit.rule == _LINK_RULE and self._prunes_pages and self._lost.was_pruned(hit))
+        )
 
     @cached_property
-    def _linked_ahead(self) -> set[str]:
-        """The pages that git never had, if there are enough to show that links here come before pages."""
-        wishes = (hit for hit in self._dead if case_of(hit) in _WISHES and self._lost.was_never_there(hit))
-        unwritten = {hit.subject for hit in wishes}
-        return unwritten if len(unwritten) >= FEWEST_FOR_A_HABIT else set()
+    def _never_seen(self) -> set[str]:
+        """The targets that git never had, if they are so many that they are plans, or out of our sight."""
+        grave = (hit for hit in self._dead if hit.severity != "info" and _lacks_a_lead(hit))
+        unseen = {hit.subject for hit in grave if self._lost.was_never_there(hit)}
+        return unseen if len(unseen) >= FEWEST_FOR_A_HABIT else set()
 
     @cached_property
     def _is_built_otherwise(self) -> bool:
@@ -121,3 +119,8 @@ class FirstRun:
             return self._doubts.may_stand_alone(hit.path, float(share))
         is_doubted = (hit.rule, case_of(hit)) in self._doubted
         return is_doubted or (hit.rule in self._about_targets and self._doubts.may_work(hit))
+
+
+def _lacks_a_lead(hit: Hit) -> bool:
+    """Whether nothing says what a dead link should be."""
+    return not hint_of(hit) and case_of(hit) != "schemeless"
