@@ -217,3 +217,17 @@ def fixed(lines):
 def test_a_comment_stays_a_comment_when_a_value_is_quoted(written, texts, mended):
     assert [text for _, text, _ in values(f"---\n{written}\n---\n")] == texts
     assert fixed(written) == mended
+
+
+@pytest.mark.parametrize("key", ["Categoría", "Status", "date made", "分类", '"x"'])
+@pytest.mark.parametrize("gap", ["\n", "# A comment\n"])
+def test_any_key_may_follow_a_gap(key, gap):
+    text = f"---\ntags: a\n{gap}{key}: b\n---\n"
+    assert ([each[1] for each in values(text)], problems(text)) == (["a", "b"], [])
+
+
+@pytest.mark.parametrize(("rest", "lines"), [("more: [\n  b\n]", []), ("more:b", [3])])
+def test_a_long_fence_may_hold_a_closing_bracket_or_a_glued_key(rest, lines):
+    text = f"----\ntags: a\n{rest}\n----\n"
+    assert [each[1] for each in values(text)] == ["a", "b"]
+    assert [each[1] for each in problems(text)] == lines

@@ -14,8 +14,7 @@ _ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
 _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
 _ONE_WORD_KEY = lazy_pattern(r"""(?m)^[ \t]*+["']?[\w-]++["']?[ \t]*+:(?!//)|^\{""")
 _TOP_COMMENTS = lazy_pattern(r"\s*+(?:#.*+\s*+)*+")
-_PROSE_LINE = lazy_pattern(r"(?m)^[^\s#-]")
-_KEYLESS_LINE = lazy_pattern(rf"(?m)^(?![\s#-]|\Z|{KEY_LINE.pattern})")
+_KEYLESS_LINE = lazy_pattern(rf"(?m)^(?![\s#\]}}-]|\Z|{KEY_LINE.pattern}|[\w-]++:(?!//))")
 _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
@@ -102,7 +101,7 @@ def _split(handler: BaseHandler, text: str, start: int) -> tuple[str, int]:
 
 def _is_prose(rest: str) -> bool:
     """Whether what follows the keys is the body, so that the `---` after it is a rule and closes nothing."""
-    return rest.startswith(("\n", "# ")) and bool(_PROSE_LINE.search(rest)) and not _PLAIN_KEY.search(rest)
+    return rest.startswith(("\n", "# ")) and bool(_KEYLESS_LINE.search(rest)) and not _PLAIN_KEY.search(rest)
 
 
 def _json_block(text: str, start: int, line: int, opening: str) -> Block | None:

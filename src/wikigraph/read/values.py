@@ -176,9 +176,10 @@ class _Reader:
             self._parse(text, first_line)
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
-        keyless = next((at for at, line in enumerate(lines) if line[:1].isalnum() and ":" not in line), 0)
-        if ":" in lines[0] and not (keyless and is_valid_map("\n".join(lines[:keyless]))):
+        if (keyless := _keyless_line(lines)) is None:
             self.fault(first_line, f"The value of '{name}' is not valid YAML")
+        elif lines[keyless].startswith(("```", "~~~")):
+            self.fault(first_line + keyless, "A code fence does not belong in the frontmatter")
         else:
             self.fault(first_line + keyless, "This line has no key")
         if repaired := repair(lines):
@@ -305,3 +306,10 @@ class _Reader:
         else:
             text = value.isoformat() if isinstance(value, date | time) else _json_text(value)
             self._add(keys, text, line, "plain", item)
+
+
+def _keyless_line(lines: list[str]) -> int | None:
+    """Among a key's invalid lines, the one at the margin that is to blame. None if its value is."""
+    has_key = ":" in lines[0]
+    stray = next((at for at in range(has_key, len(lines)) if lines[at][:1] not in " \t#-"), 0)
+    return stray if not has_key or (stray and is_valid_map("\n".join(lines[:stray]))) else None
