@@ -492,6 +492,7 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
         ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
         ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
         ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
+        ({"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": ""}, "plain"),
         ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
         ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
         ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),
@@ -502,11 +503,16 @@ def test_a_github_wiki_under_another_name_shows_in_its_home(folder, files, flavo
     assert folder.write(files | {"Barn-Owl.md": "", "Gull.md": ""}).compile().site.flavor.name == flavor
 
 
-def test_a_key_without_its_colon_is_blamed_and_not_the_key_above(folder):
-    folder.write({"a.md": "---\ntitle: A\ndate: 2026-04-16\nkeywords [owls, terns]\n---\n"})
-    assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [
-        (4, "This line has no key.")
-    ]
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        *((each, "This line has no key.") for each in ["keywords [owls]", "[[Owl]]", "* x", "see a://b"]),
+        ("```", "A code fence does not belong in the frontmatter."),
+    ],
+)
+def test_a_stray_line_is_blamed_and_not_the_key_above(folder, line, message):
+    folder.write({"a.md": f"---\ntitle: A\ndate: 2026-04-16\n{line}\n---\n"})
+    assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [(4, message)]
 
 
 def test_a_link_into_a_submodule_is_dead_only_if_that_is_checked_out(folder):
@@ -527,7 +533,11 @@ def test_a_persons_index_may_list_a_plan_and_an_agents_may_not(folder, marker):
 
 
 @pytest.mark.parametrize(
-    "files", [{"archive/a.md": ""}, {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""}]
+    "files",
+    [
+        *({f"{name}/a.md": ""} for name in ["archive", "archive_2019", "Wiki Archive"]),
+        {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""},
+    ],
 )
 def test_a_fault_on_a_page_that_is_put_away_is_info(folder, files):
     folder.write(files | {[*files][-1]: "---\ntitle: A: b\n---\n"})
@@ -577,7 +587,7 @@ def test_a_page_that_git_crypt_has_locked_is_info_and_says_so(folder):
     [
         ({"p0.md": "[[private/diary]]"}, "info"),
         ({"diary.md": b"\0GITCRYPT\0"}, "info"),
-        ({"p0.md": "[[raw/paper]] ![[private/map.png]]"}, "warning"),
+        ({"p0.md": "[[raw/paper]] ![[private/map.png]] [x](private/) [y](private/build)"}, "warning"),
     ],
 )
 def test_a_page_that_we_cannot_see_may_link_to_an_orphan(folder, files, severity):
@@ -592,9 +602,12 @@ def test_a_retired_page_may_keep_its_dead_links(folder, status, severity):
     assert severities(folder.write({"a.md": f"---\nstatus: {status}\n---\n[[Tern]]"})) == [severity]
 
 
-@pytest.mark.parametrize(("value", "count"), [("Barn owl", 0), ("Tyto", 0), ("Tern", 1)])
-def test_a_pages_own_name_under_an_edge_key_misses_no_page(folder, value, count):
-    folder.write({"barn-owl.md": f"---\nconcept: {value}\n---\n# Tyto"}).configure("")
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [("concept: Barn owl", 0), ("concept: Tyto", 0), ("concept: Tern", 1), ("extends: Tyto", 1)],
+)
+def test_a_page_may_give_its_own_name_as_its_concept(folder, line, count):
+    folder.write({"barn-owl.md": f"---\n{line}\n---\n# Tyto"}).configure("")
     assert len(found(folder)) == count
 
 
@@ -609,3 +622,31 @@ def test_logseqs_own_page_for_a_pdf_gets_no_findings(folder):
     link = "file:: [x](../assets/gone.pdf)"
     folder.write(LOGSEQ | {"pages/hls__gone.md": link, "pages/a.md": link}).configure("")
     assert [each.path for each in found(folder)] == ["pages/a.md"]
+
+
+def test_a_markdown_link_does_not_find_a_file_elsewhere_in_the_repository(folder):
+    folder.commit({"../tools/deploy.sh": "", "a.md": "[x](deploy.sh)", "b.md": "[[deploy.sh]]"})
+    assert severities(folder) == ["warning", "info"]
+
+
+def test_the_help_names_the_lost_page_at_the_very_path_of_the_link(folder):
+    folder.commit({"a/owl.md": "One.", "b/a/owl.md": "Two.", "a/tern.md": "", "p.md": "[x](a/owl.md)"})
+    folder.git("rm", "-q", "wiki/a/owl.md")
+    folder.commit().git("mv", "wiki/b/a/owl.md", "wiki/b/a/ontology.md")
+    [finding] = found(folder.commit())
+    assert finding.help.endswith("Git once had a/owl.md.")
+
+
+@pytest.mark.parametrize("marker", [GITHUB, {"root.md": "", "root.schema.yml": ""}])
+def test_a_link_with_its_page_in_the_place_of_the_label_is_a_slip(folder, marker):
+    folder.commit(marker | {"a.md": "[[tyto|The Hunter]]\n\n[[see this|Wish]]", "tyto.md": ""})
+    assert [(each.severity, "Swap" in each.help) for each in found(folder)] == [
+        ("warning", True),
+        ("info", False),
+    ]
+
+
+def test_the_summary_counts_the_dead_links_that_it_leaves_out(folder):
+    folder.commit(VAULT | {"a.md": "[[Wish]]\n\n[[Other wish]]"})
+    assert "with 2 links that may be dead" in folder.run("check").stderr
+    assert "may be dead" not in folder.run("check", "--show-info").stderr

@@ -90,10 +90,14 @@ class Doubts:
     @cached_property
     def _has_hidden_pages(self) -> bool:
         """Whether there are pages whose links we cannot see, as they are unreadable or git ignores them."""
-        ignored = (text_of(hit.row["written"]) for hit in self._dead if case_of(hit) == "ignored")
-        return any(page.is_unreadable for page in self._site.pages.values()) or any(
-            (is_page_name(name) or not has_extension(name)) and not _SOURCE.search(name) for name in ignored
-        )
+        ignored = (hit for hit in self._dead if case_of(hit) == "ignored")
+        is_any_unread = any(page.is_unreadable for page in self._site.pages.values())
+        return is_any_unread or any(map(self._is_to_a_page, ignored))
+
+    def _is_to_a_page(self, hit: Hit) -> bool:
+        name = text_of(hit.row["written"])
+        is_bare_wikilink = name in self._wikilinks(hit.path) and not has_extension(name)
+        return (is_page_name(name) or is_bare_wikilink) and not _SOURCE.search(name)
 
     @cached_property
     def _aims(self) -> set[str]:

@@ -91,7 +91,7 @@ class FirstRun:
             or self._doubts.is_retired(hit.path)
             or self._lost.is_withheld(hit)
             or (_lacks_a_lead(hit) and hit.subject in self._never_seen)
-            or (self._surroundings.may_supply(hit) and self._lost.was_never_there(hit))
+            or (self._lost.was_never_there(hit) and self._surroundings.may_supply(hit))
             or (hit.rule == _LINK_RULE and self._prunes_pages and self._lost.was_pruned(hit))
         )
 

@@ -92,12 +92,13 @@ class LostPages:
         once = {path[len(wiki) :] for path in ages if path.startswith(wiki)} - pages.keys()
         gone = sorted((-ages[wiki + path], path) for path in once if not files.at(files.wiki_prefix + path))
         folder_pages = project.vocabulary.folder_pages
-        return {
+        by_ending = {
             name: path
             for _, path in gone
             for stem in (without_suffix(path), folder_of(path)[:-1] * (name_of(path).lower() in folder_pages))
             for name in suffixes(fold_name(stem))
         }
+        return by_ending | {fold_name(without_suffix(path)): path for _, path in gone if "/" in path}
 
     @cached_property
     def _links(self) -> Counter[str]:

@@ -220,13 +220,21 @@ def _print(
         _print_lines(as_text(report, with_info=with_info, is_whole=is_whole))
     else:
         _print_lines(reports.as_github(report) if output_format == "github" else reports.as_markdown(report))
-    hidden = output_format == "text" and not with_info and report.counts()["info"]
+    is_info_hidden = output_format == "text" and not with_info
     say(
-        report.sentence(from_here(report.site.project.wiki))
-        + (" --show-info lists the info findings." if hidden else "")
+        report.sentence(from_here(report.site.project.wiki)) + (_about_info(report) if is_info_hidden else "")
     )
     if report.compounding and has_log:
         say(compounding_sentence(report.compounding))
+
+
+def _about_info(report: reports.Report) -> str:
+    """Dead links are named, since a first run gives many a true one as info."""
+    about_targets = {rule.name for rule in report.rules if rule.is_grouped}
+    hidden = [hit for hit in report.hits if hit.severity == "info"]
+    dead = sum(hit.rule in about_targets for hit in hidden)
+    among = f", with {counted(dead, 'link')} that may be dead" if dead else ""
+    return f" --show-info lists the info findings{among}." if hidden else ""
 
 
 def _print_lines(lines: Iterable[str]) -> None:

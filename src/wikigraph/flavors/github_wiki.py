@@ -15,8 +15,8 @@ _ON_GITHUB = re.compile(
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
 _PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
-# A wikilink that other tools would not follow: its page comes after the pipe, or has hyphens for the spaces.
-_GOLLUM_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,100}\||(?=[\w.-]{1,100} ))([\w .-]{1,100})\]\]")
+_AFTER_PIPE = re.compile(r"\[\[[^\[\]|\n]{1,100}\|([\w .-]{1,100})\]\]")
+_SPACED = re.compile(r"\[\[([\w.-]{1,100} [\w .-]{1,100})\]\]")
 _BEFORE_PIPE = re.compile(r"\[\[([\w -]{1,100})\|")
 _OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
 _MOST_TRIED = 20
@@ -58,8 +58,9 @@ class GitHubWiki(Flavor):
             names = (re.sub("[+ ]", "-", each) for each in pattern.findall(home)[:_MOST_TRIED])
             return {each for each in names if has(each + ".md")}
 
-        linked = pages(_PAGE_ADDRESS) | pages(_GOLLUM_LINK)
-        return len(linked) > 1 + 2 * len(pages(_BEFORE_PIPE))  # There GitHub has the label.
+        # A space for a hyphen alone proves little, and before the pipe GitHub has the label.
+        telling = pages(_PAGE_ADDRESS) | pages(_AFTER_PIPE)
+        return bool(telling) and len(telling | pages(_SPACED)) > 1 + 2 * len(pages(_BEFORE_PIPE))
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":

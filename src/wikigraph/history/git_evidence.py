@@ -146,6 +146,7 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
     """`wiki` is its folder from the repository's root, and is empty or ends in `/`."""
     timeline = _Timeline([], defaultdict(list), {})
     last: dict[str, str] = {}  # By the path that a page had at the commit in hand.
+    by_whole_path: dict[str, str] = {}
     of_pages = {
         commit.hash: [
             each for each in commit.changes if each.path.startswith(wiki) and is_page_name(each.path)
@@ -162,9 +163,12 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
         timeline.edits.append(edits)
         for added, removed in moves.items():
             last[removed.path] = last.get(added.path) or added.path[len(wiki) :]
-        for change in changes:
-            for name in () if change.after else suffixes(without_suffix(change.path[len(wiki) :])):
-                timeline.former.setdefault(name, last.get(change.path) or change.path[len(wiki) :])
+        for gone in (change.path for change in changes if not change.after):
+            stem, path = without_suffix(gone[len(wiki) :]), last.get(gone) or gone[len(wiki) :]
+            by_whole_path.setdefault(stem, path)
+            for name in suffixes(stem):
+                timeline.former.setdefault(name, path)
+    timeline.former.update(by_whole_path)
     timeline.edits.reverse()
     for position, edits in enumerate(timeline.edits):
         for _, page in edits:

@@ -11,7 +11,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
 from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
-from wikigraph.check.suggest import name_asked
+from wikigraph.check.suggest import name_asked, question
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
@@ -34,6 +34,8 @@ def dead_links(source: Source) -> Triples:
             label = note.link.label if note.link else ""
             near = source.hint(note.found.path, note.page, label) if note.property != WG.crossWikiLink else ""
             absence = cases.of(note, name_asked(near))
+            if _is_swapped(source.site, note):
+                near, absence = question(label), "swapped"
             near = "" if absence in ("ignored", "submodule", "local", "schemeless") else near
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
@@ -41,6 +43,20 @@ def dead_links(source: Source) -> Triples:
             is_entry = note.property == WG.mentions and (not note.link or note.link in entries(note.page))
             stands = "entry" if is_entry else "text"
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)
+
+
+def _label_before(site: Site, note: Note) -> str:
+    """What stands before a wikilink's pipe, where that is the label."""
+    is_labelled = note.link and note.link.form == "wiki" and site.flavor.syntax.label == "first"
+    return note.link.label if note.link and is_labelled else ""
+
+
+def _is_swapped(site: Site, note: Note) -> bool:
+    """Whether the label is another page's exact name, as in a link that was written for Obsidian."""
+    if not (label := _label_before(site, note)):
+        return False
+    found, _, by_tool = site.follow(Link(label, note.line, "wiki"), note.page)
+    return found.kind == "page" and found.path != note.page and by_tool
 
 
 def _entries(source: Source, path: str) -> set[Link]:
@@ -64,7 +80,7 @@ def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
         page
         for page, name, written in notes
         if changed.has_other_files or name in near or _HAS_PARTS.search(written)
-    }
+    } | {each.page for each in source.every_note("dead") if _label_before(source.site, each)}
 
 
 def doubtful_links(source: Source) -> Triples:

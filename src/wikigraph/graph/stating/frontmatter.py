@@ -249,13 +249,14 @@ class FrontmatterFacts:
             )
         elif not found and is_source and self._is_lost(text):
             self._note("lost-source", value, key)
-        elif not (found or is_source or key.is_lenient) and self._wants_a_page(text):
+        elif not (found or is_source or key.is_lenient) and self._wants_a_page(text, key):
             self._note("unlinked", value, key)
         return bool(found)
 
-    def _wants_a_page(self, text: str) -> bool:
+    def _wants_a_page(self, text: str, key: Key) -> bool:
         """A page's own name, as in `concept: Owl`, only says what the page is about."""
-        is_own = fold_name(text) in map(fold_name, (name_of(self._path), self._identity.title))
+        own_names = (name_of(self._path), self._identity.title) if key.term == WG.concept else ()
+        is_own = fold_name(text) in map(fold_name, own_names)
         return not (is_own or _is_sentence(text)) and self._links.needs_page(text)
 
     def _is_lost(self, text: str) -> bool:
