@@ -492,7 +492,11 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
         ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
         ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
         ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
-        ({"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": ""}, "plain"),
+        ({"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": ""}, "github-wiki"),
+        (
+            {"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": "[[Barn Owl|a]] [[Gull|b]] [[c|Home]]"},
+            "plain",
+        ),
         ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
         ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
         ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),

@@ -16,7 +16,8 @@ _ON_GITHUB = re.compile(
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
 _PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
 _AFTER_PIPE = re.compile(r"\[\[[^\[\]|\n]{1,100}\|([\w .-]{1,100})\]\]")
-_SPACED = re.compile(r"\[\[([\w.-]{1,100} [\w .-]{1,100})\]\]")
+# A wikilink that other tools would not follow: its page comes after the pipe, or has hyphens for the spaces.
+_GOLLUM_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,100}\||(?=[\w.-]{1,100} ))([\w .-]{1,100})\]\]")
 _BEFORE_PIPE = re.compile(r"\[\[([\w -]{1,100})\|")
 _OWN_PAGES = ("Home.md", "_Sidebar.md", "_Footer.md")
 _MOST_TRIED = 20
@@ -54,13 +55,16 @@ class GitHubWiki(Flavor):
             return True
         home = place.glance(place.wiki / "Home.md") if has("Home.md") else ""
 
-        def pages(pattern: re.Pattern[str]) -> set[str]:
-            names = (re.sub("[+ ]", "-", each) for each in pattern.findall(home)[:_MOST_TRIED])
+        def pages(pattern: re.Pattern[str], text: str = home) -> set[str]:
+            names = (re.sub("[+ ]", "-", each) for each in pattern.findall(text)[:_MOST_TRIED])
             return {each for each in names if has(each + ".md")}
 
-        # A space for a hyphen alone proves little, and before the pipe GitHub has the label.
-        telling = pages(_PAGE_ADDRESS) | pages(_AFTER_PIPE)
-        return bool(telling) and len(telling | pages(_SPACED)) > 1 + 2 * len(pages(_BEFORE_PIPE))
+        linked = pages(_PAGE_ADDRESS) | pages(_GOLLUM_LINK)
+        # Before the pipe, GitHub has the label. A home seldom has labels, so the pages behind it count too.
+        near = home + "".join(place.glance(place.wiki / f"{each}.md") for each in sorted(linked))
+        is_page_first = len(pages(_BEFORE_PIPE, near)) > len(pages(_AFTER_PIPE, near))
+        against = pages(_BEFORE_PIPE, near if is_page_first else home)
+        return len(linked) > 1 + 2 * len(against)
 
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "url":
