@@ -591,13 +591,14 @@ def test_a_page_that_git_crypt_has_locked_is_info_and_says_so(folder):
     [
         ({"p0.md": "[[private/diary]]"}, "info"),
         ({"diary.md": b"\0GITCRYPT\0"}, "info"),
+        ({"../.gitmodules": "path = wiki/School"}, "info"),
         ({"p0.md": "[[raw/paper]] ![[private/map.png]] [x](private/) [y](private/build)"}, "warning"),
     ],
 )
 def test_a_page_that_we_cannot_see_may_link_to_an_orphan(folder, files, severity):
     pages = {f"p{number}.md": "Text." for number in range(30)}
     index = "".join(f"- [[{name}]]\n" for name in pages | files)
-    folder.write(pages | files | {"index.md": index, "lone.md": "Text.", ".gitignore": "private/\nraw/"})
+    folder.commit(pages | files | {"index.md": index, "lone.md": "Text.", ".gitignore": "private/\nraw/"})
     assert severities(folder, "orphan") == [severity]
 
 
@@ -654,3 +655,14 @@ def test_the_summary_counts_the_dead_links_that_it_leaves_out(folder):
     folder.commit(VAULT | {"a.md": "[[Wish]]\n\n[[Other wish]]"})
     assert "with 2 links that may be dead" in folder.run("check").stderr
     assert "may be dead" not in folder.run("check", "--show-info").stderr
+
+
+@pytest.mark.parametrize(
+    ("path", "severity"), [("wiki/School", "info"), ("wiki/.obsidian/theme", "warning"), ("tool", "warning")]
+)
+def test_a_wikilinks_page_may_have_moved_into_a_submodule_that_is_absent(folder, path, severity):
+    folder.commit({"a.md": "[[Tern]]\n\n[x](gull.md)", "Tern.md": "Text.", "gull.md": "More."})
+    folder.git("rm", "-q", "wiki/Tern.md", "wiki/gull.md")
+    folder.commit({"../.gitmodules": f'[submodule "x"]\n\tpath = {path}\n'})
+    assert severities(folder) == [severity, "warning"]
+    assert severities(folder.write({f"../{path}/.git": "gitdir: x"})) == ["warning"] * 2

@@ -42,6 +42,10 @@ class Doubts:
             or self._has_hidden_pages
         )
 
+    def may_be_in_submodule(self, hit: Hit) -> bool:
+        """A wikilink finds its page in any folder, so also in one that this clone left empty."""
+        return self._lacks_submodule and text_of(hit.row["written"]) in self._wikilinks(hit.path)
+
     def is_retired(self, path: str) -> bool:
         statuses = self._compilation.index.objects(self._site.iris[path], WG.status)
         retired = self._compilation.project.vocabulary.retired_pattern
@@ -88,11 +92,15 @@ class Doubts:
         return Counter(map(folder_of, content)), Counter(folder_of(p) for p in content if iris[p] in listed)
 
     @cached_property
+    def _lacks_submodule(self) -> bool:
+        return self._site.git_ignores.may_lack_pages()
+
+    @cached_property
     def _has_hidden_pages(self) -> bool:
-        """Whether there are pages whose links we cannot see, as they are unreadable or git ignores them."""
+        """Whether there are pages whose links we cannot see."""
         ignored = (hit for hit in self._dead if case_of(hit) == "ignored")
         is_any_unread = any(page.is_unreadable for page in self._site.pages.values())
-        return is_any_unread or any(map(self._is_to_a_page, ignored))
+        return is_any_unread or self._lacks_submodule or any(map(self._is_to_a_page, ignored))
 
     def _is_to_a_page(self, hit: Hit) -> bool:
         name = text_of(hit.row["written"])

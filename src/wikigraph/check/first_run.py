@@ -89,6 +89,7 @@ class FirstRun:
         return (
             self._is_built_otherwise
             or self._doubts.is_retired(hit.path)
+            or self._doubts.may_be_in_submodule(hit)
             or self._lost.is_withheld(hit)
             or (_lacks_a_lead(hit) and hit.subject in self._never_seen)
             or (self._lost.was_never_there(hit) and self._surroundings.may_supply(hit))

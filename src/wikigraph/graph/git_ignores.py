@@ -35,6 +35,13 @@ class GitIgnores:
         above = self._submodules and self._submodules.intersection(Path(os.path.normpath(file)).parents)
         return any(not self._place.view.kind(each / ".git") for each in above)
 
+    def may_lack_pages(self) -> bool:
+        """Whether a submodule in sight of the wiki's pages is not checked out."""
+        wiki = self._place.wiki
+        inside = (each for each in self._submodules if wiki in each.parents)
+        shown = (each for each in inside if not any(part[0] == "." for part in each.relative_to(wiki).parts))
+        return any(not self._place.view.kind(each / ".git") for each in shown)
+
     @cached_property
     def _submodules(self) -> set[Path]:
         paths = self._place.settings(self._top / ".gitmodules", _SUBMODULE_PATH.findall)
