@@ -539,7 +539,7 @@ def test_a_persons_index_may_list_a_plan_and_an_agents_may_not(folder, marker):
 @pytest.mark.parametrize(
     "files",
     [
-        *({f"{name}/a.md": ""} for name in ["archive", "archive_2019", "Wiki Archive"]),
+        *({f"{name}/a.md": ""} for name in ["archive", "archive_2019", "Wiki Archive", "tests/fixtures"]),
         {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""},
     ],
 )
@@ -666,3 +666,9 @@ def test_a_wikilinks_page_may_have_moved_into_a_submodule_that_is_absent(folder,
     folder.commit({"../.gitmodules": f'[submodule "x"]\n\tpath = {path}\n'})
     assert severities(folder) == [severity, "warning"]
     assert severities(folder.write({f"../{path}/.git": "gitdir: x"})) == ["warning"] * 2
+
+
+@pytest.mark.parametrize("link", ["[[the tern|Tern|]]", "[[the tern|Tern|x]]", "| [[a\\|Tern\\|]] |\n|-|"])
+def test_github_drops_the_third_part_of_a_wikilink(folder, link):
+    folder.write(GITHUB | {"a.md": link, "Tern.md": ""})
+    assert "a.md wg:mentions Tern.md" in folder.facts()

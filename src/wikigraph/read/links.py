@@ -90,7 +90,8 @@ def _wikilink(
         target, _, label = inner.partition("|")
         target = target.removesuffix("\\")
         if syntax.label == "first" and not _IMAGE.search(target):  # An image's options follow it.
-            target, label, before = label, target, inner.index("|") + 1
+            page = label.partition("|")[0].removesuffix("\\")  # GitHub drops any third part.
+            target, label, before = page, target, inner.index("|") + 1
     name = target.strip()
     if name in _MACROS or "{{" in name or "<%" in name:
         return None
