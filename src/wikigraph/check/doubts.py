@@ -1,6 +1,5 @@
 """What the rest of a wiki says against a finding. docs/checking.md lists it under "The first run"."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property, lru_cache
@@ -48,8 +47,7 @@ class Doubts:
 
     def is_retired(self, path: str) -> bool:
         statuses = self._compilation.index.objects(self._site.iris[path], WG.status)
-        retired = self._compilation.project.vocabulary.retired_pattern
-        return any(re.match(retired, text_of(each).lower()) for each in statuses)
+        return any(self._compilation.project.vocabulary.is_retired(text_of(each)) for each in statuses)
 
     def is_put_away(self, path: str) -> bool:
         """Whether it is in an archive, or beside the folder that the site is built from."""

@@ -39,6 +39,9 @@ class Report(msgspec.Struct, frozen=True):
         counts = Counter(hit.severity for hit in self.hits)
         return {severity: counts[severity] for severity in SEVERITIES}
 
+    def rules_about_targets(self) -> set[str]:
+        return {rule.name for rule in self.rules if rule.is_grouped}
+
     def sentence(self, place: str = "") -> str:
         counts = self.counts()
         parts = [

@@ -230,7 +230,7 @@ def _print(
 
 def _about_info(report: reports.Report) -> str:
     """Dead links are named, since a first run gives many a true one as info."""
-    about_targets = {rule.name for rule in report.rules if rule.is_grouped}
+    about_targets = report.rules_about_targets()
     hidden = [hit for hit in report.hits if hit.severity == "info"]
     dead = sum(hit.rule in about_targets for hit in hidden)
     among = f", with {counted(dead, 'link')} that may be dead" if dead else ""

@@ -36,7 +36,7 @@ def as_text(report: Report, *, with_info: bool, is_whole: bool) -> Iterator[str]
     ]
     folded = [hit for _, hits in groupby(wanted, lambda hit: hit.path) for hit in _fold_sections(list(hits))]
     folded.sort(key=lambda hit: hit.identity in report.earlier)  # So that what is new is never left out.
-    groups = _by_target(folded, {rule.name for rule in report.rules if rule.is_grouped})
+    groups = _by_target(folded, report.rules_about_targets())
     is_short = is_whole or len(groups) <= _LONG_REPORT
     shown, left_out = (groups, Counter[str]()) if is_short else _worst(groups, report.earlier)
     shown.sort(key=lambda group: in_order(group[0]))

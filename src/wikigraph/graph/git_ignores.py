@@ -33,14 +33,17 @@ class GitIgnores:
 
     def is_in_absent_submodule(self, file: Path) -> bool:
         above = self._submodules and self._submodules.intersection(Path(os.path.normpath(file)).parents)
-        return any(not self._place.view.kind(each / ".git") for each in above)
+        return any(map(self._is_absent, above))
 
     def may_lack_pages(self) -> bool:
         """Whether a submodule in sight of the wiki's pages is not checked out."""
         wiki = self._place.wiki
         inside = (each for each in self._submodules if wiki in each.parents)
         shown = (each for each in inside if not any(part[0] == "." for part in each.relative_to(wiki).parts))
-        return any(not self._place.view.kind(each / ".git") for each in shown)
+        return any(map(self._is_absent, shown))
+
+    def _is_absent(self, submodule: Path) -> bool:
+        return not self._place.view.kind(submodule / ".git")
 
     @cached_property
     def _submodules(self) -> set[Path]:

@@ -9,12 +9,13 @@ from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
 from wikigraph.base.patterns import lazy_pattern
 
 KEY_LINE = lazy_pattern(r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:"'>|*`\[{-][^:\n]*+)[ \t]*:(?=\s|\Z)""")
-_ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^[\w-]++:(?!//)|^\{{")
+_TIGHT_KEY = r"[\w-]++:(?!//)"  # One word, whose value may follow with no space.
+_ANY_KEY = lazy_pattern(rf"(?m)^[ \t]*+{KEY_LINE.pattern}|^{_TIGHT_KEY}|^\{{")
 # Away from the top of the page, a block must look like nothing but YAML: `Note: prose` is body.
 _STRICT_YAML = lazy_pattern(r"[a-z_][\w-]*+:(?:[ \t].*+)?\n(?:(?:[\w-]++:(?:[ \t].*+)?|[ \t].*+|- .*+)\n)*+")
 _ONE_WORD_KEY = lazy_pattern(r"""(?m)^[ \t]*+["']?[\w-]++["']?[ \t]*+:(?!//)|^\{""")
 _TOP_COMMENTS = lazy_pattern(r"\s*+(?:#.*+\s*+)*+")
-_KEYLESS_LINE = lazy_pattern(rf"(?m)^(?![\s#\]}}-]|\Z|{KEY_LINE.pattern}|[\w-]++:(?!//))")
+_KEYLESS_LINE = lazy_pattern(rf"(?m)^(?![\s#\]}}-]|\Z|{KEY_LINE.pattern}|{_TIGHT_KEY})")
 _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")

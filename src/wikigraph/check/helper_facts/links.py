@@ -31,18 +31,22 @@ def dead_links(source: Source) -> Triples:
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
                 continue
-            label = note.link.label if note.link else ""
-            near = source.hint(note.found.path, note.page, label) if note.property != WG.crossWikiLink else ""
-            absence = cases.of(note, name_asked(near))
-            if _is_swapped(source.site, note):
-                near, absence = question(label), "swapped"
-            near = "" if absence in ("ignored", "submodule", "local", "schemeless") else near
+            absence, near = _case_and_hint(source, cases, note, note.found.path)
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
             is_entry = note.property == WG.mentions and (not note.link or note.link in entries(note.page))
             stands = "entry" if is_entry else "text"
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)
+
+
+def _case_and_hint(source: Source, cases: DeadCases, note: Note, missing: str) -> tuple[str, str]:
+    label = note.link.label if note.link else ""
+    if _is_swapped(source.site, note):
+        return "swapped", question(label)
+    near = source.hint(missing, note.page, label) if note.property != WG.crossWikiLink else ""
+    case = cases.of(note, name_asked(near))
+    return case, "" if case in ("ignored", "submodule", "local", "schemeless") else near
 
 
 def _label_before(site: Site, note: Note) -> str:
