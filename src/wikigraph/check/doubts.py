@@ -10,16 +10,14 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import PRIVATE, WG, text_of
 from wikigraph.base.text import fold_key, letters
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of, hint_of
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of, form_of, hint_of
 from wikigraph.check.purpose import Purposes
 from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_url
-from wikigraph.read.page import Link
 
 _GENERATED = lazy_pattern(r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated)")
-_SOURCE = lazy_pattern(r"\b(?:raw|sources?)/")  # Which links to no page.
 _TOP_OF_PAGE = 2000
 _BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.
 
@@ -30,7 +28,7 @@ class Doubts:
         self._compilation, self._site, self._dead = compilation, compilation.site, dead
         self._import_marks = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.importMark)
         self._purpose = cache(compilation.project.derived(Purposes).of)
-        self._wikilinks, self.is_imported = cache(self._wikilinks_of), cache(self._has_import_mark)
+        self.is_imported = cache(self._has_import_mark)
 
     def may_stand_alone(self, path: str, share: float) -> bool:
         """Whether an index lists less than this share of the page's neighbours, or a link may aim at it."""
@@ -43,7 +41,7 @@ class Doubts:
 
     def may_be_in_submodule(self, hit: Hit) -> bool:
         """A wikilink finds its page in any folder, so also in one that this clone left empty."""
-        return self._lacks_submodule and text_of(hit.row["written"]) in self._wikilinks(hit.path)
+        return form_of(hit) == "wiki" and self._lacks_submodule
 
     def is_retired(self, path: str) -> bool:
         statuses = self._compilation.index.objects(self._site.iris[path], WG.status)
@@ -56,13 +54,13 @@ class Doubts:
     def may_work(self, hit: Hit) -> bool:
         """Whether a dead link may lead somewhere for the wiki's owner."""
         written = text_of(hit.row["written"])
-        link = self._wikilinks(hit.path).get(written)
-        if not link:  # No tool follows a bare name under a key.
+        if form_of(hit) != "wiki":  # No tool follows a bare name under a key.
             return case_of(hit) == _BARE_NAME and _slug(written) in self._slugs
         if _slug(written) in self._identifiers:
             return True
         # An agent, or a script that makes slugs, would follow it.
-        return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(_slugs_of_link(link))
+        slugs = _slugs_of_link(written, text_of(hit.row["label"]))
+        return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(slugs)
 
     def _has_import_mark(self, path: str) -> bool:
         """Whether it says that a program wrote it, or a key gives the address of its original."""
@@ -72,11 +70,6 @@ class Doubts:
             or (is_url(each.text) and each.text.endswith(original))
             for each in self._site.pages[path].values
         )
-
-    def _wikilinks_of(self, path: str) -> dict[str, Link]:
-        page = self._site.pages[path]
-        links = (*page.links, *(link for value in page.values for link in value.links))
-        return {each.target: each for each in reversed(links) if each.form == "wiki"}
 
     @cached_property
     def _listed_by_folder(self) -> tuple[Counter[str], Counter[str]]:
@@ -102,8 +95,9 @@ class Doubts:
 
     def _is_to_a_page(self, hit: Hit) -> bool:
         name = text_of(hit.row["written"])
-        is_bare_wikilink = name in self._wikilinks(hit.path) and not has_extension(name)
-        return (is_page_name(name) or is_bare_wikilink) and not _SOURCE.search(name)
+        is_bare_wikilink = form_of(hit) == "wiki" and not has_extension(name)
+        is_raw = self._compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder).match
+        return (is_page_name(name) or is_bare_wikilink) and not any(map(is_raw, name.split("/")[:-1]))
 
     @cached_property
     def _aims(self) -> set[str]:
@@ -112,7 +106,7 @@ class Doubts:
         listed = (link for path in self._compilation.catalogs for link in self._site.pages[path].links)
         return {
             *map(_slug, map(name_of, hinted)),
-            *(each for link in listed for each in _slugs_of_link(link)),
+            *(each for link in listed for each in _slugs_of_link(link.target, link.label)),
         }
 
     @cached_property
@@ -129,10 +123,10 @@ class Doubts:
         return _slug(name_of(path)), _slug(self._compilation.statements.identities[path].title)
 
 
-def _slugs_of_link(link: Link) -> set[str]:
+def _slugs_of_link(target: str, label: str) -> set[str]:
     """A title may have a slash, or a pipe."""
-    name = link.target.partition("#")[0]
-    return {_slug(name), _slug(name_of(name)), _slug(link.target + link.label)} - {""}
+    name = target.partition("#")[0]
+    return {_slug(name), _slug(name_of(name)), _slug(target + label)} - {""}
 
 
 @lru_cache(maxsize=2**16)

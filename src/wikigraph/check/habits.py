@@ -61,6 +61,11 @@ def case_of(hit: Hit) -> str:
     return text_of(hit.row.get("case", '""'))
 
 
+def form_of(hit: Hit) -> str:
+    """How a dead link was written, as `Link.form` has it. Empty for a bare name."""
+    return text_of(hit.row.get("form", '""'))
+
+
 def hint_of(hit: Hit) -> str:
     return name_asked(text_of(hit.row.get("suggestion", '""')))
 

@@ -1,13 +1,13 @@
 """What the rest of a repository knows of a dead link's target."""
 
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cached_property
 from posixpath import basename
 
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import hint_of
+from wikigraph.check.habits import form_of, hint_of
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.names import suffixes
 from wikigraph.graph.site import Site
@@ -18,19 +18,15 @@ from wikigraph.read.discover import is_page_name, without_suffix
 class Surroundings:
     def __init__(self, site: Site, dead: Collection[Hit]) -> None:
         self._site, self._dead = site, dead
-        self._paths_in = cache(self._markdown_targets)
 
     def may_supply(self, hit: Hit) -> bool:
         """Whether a site's build may write the file, or a wider vault than we see may hold it."""
         flavor, name = self._site.flavor, _name_in(hit)
         if flavor.serves_addresses:
             return not hint_of(hit) and basename(name) in self._named_in_code
-        if flavor.has_a_tool or is_page_name(name) or fold_name(name) not in self._beside_the_wiki:
+        if flavor.has_a_tool or is_page_name(name) or form_of(hit) == "markdown":
             return False
-        return text_of(hit.row["written"]) not in self._paths_in(hit.path)
-
-    def _markdown_targets(self, path: str) -> set[str]:
-        return {link.target for link in self._site.pages[path].links if link.form == "markdown"}
+        return fold_name(name) in self._beside_the_wiki
 
     @cached_property
     def _repository(self) -> Repository | None:

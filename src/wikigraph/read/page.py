@@ -102,6 +102,7 @@ class Problem(Record, frozen=True):
     rule: Literal["unreadable-page", "bad-encoding", "bad-frontmatter"]
     line: int
     detail: str
+    case: str = ""  # As the rule's query calls it.
 
 
 class Page(Record, frozen=True):
@@ -125,5 +126,5 @@ Source = tuple[bytes, bytes | None]
 Parsed = list[tuple[tuple[int, ...], bytes, Page]]
 
 
-def unreadable(cause: str) -> Page:
-    return Page(problems=(Problem("unreadable-page", 1, cause),))
+def unreadable(cause: str, case: str = "") -> Page:
+    return Page(problems=(Problem("unreadable-page", 1, cause, case),))

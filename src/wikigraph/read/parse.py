@@ -15,7 +15,7 @@ _CONTROL = lazy_pattern(rb"\xc2[\x80-\x9f]")
 
 def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
     if data.startswith(b"\0GITCRYPT\0"):
-        return unreadable("it is encrypted with git-crypt")
+        return unreadable("it is encrypted with git-crypt", "locked")
     _, encoding, text = sniff(data)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

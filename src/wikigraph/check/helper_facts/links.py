@@ -20,6 +20,7 @@ from wikigraph.read.page import Link
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
 _BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
+_BARE = {"form": "", "label": ""}  # A name under a key.
 _HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a label or the number of a record.
 
 
@@ -35,6 +36,7 @@ def dead_links(source: Source) -> Triples:
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
+            texts |= {"form": note.link.form, "label": note.link.label} if note.link else _BARE
             is_entry = note.property == WG.mentions and (not note.link or note.link in entries(note.page))
             stands = "entry" if is_entry else "text"
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)

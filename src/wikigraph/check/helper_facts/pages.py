@@ -24,7 +24,7 @@ def problems(source: Source) -> Triples:
     for path, page in source.pages.items():
         is_template = page.problems and any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
-            texts = {"detail": problem.detail, "case": "template" if is_template else ""}
+            texts = {"detail": problem.detail, "case": "template" if is_template else problem.case}
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
 
 
