@@ -672,3 +672,42 @@ def test_a_wikilinks_page_may_have_moved_into_a_submodule_that_is_absent(folder,
 def test_github_drops_the_third_part_of_a_wikilink(folder, link):
     folder.write(GITHUB | {"a.md": link, "Tern.md": ""})
     assert "a.md wg:mentions Tern.md" in folder.facts()
+
+
+@pytest.mark.parametrize(
+    ("link", "severity"), [("Study/• Birds/owls/tyto", "info"), ("owls/old/owls/tyto", "warning")]
+)
+def test_a_link_may_start_at_the_root_of_a_wider_vault(folder, link, severity):
+    assert severities(folder.commit(VAULT | {"a.md": f"[[{link}]]", "owls/tyto.md": ""})) == [severity]
+
+
+@pytest.mark.parametrize(("ignored", "severity"), [("work/clients/", "info"), ("work/staff/", "warning")])
+def test_a_lost_folder_may_have_moved_to_where_git_ignores_it(folder, ignored, severity):
+    folder.commit({"a.md": "[[Acme]]", "clients/Acme.md": "Text."}).git("rm", "-qr", "wiki/clients")
+    assert severities(folder.commit({"../.gitignore": f"*.log\n{ignored}\n"})) == [severity]
+
+
+def test_a_changelog_names_pages_that_are_gone(folder):
+    folder.commit({"Changelog.md": "[[Tern]]", "a.md": "[[Tern]]", "Tern.md": "Text."})
+    folder.git("rm", "-q", "wiki/Tern.md")
+    assert severities(folder.commit()) == ["info", "warning"]
+
+
+def test_a_dendron_stub_may_have_capitals(folder):
+    notes = {"root.md": "[[Birds.Owls]]", "root.schema.yml": "", "Birds.Owls.Tyto.md": ""}
+    assert not found(folder.write(notes).configure(""))
+
+
+def test_a_site_writes_an_index_for_each_folder(folder):
+    folder.write({"../package.json": '{"dependencies": {"remark-parse": "11"}}', "owls/tyto.md": ""})
+    folder.write({"a.md": "[[owls/index]]\n\n[[terns/index]]"}).configure("")
+    assert severities(folder) == ["info", "warning"]
+
+
+@pytest.mark.parametrize(("marker", "count", "is_habit"), [({}, 6, True), (VAULT, 6, False), ({}, 4, False)])
+def test_invalid_yaml_throughout_a_wiki_with_no_tool_is_said_once(folder, marker, count, is_habit):
+    pages = {f"p{number}.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(count)}
+    folder.write(marker | pages | {"a.md": "---\nx: 1\nx: 2\n---\n", "b.md": ""})
+    expected = ["info"] * (count + 1) if is_habit else ["warning"] * count
+    assert severities(folder, "bad-frontmatter") == ["warning", *expected]
+    assert ("6 of 8 pages have a value that is not valid YAML" in folder.run("check").stdout) == is_habit

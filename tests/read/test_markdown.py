@@ -23,6 +23,8 @@ def marks(text, kind):
             '[[x]] [[y|Y]]\n\n[//begin]: # "auto"\n[x]: sub/x.md "X"\n[y|Y]: sub/y.md',
             ["sub/x.md", "sub/y.md"],
         ),
+        ("[[a]](验证/回压) [[1]](docs/intro) [[2]](/回压)", ["a", "docs/intro", "/回压"]),
+        ("[[a]](maker/checker split) [[1]](docs/intro 'Intro')", ["a", "docs/intro"]),
         ("[[a]](机制:转发) [[1]](mailto:jo)", ["a", "mailto:jo"]),
         ("[[1]](https://example.org/a) [[b]](2024)", ["https://example.org/a", "b"]),
         ("[![alt](i.png)](page)", ["page", "i.png"]),

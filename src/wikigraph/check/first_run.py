@@ -50,8 +50,8 @@ class FirstRun:
     def reported(self, pages: set[str] | None) -> Iterator[Hit]:
         """The findings on these pages, or on all."""
         for habits in self._habits.values():
-            folded = (each for each in habits if each.is_folded)
-            if habit := next((each for each in folded if pages is None or each.first.path in pages), None):
+            told = (each for each in habits if each.is_folded or each.is_announced)
+            if habit := next((each for each in told if pages is None or each.first.path in pages), None):
                 yield habit.finding()
         for hit in (each for each in self._hits if pages is None or each.path in pages):
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
@@ -124,4 +124,4 @@ class FirstRun:
 
 def _lacks_a_lead(hit: Hit) -> bool:
     """Whether nothing says what a dead link should be."""
-    return not hint_of(hit) and case_of(hit) != "schemeless"
+    return not hint_of(hit) and case_of(hit) not in ("schemeless", "nested")

@@ -36,6 +36,11 @@ class Habit(msgspec.Struct, frozen=True):
         """Whether one finding stands for all. Otherwise each stays, as info."""
         return self.rule.kind == "shape" or self.rule.severity == "info"
 
+    @property
+    def is_announced(self) -> bool:
+        """Whether text always shows a finding about it, since it costs the owner something."""
+        return not self.rule.query or self.case in self.rule.header("toolless").split()
+
     def finding(self) -> Hit:
         name, share = self.rule.name, f"{self.count:,} of {counted(self.among, self.noun)}"
         if self.rule.query:
@@ -53,7 +58,7 @@ class Habit(msgspec.Struct, frozen=True):
             remedy,
             "habit",
             wiki_wide=True,
-            is_always_shown=not self.rule.query,
+            is_always_shown=self.is_announced,
         )
 
 
@@ -80,6 +85,8 @@ def habits_of(
             habits += _layout(compilation, rule, [hit for hit in found[rule.name] if hit.section])
             continue
         for case, share in habit_shares(rule).items():
+            if case in rule.header("toolless").split() and compilation.site.flavor.has_a_tool:
+                continue
             others = f"{rule.header('unsure')} {rule.header('meant')}".split()
             cases = [case, *others] if case == "placeholder" else [case]
             hits = [hit for hit in found[rule.name] if not case or case_of(hit) in cases]

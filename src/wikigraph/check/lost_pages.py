@@ -46,8 +46,14 @@ class LostPages:
         return hit.subject in self._never_there and not self.former_path(hit)
 
     def is_withheld(self, hit: Hit) -> bool:
-        """Whether the page only left the repository: git ignores its place now."""
-        return bool(path := self.former_path(hit)) and self._is_ignored(path)
+        """Whether the page only left the repository: git ignores its place now, or a folder of that name."""
+        if not (path := self.former_path(hit)):
+            return False
+        emptied = (each for each in self._site.git_ignores.folder_names if f"/{each}/" in f"/{path}")
+        return self._is_ignored(path) or (any(emptied) and not self._has_its_folder(path))
+
+    def _has_its_folder(self, path: str) -> bool:
+        return self._site.files.at(self._site.files.wiki_prefix + folder_of(path)[:-1]) is not None
 
     def was_pruned(self, hit: Hit) -> bool:
         """Whether a commit deleted its page, in a wiki that lives with red links. A lone hub is a loss."""

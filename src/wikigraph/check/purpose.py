@@ -27,4 +27,5 @@ class Purposes:
             return "archive"
         if lies_in(PRIVATE.guideFolder) or self._names(PRIVATE.guideName).match(name):
             return "guide"
-        return "record" if lies_in(PRIVATE.recordFolder) or _DATED.match(name) else ""
+        is_record = _DATED.match(name) or self._names(PRIVATE.recordName).match(name)
+        return "record" if is_record or lies_in(PRIVATE.recordFolder) else ""

@@ -85,7 +85,7 @@ class Dendron(Flavor):
         return "dead" if link.is_embed else "placeholder"
 
     def stub_prefixes(self, name: str) -> list[str]:
-        return [f"{vault}{name.lower()}." for vault in self._prefixes]
+        return [f"{vault}{name}." for vault in self._prefixes]
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:
         """A note hangs from the nearest note above it in the hierarchy, and `#x` is the note `tags.x`."""

@@ -170,7 +170,7 @@ class Flavor:
         return "elsewhere" if _IN_REPOSITORY.match(link.target) and not has_extension(link.target) else "dead"
 
     def stub_prefixes(self, name: str) -> list[str]:
-        """If a page's path starts with one of these, the tool makes up a page of this name to hold it."""
+        """If a page's path starts so, in any case, the tool makes up a page of this name to hold it."""
         return []
 
     def implied_links(self, path: str, page: Page) -> Iterable[list[Link]]:

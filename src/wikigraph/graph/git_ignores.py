@@ -11,6 +11,7 @@ from wikigraph.flavors.flavor import Place
 from wikigraph.read.discover import pattern_matcher
 
 _Matcher = Callable[[str], bool | None]
+_PLACED_FOLDER = lazy_pattern(r"(?m)^/?(?:[^/\n#!*.][^/\n*]*+/)*?([^/\n#!*]++)/\**+\r?$")
 _SUBMODULE_PATH = lazy_pattern(r"(?m)^[ \t]*+path[ \t]*+=(.+)")
 
 
@@ -30,6 +31,11 @@ class GitIgnores:
             if matches and (verdict := matches(file.relative_to(folder).as_posix())) is not None:
                 return verdict
         return False
+
+    @cached_property
+    def folder_names(self) -> set[str]:
+        """What the folders are called that the repository ignores at one place, as `work/clients/`."""
+        return set(self._place.settings(self._top / ".gitignore", _PLACED_FOLDER.findall) or ())
 
     def is_in_absent_submodule(self, file: Path) -> bool:
         above = self._submodules and self._submodules.intersection(Path(os.path.normpath(file)).parents)

@@ -267,7 +267,7 @@ class Site:
 
     def absence(self, link: Link, path: str, spelling: str, flavor: Flavor) -> Absence:
         """What it means that a link leads nowhere."""
-        for start in flavor.stub_prefixes(spelling.partition("#")[0]):
+        for start in map(str.lower, flavor.stub_prefixes(spelling.partition("#")[0])):
             if "".join(self._ordered[(at := bisect_left(self._ordered, start)) : at + 1]).startswith(start):
                 return "optional"
         absence = flavor.absence(link, path)
@@ -278,7 +278,7 @@ class Site:
 
     @cached_property
     def _ordered(self) -> list[str]:
-        return list(self.listing.pages)
+        return sorted(map(str.lower, self.listing.pages))
 
     @cached_property
     def flavor_of_keys(self) -> Flavor:

@@ -13,7 +13,19 @@ _HEADER = re.compile(r"#\s*([A-Za-z]+(?:\.[\w-]+)?):[ \t]*(.*)")
 _PARAMETER = re.compile(r"\??(\w+)\s*(?:=\s*(.*))?")
 _KEYS = {"severity", "message", "help", "param", "description", "once", "unless", "history"}
 # In a query of the user's, a comment that starts with one of these stays a comment.
-_OUR_KEYS = {"scope", "habit", "group", "given", "hook", "unsure", "meant", "doubted", "listed", "shown"}
+_OUR_KEYS = {
+    "scope",
+    "habit",
+    "group",
+    "given",
+    "hook",
+    "unsure",
+    "meant",
+    "doubted",
+    "listed",
+    "shown",
+    "toolless",
+}
 
 
 class QueryFile(msgspec.Struct, frozen=True):

@@ -57,6 +57,10 @@ def is_document_name(text: str) -> bool:
     return _DOCUMENT.search(text) is not None
 
 
+def is_picture_name(text: str) -> bool:
+    return _IMAGE.search(text) is not None
+
+
 def trim_url(text: str) -> str:
     """A bare URL without the punctuation and closing brackets of the sentence around it."""
     if end := _URL_END.search(text):
@@ -89,7 +93,7 @@ def _wikilink(
     if "|" in inner and syntax.label != "none":
         target, _, label = inner.partition("|")
         target = target.removesuffix("\\")
-        if syntax.label == "first" and not _IMAGE.search(target):  # An image's options follow it.
+        if syntax.label == "first" and not is_picture_name(target):  # An image's options follow it.
             page = label.partition("|")[0].removesuffix("\\")  # GitHub drops any third part.
             target, label, before = page, target, inner.index("|") + 1
     name = target.strip()

@@ -24,7 +24,8 @@ _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: c
 ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
 _INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
 # What the parser should see as a plain word: its pipe would split a table cell. `[[1]](url)` is a citation.
-_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\((?:[a-zA-Z]++:|[^\s)`]{0,2000}?[./#]))")
+_NO_REMARK = rb"[a-zA-Z]++:|/|[^\s)`]{0,2000}?[.#]|[\w%-]++/[\w%/-]{0,2000}+(?:\)| [\"'])"
+_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\((?:%s))" % _NO_REMARK)
 # Each branch starts with a rare literal, which lets the engine skip ordinary text at full speed.
 _INLINE = lazy_pattern(
     rb"""\[(?:\[(?P<wiki>%s)\]\]

@@ -91,8 +91,8 @@ class _Reader:
         self._visited = self._characters = self._maps = 0
         self._text, self._lines, self._first_line = "", [""], 1
 
-    def fault(self, line: int, detail: str) -> None:
-        self.problems.append(Problem("bad-frontmatter", line, detail))
+    def fault(self, line: int, detail: str, case: str = "") -> None:
+        self.problems.append(Problem("bad-frontmatter", line, detail, case))
 
     def _spend(self, depth: int, characters: int = 0) -> None:
         self._visited += 1
@@ -177,7 +177,7 @@ class _Reader:
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
         if (keyless := _keyless_line(lines)) is None:
-            self.fault(first_line, f"The value of '{name}' is not valid YAML")
+            self.fault(first_line, f"The value of '{name}' is not valid YAML", "value")
         elif lines[keyless].startswith(("```", "~~~")):
             self.fault(first_line + keyless, "A code fence does not belong in the frontmatter")
         else:

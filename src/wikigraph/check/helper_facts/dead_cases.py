@@ -26,8 +26,10 @@ _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
+_NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
+_DEEPEST_IN_A_VAULT = 8
 
 
 class DeadCases:
@@ -47,6 +49,8 @@ class DeadCases:
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
         if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
+        if not is_wikilink and _NESTED.match(note.written):
+            return "nested"
         if is_on_a_machine(name):
             return "local"
         if not is_wikilink and starts_with_host(name):
@@ -56,9 +60,11 @@ class DeadCases:
             return kept_out
         if is_wikilink and self._is_prefixed(name):
             return "prefixed"
+        if is_wikilink and self._starts_in_a_wider_vault(name):
+            return "foreign"
         if not is_wikilink and self._is_address(note, name):
             return "doubtful"
-        if is_wikilink and hinted and self._site.flavor.has_own_site and _is_alike(name, hinted):
+        if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
             return "doubtful"
         if not is_wikilink and self._is_mounted(name):
             return "foreign"
@@ -110,6 +116,14 @@ class DeadCases:
         is_unknown = rest != "" and top.isalnum() and not self._has_folder(top + "/", "")
         return is_unknown and self._site.resolver.link("/" + rest, "").kind == "page"
 
+    def _starts_in_a_wider_vault(self, name: str) -> bool:
+        """Whether unknown folders lead to the whole path of a file that lies in one of ours."""
+        parts, files = name.split("/", _DEEPEST_IN_A_VAULT), self._site.files
+        rests = ("/".join(parts[at:]) for at in range(1, len(parts) - 1))
+        return not self._has_folder(parts[0] + "/", "") and any(
+            files.at(files.wiki_prefix + rest + suffix) for rest in rests for suffix in ("", ".md")
+        )
+
     def _is_address(self, note: Note, name: str) -> bool:
         """Whether it is one on some web site, as in a clipping or a pasted response."""
         if is_page_name(name):
@@ -119,6 +133,11 @@ class DeadCases:
         is_html = note.link is not None and note.link.manner == "html"
         is_served = is_html or "=" in note.written.partition("?")[2] or name.endswith(".php")
         return is_served and not is_document_name(name) and self._site.flavor.writes_extension
+
+    def _may_be_served(self, name: str, page: str, hinted: str) -> bool:
+        """A site's code may find a page by a looser name, and write an index for each folder."""
+        is_folder_index = name.endswith("/index") and self._has_folder(name, page)
+        return is_folder_index or (hinted != "" and _is_alike(name, hinted))
 
     def _is_mounted(self, name: str) -> bool:
         """Whether it starts at the root with a folder that is not here, which a viewer may serve."""

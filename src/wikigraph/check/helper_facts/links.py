@@ -10,8 +10,9 @@ from urllib.parse import quote, unquote
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
 from wikigraph.check.helper_facts.dead_cases import DeadCases
+from wikigraph.check.helper_facts.hints import Hints
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
-from wikigraph.check.suggest import name_asked, question
+from wikigraph.check.suggest import question
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
@@ -26,13 +27,13 @@ _HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a labe
 
 def dead_links(source: Source) -> Triples:
     lenient = {key.term for key in source.project.vocabulary.keys.values() if key.is_lenient}
-    cases = DeadCases(source.site)
+    cases, hints = DeadCases(source.site), Hints(source)
     entries = cache(lambda path: _entries(source, path))
     for note in source.notes("dead"):
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
                 continue
-            absence, near = _case_and_hint(source, cases, note, note.found.path)
+            absence, near = _case_and_hint(source.site, cases, hints, note)
             is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
@@ -42,13 +43,12 @@ def dead_links(source: Source) -> Triples:
             yield from source.place(X.DeadLink, note.page, note.line, *terms, **texts, standsAs=stands)
 
 
-def _case_and_hint(source: Source, cases: DeadCases, note: Note, missing: str) -> tuple[str, str]:
-    label = note.link.label if note.link else ""
-    if _is_swapped(source.site, note):
-        return "swapped", question(label)
-    near = source.hint(missing, note.page, label) if note.property != WG.crossWikiLink else ""
-    case = cases.of(note, name_asked(near))
-    return case, "" if case in ("ignored", "submodule", "local", "schemeless") else near
+def _case_and_hint(site: Site, cases: DeadCases, hints: Hints, note: Note) -> tuple[str, str]:
+    if _is_swapped(site, note):
+        return "swapped", question(_label_before(site, note))
+    near = hints.of(note) if note.property != WG.crossWikiLink else ""
+    case = cases.of(note, near)
+    return case, "" if case in ("ignored", "submodule", "local", "schemeless", "nested") else question(near)
 
 
 def _label_before(site: Site, note: Note) -> str:
@@ -90,9 +90,10 @@ def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
 
 
 def doubtful_links(source: Source) -> Triples:
+    hints = Hints(source)
     for note in source.notes("unlinked"):
         if not source.may_stay_missing(note.written):
-            near = source.hint(note.written, note.page)
+            near = question(hints.of(note))
             yield from source.place(
                 X.UnlinkedValue, note.page, note.line, key=note.key, written=note.written, suggestion=near
             )

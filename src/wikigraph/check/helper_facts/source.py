@@ -9,14 +9,12 @@ from typing import Any
 import msgspec
 
 from wikigraph.base.rdf import PRIVATE, RDF, XSD, Pair, Term, Triple, literal
-from wikigraph.base.text import letters
-from wikigraph.check.suggest import Suggester, question
-from wikigraph.flavors.flavor import has_extension
+from wikigraph.check.suggest import Suggester
 from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.facts import Facts
 from wikigraph.graph.identity import Identity
 from wikigraph.graph.stating.record import Note, Oddity
-from wikigraph.read.discover import folder_of, is_page_name, name_of, pattern_matcher, without_suffix
+from wikigraph.read.discover import pattern_matcher
 from wikigraph.read.page import Page
 
 X = PRIVATE
@@ -135,42 +133,6 @@ class Source:
     @cached_property
     def suggester(self) -> Suggester:
         return Suggester(self.site.listing.pages)
-
-    def hint(self, written: str, page: str, label: str = "") -> str:
-        """What a link in a page may have meant, as a question."""
-        if has_extension(written) and not is_page_name(written):  # An attachment that has moved.
-            files = self.site.files
-            found = files.named(written.rpartition("/")[2], files.wiki_prefix + folder_of(page))
-            return question(found.path.removeprefix(files.wiki_prefix) if found and not found.tied else None)
-        path = self.suggester.nearest(written, page) or self._by_label(written, page)
-        path = path or self._in_folder(written, page, label)
-        needs_folder = path and (
-            name_of(path) == name_of(written)
-            or letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
-        )
-        return question(path and (without_suffix(path) if needs_folder else self.site.link_name(path)))
-
-    def _in_folder(self, written: str, page: str, label: str) -> str | None:
-        """The page in a link's folder whose title or alias is the link's last part, or its label."""
-        folder = folder_of(written)
-        for name in filter(None, (written.removeprefix(folder), label) if folder else ()):
-            found = self.site.resolver.link(name, folder)
-            is_clear = found.kind == "page" and not found.tied and not found.anchor
-            if is_clear and found.path != page and folder_of(found.path) == folder:
-                return found.path
-        return None
-
-    def _by_label(self, written: str, page: str) -> str | None:
-        """The page that `ADR-5` means, or `Module: billing`."""
-        resolver, (kind, _, name) = self.site.resolver, written.partition(": ")
-        paths = [resolver.record(written)]
-        if name.strip():
-            found = resolver.link(name, folder_of(page))
-            named = found.path if found.kind == "page" and not found.tied else None
-            # Without the kind in its folder's name, `Book: Dune` may be another thing than `Dune`.
-            near = filter(None, (named, self.suggester.nearest(name), self.suggester.nearest(name + "-md")))
-            paths += [each for each in near if letters(kind)[:-1] in letters(folder_of(each))]
-        return next((each for each in paths if each and each != page), None)
 
     @cached_property
     def may_stay_missing(self) -> Callable[[str], object]:

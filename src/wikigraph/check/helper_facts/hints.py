@@ -1,0 +1,100 @@
+"""What a dead link may have meant: a page, another file, or a heading of its own page."""
+
+from functools import lru_cache
+from posixpath import basename, normpath, splitext
+
+from wikigraph.base.rdf import WG
+from wikigraph.base.text import letters
+from wikigraph.check.helper_facts.source import Source, X
+from wikigraph.flavors.flavor import has_extension
+from wikigraph.graph.stating.record import Note
+from wikigraph.read.anchors import Anchors
+from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
+from wikigraph.read.links import is_picture_name
+
+
+class Hints:
+    """For one pass over the notes, which come page by page."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._site = source, source.site
+        self._anchors = lru_cache(maxsize=1)(lambda page: Anchors(source.site.pages[page]))
+        suffixes = source.project.vocabulary.texts(WG.File, X.attachmentSuffix)
+        self._picture_suffixes = [f".{each}" for each in suffixes if is_picture_name(f".{each}")]
+
+    def of(self, note: Note) -> str:
+        """Empty unless one name stands out."""
+        written = note.found.path if note.found else note.written
+        if has_extension(written) and not is_page_name(written):
+            return self._moved_file(written, note.page) or self._converted_picture(note)
+        return self._moved_source(note) or self._page(written, note) or self._own_heading(note)
+
+    def _moved_file(self, written: str, page: str) -> str:
+        files = self._site.files
+        found = files.named(basename(written), files.wiki_prefix + folder_of(page))
+        return found.path.removeprefix(files.wiki_prefix) if found and not found.tied else ""
+
+    def _converted_picture(self, note: Note) -> str:
+        """The one at the same path in another format."""
+        if not is_picture_name(note.written):
+            return ""
+        files, stem = self._site.files, splitext(note.written)[0]
+        folder = files.wiki_prefix + folder_of(note.page)
+        found = [
+            stem + suffix
+            for suffix in self._picture_suffixes
+            if files.at(normpath(folder + stem + suffix)) or files.named(stem + suffix, folder)
+        ]
+        return found[0] if len(found) == 1 else ""
+
+    def _moved_source(self, note: Note) -> str:
+        """A document that is no page, further down in the folder that the link names."""
+        folder = "/".join(each for each in note.written.split("/")[:-1] if each.strip("."))
+        path = folder and self._moved_file(note.written, note.page)
+        return path if f"/{folder}/" in f"/{path}" else ""
+
+    def _own_heading(self, note: Note) -> str:
+        """As in a table of contents that lacks its `#`. A wikilink by that name is a page to come."""
+        if (
+            not note.link
+            or note.link.form != "markdown"
+            or "/" in note.written
+            or has_extension(note.written)
+        ):
+            return ""
+        line = self._anchors(note.page).line_of(note.written)
+        return f"#{self._site.flavor.anchor(note.written, 'markdown')}" if line and line != note.line else ""
+
+    def _page(self, written: str, note: Note) -> str:
+        page, label = note.page, note.link.label if note.link else ""
+        path = self._source.suggester.nearest(written, page) or self._by_label(written, page)
+        if not (path := path or self._in_folder(written, page, label)):
+            return ""
+        is_spelled_with_folder = letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
+        needs_folder = name_of(path) == name_of(written) or is_spelled_with_folder
+        return without_suffix(path) if needs_folder else self._site.link_name(path)
+
+    def _in_folder(self, written: str, page: str, label: str) -> str | None:
+        """The page in a link's folder whose title or alias is the link's last part, or its label."""
+        folder = folder_of(written)
+        for name in filter(None, (written.removeprefix(folder), label) if folder else ()):
+            found = self._site.resolver.link(name, folder)
+            is_clear = found.kind == "page" and not found.tied and not found.anchor
+            if is_clear and found.path != page and folder_of(found.path) == folder:
+                return found.path
+        return None
+
+    def _by_label(self, written: str, page: str) -> str | None:
+        """The page that `ADR-5` means, or `Module: billing`."""
+        resolver, (kind, _, name) = self._site.resolver, written.partition(": ")
+        paths = [resolver.record(written)]
+        if name.strip():
+            found = resolver.link(name, folder_of(page))
+            named = found.path if found.kind == "page" and not found.tied else None
+            # Without the kind in its folder's name, `Book: Dune` may be another thing than `Dune`.
+            near = filter(
+                None,
+                (named, self._source.suggester.nearest(name), self._source.suggester.nearest(name + "-md")),
+            )
+            paths += [each for each in near if letters(kind)[:-1] in letters(folder_of(each))]
+        return next((each for each in paths if each and each != page), None)
