@@ -67,6 +67,7 @@ def test_what_may_work_elsewhere_is_info(folder, text):
         ("a.md", "[x](entities/foo.md)"),
         ("a.md", "Use [[wikilinks]]."),
         ("a.md", "[[$COURSE]]"),
+        ("a.md", '::: {layout="[[50,-5,50]]"}'),
         ("SCHEMA.md", "[[Tern]]"),
         ("days/2023-10-30.md", "[[Tern]]"),
         ("Clippings/a.md", "[x](tern.md)"),
@@ -711,3 +712,13 @@ def test_invalid_yaml_throughout_a_wiki_with_no_tool_is_said_once(folder, marker
     expected = ["info"] * (count + 1) if is_habit else ["warning"] * count
     assert severities(folder, "bad-frontmatter") == ["warning", *expected]
     assert ("6 of 8 pages have a value that is not valid YAML" in folder.run("check").stdout) == is_habit
+
+
+def test_an_agents_command_has_frontmatter_of_its_own_kind(folder):
+    folder.write({"commands/file.md": "---\nargument-hint: [url] [title]\n---\n"})
+    assert severities(folder, "bad-frontmatter") == ["info"]
+
+
+def test_a_template_is_no_orphan(folder):
+    folder.write({"index.md": "", "templates/source.md": "Text.", "lone.md": "Text."}).configure("")
+    assert [each.path for each in found(folder, "orphan")] == ["lone.md"]

@@ -37,6 +37,9 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("![x](img/owl.png)", {"notes/img/owl.pdf": ""}),
         ("[x](owl.pdf)", {"notes/owl.png": ""}),
         ("[[Barn owl]]\n\n## Barn owl", {}),
+        ("[[source-]]", {"source.md": ""}),
+        ("[[Interface]]", {"@interface.md": ""}),
+        ("[[self]]", {"self...md": ""}),
         ("## [Barn owl](Barn-Owl)", GITHUB),
     ],
 )

@@ -124,12 +124,12 @@ def name_asked(text: str) -> str:
 
 
 def _is_another(written: str, path: str) -> bool:
-    """Whether a sign or a numbered folder tells two like names apart: `$PATH`, `C++`, `2025/May`."""
+    """Whether a sign or a numbered folder tells two like names apart: `$PATH`, `C++`, `source-`, `2025/May`."""
     one, other = name_of(written), name_of(path)
     folders = {folder_of(each)[:-1].rpartition("/")[2] for each in (written, path)}
     return (
-        one.startswith("$") != other.startswith("$")
-        or one.endswith("+") != other.endswith("+")
+        any(one.startswith(sign) != other.startswith(sign) for sign in "$@")
+        or any(one.endswith(sign) != other.endswith(sign) for sign in ("+", "-", ".."))
         or (len(folders) > 1 and all(map(str.isdecimal, folders)))
     )
 

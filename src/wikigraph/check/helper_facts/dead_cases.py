@@ -20,6 +20,7 @@ _EXAMPLE = lazy_pattern(
     r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab]?"
     r"|(?:page|note|concept|topic|entity)[ _-]?[1-3]"
     r"|\.\.\.|…|链接|页面名?称?|ページ名)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)|\$(?-i:[A-Z_]+)\Z"
+    r"|[\d. -]++(?:,[\d. -]++)++\Z"  # An array of numbers.
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
