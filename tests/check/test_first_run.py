@@ -706,12 +706,12 @@ def test_a_site_writes_an_index_for_each_folder(folder):
 
 
 @pytest.mark.parametrize(("marker", "count", "is_habit"), [({}, 6, True), (VAULT, 6, False), ({}, 4, False)])
-def test_invalid_yaml_throughout_a_wiki_with_no_tool_is_said_once(folder, marker, count, is_habit):
+def test_unquoted_links_throughout_a_wiki_with_no_tool_is_said_once(folder, marker, count, is_habit):
     pages = {f"p{number}.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(count)}
-    folder.write(marker | pages | {"a.md": "---\nx: 1\nx: 2\n---\n", "b.md": ""})
+    folder.write(marker | pages | {"a.md": "---\ntitle: Owls: a guide\n---\n", "b.md": ""})
     expected = ["info"] * (count + 1) if is_habit else ["warning"] * count
     assert severities(folder, "bad-frontmatter") == ["warning", *expected]
-    assert ("6 of 8 pages have a value that is not valid YAML" in folder.run("check").stdout) == is_habit
+    assert ("6 of 8 pages have wikilinks without quotes" in folder.run("check").stdout) == is_habit
 
 
 def test_an_agents_command_has_frontmatter_of_its_own_kind(folder):

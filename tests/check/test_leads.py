@@ -40,6 +40,7 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("[[source-]]", {"source.md": ""}),
         ("[[Interface]]", {"@interface.md": ""}),
         ("[[self]]", {"self...md": ""}),
+        ("[x](...)\n\n## 상세\n\n## ***", {}),
         ("## [Barn owl](Barn-Owl)", GITHUB),
     ],
 )

@@ -177,7 +177,8 @@ class _Reader:
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
         if (keyless := _keyless_line(lines)) is None:
-            self.fault(first_line, f"The value of '{name}' is not valid YAML", "value")
+            case = "links" if text.partition(":")[2].lstrip(" \t\n-").startswith("[[") else ""
+            self.fault(first_line, f"The value of '{name}' is not valid YAML", case)
         elif lines[keyless].startswith(("```", "~~~")):
             self.fault(first_line + keyless, "A code fence does not belong in the frontmatter")
         else:

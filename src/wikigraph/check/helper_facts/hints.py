@@ -8,9 +8,9 @@ from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import Source, X
 from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.stating.record import Note
-from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
 from wikigraph.read.links import is_picture_name
+from wikigraph.read.page import Heading
 
 
 class Hints:
@@ -18,7 +18,7 @@ class Hints:
 
     def __init__(self, source: Source) -> None:
         self._source, self._site = source, source.site
-        self._anchors = lru_cache(maxsize=1)(lambda page: Anchors(source.site.pages[page]))
+        self._headings = lru_cache(maxsize=1)(self._headings_of)
         suffixes = source.project.vocabulary.texts(WG.File, X.attachmentSuffix)
         self._picture_suffixes = [f".{each}" for each in suffixes if is_picture_name(f".{each}")]
 
@@ -62,8 +62,12 @@ class Hints:
             or has_extension(note.written)
         ):
             return ""
-        line = self._anchors(note.page).line_of(note.written)
-        return f"#{self._site.flavor.anchor(note.written, 'markdown')}" if line and line != note.line else ""
+        heading = self._headings(note.page).get(letters(note.written))
+        is_meant = heading and heading.line != note.line and letters(note.written)
+        return f"#{self._site.flavor.anchor(heading.text, 'markdown')}" if heading and is_meant else ""
+
+    def _headings_of(self, page: str) -> dict[str, Heading]:
+        return {letters(each.text): each for each in reversed(self._site.pages[page].headings)}
 
     def _page(self, written: str, note: Note) -> str:
         page, label = note.page, note.link.label if note.link else ""
