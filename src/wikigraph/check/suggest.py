@@ -124,7 +124,7 @@ def name_asked(text: str) -> str:
 
 
 def _is_another(written: str, path: str) -> bool:
-    """Whether a sign or a numbered folder tells two like names apart: `$PATH`, `C++`, `source-`, `2025/May`."""
+    """Whether a sign or a numbered folder parts two like names: `$PATH`, `C++`, `source-`, `2025/May`."""
     one, other = name_of(written), name_of(path)
     folders = {folder_of(each)[:-1].rpartition("/")[2] for each in (written, path)}
     return (
