@@ -55,6 +55,7 @@ def test_other_patterns_excuse_no_link(folder, patterns):
         '<video src="/img/blog/clip.mp4"></video>',
         "[x](/t/owl)",
         "[x](user?id=me)",
+        "![x](attachment:plot.png)",
     ],
 )
 def test_what_may_work_elsewhere_is_info(folder, text):
@@ -67,6 +68,7 @@ def test_what_may_work_elsewhere_is_info(folder, text):
         ("a.md", "[x](entities/foo.md)"),
         ("a.md", "Use [[wikilinks]]."),
         ("a.md", "[[$COURSE]]"),
+        ("a.md", "Match [[:lower:]]."),
         ("a.md", '::: {layout="[[50,-5,50]]"}'),
         ("SCHEMA.md", "[[Tern]]"),
         ("days/2023-10-30.md", "[[Tern]]"),
@@ -714,9 +716,18 @@ def test_unquoted_links_throughout_a_wiki_with_no_tool_is_said_once(folder, mark
     assert ("6 of 8 pages have wikilinks without quotes" in folder.run("check").stdout) == is_habit
 
 
-def test_an_agents_command_has_frontmatter_of_its_own_kind(folder):
-    folder.write({"commands/file.md": "---\nargument-hint: [url] [title]\n---\n"})
-    assert severities(folder, "bad-frontmatter") == ["info"]
+@pytest.mark.parametrize(
+    ("path", "keys", "severity"),
+    [
+        ("commands/file.md", "description: Files it\nargument-hint: [url] [title]", "info"),
+        ("setup/agents/judge.md", "name: judge\ndescription: Use when: asked", "info"),
+        ("skills/ingest/SKILL.md", "name: ingest\ndescription: Use when: asked", "info"),
+        ("agents/react.md", "title: ReAct\ndescription: In short: a loop", "warning"),
+        ("react.md", "description: In short: a loop", "warning"),
+    ],
+)
+def test_an_agents_own_file_has_frontmatter_of_its_own_kind(folder, path, keys, severity):
+    assert severities(folder.write({path: f"---\n{keys}\n---\n"}), "bad-frontmatter") == [severity]
 
 
 def test_a_template_is_no_orphan(folder):

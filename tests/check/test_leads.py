@@ -41,6 +41,7 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("[[Interface]]", {"@interface.md": ""}),
         ("[[self]]", {"self...md": ""}),
         ("[x](...)\n\n## 상세\n\n## ***", {}),
+        ("[[owl]]", {"owl.png": ""}),
         ("## [Barn owl](Barn-Owl)", GITHUB),
     ],
 )
@@ -52,3 +53,10 @@ def test_a_namesake_of_another_kind_is_no_hint(folder, text, files):
 def test_a_link_pasted_in_the_place_of_an_address(folder):
     [finding] = on_page(folder.commit(WISHES | {"notes/a.md": "[Owl]([owl](https://example.org/owl))"}))
     assert finding.severity == "warning" and "itself a link" in finding.help
+
+
+@pytest.mark.parametrize(("marker", "severity"), [({".obsidian/app.json": "{}"}, "warning"), ({}, "info")])
+def test_only_an_agent_finds_a_document_without_its_extension(folder, marker, severity):
+    folder.commit(WISHES | marker | {"notes/a.md": "[[owl-survey]]", "../raw/owl-survey.pdf": ""})
+    [finding] = on_page(folder)
+    assert finding.severity == severity and "'owl-survey.pdf'" in finding.help

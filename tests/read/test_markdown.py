@@ -29,6 +29,7 @@ def marks(text, kind):
         ("[[1]](https://example.org/a) [[b]](2024)", ["https://example.org/a", "b"]),
         ("[![alt](i.png)](page)", ["page", "i.png"]),
         ("<div>\n<a href='a&amp;b'>x</a> [[c]] [t](d)\n</div>", ["a&b", "c", "d"]),
+        ('<img src=" https://example.org/i.png\n"> <a href="b.md ">', ["https://example.org/i.png", "b.md"]),
         ('<img src="https://example.org/i.png" style="color: #red">', ["https://example.org/i.png"]),
         (
             "> [!note]\n> [[a]]\n\nx[^1]\n\n[^1]: [[b]]\n\n[^2]: https://example.org",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property, lru_cache
+from posixpath import splitext
 from unicodedata import combining, normalize
 from urllib.parse import quote
 
@@ -58,9 +59,11 @@ class Doubts:
             return case_of(hit) == _BARE_NAME and _slug(written) in self._slugs
         if _slug(written) in self._identifiers:
             return True
+        if self._site.flavor.has_a_tool:
+            return False
         # An agent, or a script that makes slugs, would follow it.
         slugs = _slugs_of_link(written, text_of(hit.row["label"]))
-        return not self._site.flavor.has_a_tool and not self._slugs.isdisjoint(slugs)
+        return splitext(hint_of(hit))[0] == written or not self._slugs.isdisjoint(slugs)
 
     def _has_import_mark(self, path: str) -> bool:
         """Whether it says that a program wrote it, or a key gives the address of its original."""

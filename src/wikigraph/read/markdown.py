@@ -341,11 +341,12 @@ class _Scan:
 
         for attribute in _ATTRIBUTE.finditer(match.string, *match.span("attributes")):
             name, group = attribute[1].lower(), attribute.lastindex or 0
-            value = unescape(attribute[group].decode())
+            written = attribute[group].strip()  # As a browser does.
+            value, first = unescape(written.decode()), attribute.start(group) + attribute[group].find(written)
             if name in (b"id", b"name"):
                 self.marks.append((match.start(), "anchor", value))
             elif (element == b"a") if name == b"href" else (element in _EMBEDDING_ELEMENTS):
-                self.links.append((*match.span(), value, "html", *attribute.span(group)))
+                self.links.append((*match.span(), value, "html", first, first + len(written)))
         if element[:1] == b"h" and (heading := _HTML_HEADING.match(match.string, match.end())):
             self.marks.append((match.start(), "anchor", heading[1].decode()))
         # Without an `=` this is prose between a less-than and a greater-than sign.

@@ -17,13 +17,14 @@ from wikigraph.read.page import Link
 
 _EXAMPLE = lazy_pattern(
     r"(?i)(?:.*/)?(?:foo|bar|baz|x+|y|url|links?|wiki-?links?|slug|path|target|(?:file|page|note)[ _-]?name"
-    r"|(?:other|some|another|related|my)[ _-](?:page|note|file)|page[ _-]?[ab]?"
+    r"|(?:other|some|another|related|my|new)[ _-](?:page|note|file)|page[ _-]?[ab]?"
     r"|(?:page|note|concept|topic|entity)[ _-]?[1-3]"
     r"|\.\.\.|…|链接|页面名?称?|ページ名)(?:\.\w+)?\Z|.*(?:path/to/|<[^<>]+>|\{[^{}]+\}|YYYY)|\$(?-i:[A-Z_]+)\Z"
-    r"|[\d. -]++(?:,[\d. -]++)++\Z"  # An array of numbers.
+    r"|[\d. -]++(?:,[\d. -]++)++\Z|:[a-z]++:\Z"  # An array of numbers, or a class of characters.
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
-_GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
+# The root in Zola and Docusaurus, or a program's own scheme, as in `attachment:a.png`.
+_FOR_A_PROGRAM = lazy_pattern(r"@(?:site)?/|(?!https?:)[a-z][a-z+-]++:\S")
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
@@ -48,7 +49,7 @@ class DeadCases:
         name = without_anchor(note.written).strip()
         is_wikilink = note.link is None or note.link.form == "wiki"
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
-        if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
+        if note.absence == "doubtful" or (not is_wikilink and _FOR_A_PROGRAM.match(name)):
             return "doubtful"
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"

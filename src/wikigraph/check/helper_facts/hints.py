@@ -12,6 +12,8 @@ from wikigraph.read.discover import folder_of, is_page_name, name_of, without_su
 from wikigraph.read.links import is_picture_name
 from wikigraph.read.page import Heading
 
+_DOCUMENT_SUFFIXES = (".pdf", ".html", ".txt", ".epub", ".docx", ".pptx", ".xlsx", ".ipynb")
+
 
 class Hints:
     """For one pass over the notes, which come page by page."""
@@ -27,7 +29,12 @@ class Hints:
         written = note.found.path if note.found else note.written
         if has_extension(written) and not is_page_name(written):
             return self._moved_file(written, note.page) or self._converted_picture(note)
-        return self._moved_source(note) or self._page(written, note) or self._own_heading(note)
+        return (
+            self._moved_source(note)
+            or self._page(written, note)
+            or self._document(note)
+            or self._own_heading(note)
+        )
 
     def _moved_file(self, written: str, page: str) -> str:
         files = self._site.files
@@ -52,6 +59,14 @@ class Hints:
         folder = "/".join(each for each in note.written.split("/")[:-1] if each.strip("."))
         path = folder and self._moved_file(note.written, note.page)
         return path if f"/{folder}/" in f"/{path}" else ""
+
+    def _document(self, note: Note) -> str:
+        """A file that a wikilink names without its extension. A picture by that name is only about it."""
+        if not note.link or note.link.form != "wiki":
+            return ""
+        files = self._site.files
+        names = (note.written + suffix for suffix in _DOCUMENT_SUFFIXES)
+        return next((name for name in names if files.named(name, files.wiki_prefix)), "")
 
     def _own_heading(self, note: Note) -> str:
         """As in a table of contents that lacks its `#`. A wikilink by that name is a page to come."""

@@ -21,11 +21,13 @@ _TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 
 
 def problems(source: Source) -> Triples:
-    command_keys = source.project.vocabulary.texts(WG.Page, X.commandKey)
+    is_prompt_path = source.project.vocabulary.name_pattern(WG.Page, X.promptPath).match
     for path, page in source.pages.items():
-        is_template = page.problems and any(
-            each.key in command_keys or _TEMPLATE_TAG.search(each.text) for each in page.values
-        )
+        if not page.problems:
+            continue
+        keys = {each.key for each in page.values}
+        is_prompt = "description" in keys and "title" not in keys and is_prompt_path("/" + path)
+        is_template = is_prompt or any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
             texts = {"detail": problem.detail, "case": "template" if is_template else problem.case}
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
