@@ -723,6 +723,7 @@ def test_unquoted_links_throughout_a_wiki_with_no_tool_is_said_once(folder, mark
         ("setup/agents/judge.md", "name: judge\ndescription: Use when: asked", "info"),
         ("skills/ingest/SKILL.md", "name: ingest\ndescription: Use when: asked", "info"),
         ("agents/react.md", "title: ReAct\ndescription: In short: a loop", "warning"),
+        ("agents/react.md", "description: A loop\ntags: a\ntags: b", "warning"),
         ("react.md", "description: In short: a loop", "warning"),
     ],
 )
@@ -733,3 +734,23 @@ def test_an_agents_own_file_has_frontmatter_of_its_own_kind(folder, path, keys, 
 def test_a_template_is_no_orphan(folder):
     folder.write({"index.md": "", "templates/source.md": "Text.", "lone.md": "Text."}).configure("")
     assert [each.path for each in found(folder, "orphan")] == ["lone.md"]
+
+
+@pytest.mark.parametrize("change", [("mv", "wiki/api/v1", "wiki/docs"), ("rm", "-qr", "wiki/api/v1")])
+def test_an_ignored_namesake_excuses_no_move_and_no_folder_that_is_still_there(folder, change):
+    files = {"a.md": "[x](api/v1/keys.md)", "api/v1/keys.md": "Text.", "../.gitignore": "/server/api/"}
+    folder.commit(files | ({"api/b.md": ""} if change[0] == "rm" else {})).git(*change)
+    assert severities(folder.commit()) == ["warning"]
+
+
+def test_init_keeps_the_rule_that_unquoted_links_break(folder):
+    pages = {f"p{number}/index.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(5)}
+    done = folder.write(pages | {"a.md": "", "b.md": ""}).run("init")
+    assert "5 of 7 pages have wikilinks without quotes" in done.stdout + done.stderr
+    assert severities(folder, "bad-frontmatter") == ["warning"] * 5
+
+
+@pytest.mark.parametrize("text", ["[x](htps:/example.org)", "[x](api:setup.md)", "[[my-old/birds/tern]]"])
+def test_a_slip_is_no_scheme_and_no_wider_vault(folder, text):
+    folder.commit({"a.md": text, "api:setups.md": "", "birds/tern.md": ""})
+    assert severities(folder.configure("") if "htps" in text else folder) == ["warning"]

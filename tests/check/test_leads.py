@@ -41,8 +41,11 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("[[Interface]]", {"@interface.md": ""}),
         ("[[self]]", {"self...md": ""}),
         ("[x](...)\n\n## 상세\n\n## ***", {}),
-        ("[[owl]]", {"owl.png": ""}),
+        ("[[owl-2]]", {"owl-2.png": ""}),
         ("## [Barn owl](Barn-Owl)", GITHUB),
+        ("## Barn owl\n\nSee [its page](Barn-Owl).", GITHUB),
+        ("[[robots]]", {"site/robots.txt": ""}),
+        ("![x](owl.png)", {"far/owl.jpg": ""}),
     ],
 )
 def test_a_namesake_of_another_kind_is_no_hint(folder, text, files):

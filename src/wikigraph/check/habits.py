@@ -95,7 +95,8 @@ def habits_of(
             if case in compilation.site.flavor.invited_cases and not compilation.catalogs:
                 share = 0
             if count >= max(FEWEST_FOR_A_HABIT, share * content_pages):
-                habits.append(Habit(rule, case, count, content_pages, min(hits, key=in_order)))
+                among = len(compilation.site.iris) if rule.header("history") else content_pages
+                habits.append(Habit(rule, case, count, among, min(hits, key=in_order)))
     return habits
 
 

@@ -49,11 +49,15 @@ class LostPages:
         """Whether the page only left the repository: git ignores its place now, or a folder of that name."""
         if not (path := self.former_path(hit)):
             return False
-        emptied = (each for each in self._site.git_ignores.folder_names if f"/{each}/" in f"/{path}")
-        return self._is_ignored(path) or (any(emptied) and not self._has_its_folder(path))
-
-    def _has_its_folder(self, path: str) -> bool:
-        return self._site.files.at(self._site.files.wiki_prefix + folder_of(path)[:-1]) is not None
+        files, folders = self._site.files, path.split("/")[:-1]
+        return self._is_ignored(path) or (
+            not self.present_path(hit)
+            and any(
+                name in self._site.git_ignores.folder_names
+                and not files.at(files.wiki_prefix + "/".join(folders[:depth]))
+                for depth, name in enumerate(folders, 1)
+            )
+        )
 
     def was_pruned(self, hit: Hit) -> bool:
         """Whether a commit deleted its page, in a wiki that lives with red links. A lone hub is a loss."""

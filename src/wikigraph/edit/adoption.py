@@ -34,6 +34,10 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
                 f"Links to {counted(habit.count, 'page')} that nobody has written are now warnings ({name}). "
                 "`ignore_links` in the config, or a baseline, accepts those that are meant."
             )
+        elif habit.rule.query and habit.is_announced:
+            fit.notes.append(
+                f"{habit.finding().message} These are now warnings ({name}), which `wikigraph fix` mends."
+            )
         elif name not in fit.severities:
             fit.severities[name] = "off" if habit.rule.severity == "info" else "info"
             fit.notes.append(f'Chose {name} = "{fit.severities[name]}", as it fires on {share}.')

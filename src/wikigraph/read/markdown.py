@@ -23,9 +23,11 @@ _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Op
 _BLANK = bytes(10 if byte == 10 else 1 for byte in range(256))  # Not a space: code fills a section.
 ERASE = bytes(10 if byte == 10 else 32 for byte in range(256))
 _INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
-# What the parser should see as a plain word: its pipe would split a table cell. `[[1]](url)` is a citation.
-_NO_REMARK = rb"[a-zA-Z]++:|/|[^\s)`]{0,2000}?[.#]|[\w%-]++/[\w%/-]{0,2000}+(?:\)| [\"'])"
-_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\((?:%s))" % _NO_REMARK)
+# `[[1]](url)` is a citation. In a script that has no spaces, a remark in round brackets may hold a slash.
+_NO_REMARK = rb"""[a-zA-Z]++:|/|[^\s)`]{0,2000}?[.\#]
+    |(?:(?<=\d\]\]\()|(?![^)\n]{0,2000}?[\x80-\xff]))[^\s)`]{0,2000}?/"""
+# What the parser should see as a plain word: its pipe would split a table cell.
+_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\((?:%s))" % _NO_REMARK, re.VERBOSE)
 # Each branch starts with a rare literal, which lets the engine skip ordinary text at full speed.
 _INLINE = lazy_pattern(
     rb"""\[(?:\[(?P<wiki>%s)\]\]

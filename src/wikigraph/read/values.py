@@ -25,6 +25,7 @@ _UNQUOTED_LINK = lazy_pattern(r"\[\[(?![\s\"'\[])[^\[\]]+\]\]")
 _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s,;]++")
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
+_OPENS_WITH_WIKILINK = lazy_pattern(r"[^:]*+:[\s-]*+\[\[[^\[\]]++\]\]")
 _CONFLICT = lazy_pattern(r"(?m)^<{7}(?: |$)")
 _STRAY_KEY = "unparsed"
 _FARTHEST = 300  # From the end of a key, or of the value before, to the start of a value.
@@ -177,7 +178,7 @@ class _Reader:
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
         if (keyless := _keyless_line(lines)) is None:
-            case = "links" if text.partition(":")[2].lstrip(" \t\n-").startswith("[[") else ""
+            case = "links" if _OPENS_WITH_WIKILINK.match(text) else "value"
             self.fault(first_line, f"The value of '{name}' is not valid YAML", case)
         elif lines[keyless].startswith(("```", "~~~")):
             self.fault(first_line + keyless, "A code fence does not belong in the frontmatter")

@@ -23,8 +23,8 @@ _EXAMPLE = lazy_pattern(
     r"|[\d. -]++(?:,[\d. -]++)++\Z|:[a-z]++:\Z"  # An array of numbers, or a class of characters.
 )
 _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
-# The root in Zola and Docusaurus, or a program's own scheme, as in `attachment:a.png`.
-_FOR_A_PROGRAM = lazy_pattern(r"@(?:site)?/|(?!https?:)[a-z][a-z+-]++:\S")
+_GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
+_OWN_SCHEME = lazy_pattern(r"[a-z][a-z+-]++:[^\s/]")  # As Jupyter's `attachment:a.png`.
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
 )
@@ -49,7 +49,7 @@ class DeadCases:
         name = without_anchor(note.written).strip()
         is_wikilink = note.link is None or note.link.form == "wiki"
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
-        if note.absence == "doubtful" or (not is_wikilink and _FOR_A_PROGRAM.match(name)):
+        if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"
@@ -60,11 +60,9 @@ class DeadCases:
         file = name if is_attachment or is_page_name(name) else name + ".md"
         if kept_out := self._kept_out(file, note.page):
             return kept_out
-        if is_wikilink and self._is_prefixed(name):
-            return "prefixed"
-        if is_wikilink and self._starts_in_a_wider_vault(name):
-            return "foreign"
-        if not is_wikilink and self._is_address(note, name):
+        if is_wikilink and (depth := self._folders_before_a_path(name)):
+            return "prefixed" if depth == 1 else "foreign"
+        if not is_wikilink and (self._is_address(note, name) or (not hinted and _OWN_SCHEME.match(name))):
             return "doubtful"
         if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
             return "doubtful"
@@ -112,19 +110,14 @@ class DeadCases:
             return "ignored"
         return "submodule" if any(map(site.git_ignores.is_in_absent_submodule, files)) else ""
 
-    def _is_prefixed(self, name: str) -> bool:
-        """Whether it is a page's whole path, after a folder that the wiki may be published under."""
-        top, _, rest = name.partition("/")
-        is_unknown = rest != "" and top.isalnum() and not self._has_folder(top + "/", "")
-        return is_unknown and self._site.resolver.link("/" + rest, "").kind == "page"
-
-    def _starts_in_a_wider_vault(self, name: str) -> bool:
-        """Whether unknown folders lead to the whole path of a file that lies in one of ours."""
-        parts, files = name.split("/", _DEEPEST_IN_A_VAULT), self._site.files
-        rests = ("/".join(parts[at:]) for at in range(1, len(parts) - 1))
-        return not self._has_folder(parts[0] + "/", "") and any(
-            files.at(files.wiki_prefix + rest + suffix) for rest in rests for suffix in ("", ".md")
-        )
+    def _folders_before_a_path(self, name: str) -> int:
+        """How many unknown ones stand before a page's whole path, as a site's or a wider vault's do."""
+        parts = name.split("/", _DEEPEST_IN_A_VAULT)
+        if not parts[1:] or not parts[0].strip(".") or self._has_folder(parts[0] + "/", ""):
+            return 0
+        depths = range(1, max(2, len(parts) - 1))  # After several, a name alone would be chance.
+        rests = ((depth, "/" + "/".join(parts[depth:])) for depth in depths)
+        return next((depth for depth, rest in rests if self._site.resolver.link(rest, "").kind == "page"), 0)
 
     def _is_address(self, note: Note, name: str) -> bool:
         """Whether it is one on some web site, as in a clipping or a pasted response."""

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from posixpath import basename, normpath, splitext
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import Source, X
@@ -12,6 +13,7 @@ from wikigraph.read.discover import folder_of, is_page_name, name_of, without_su
 from wikigraph.read.links import is_picture_name
 from wikigraph.read.page import Heading
 
+_FILE_LIKE = lazy_pattern(r"[/_\d-]")
 _DOCUMENT_SUFFIXES = (".pdf", ".html", ".txt", ".epub", ".docx", ".pptx", ".xlsx", ".ipynb")
 
 
@@ -47,10 +49,12 @@ class Hints:
             return ""
         files, stem = self._site.files, splitext(note.written)[0]
         folder = files.wiki_prefix + folder_of(note.page)
+        is_wikilink = note.link is not None and note.link.form == "wiki"
+        names = (stem + suffix for suffix in self._picture_suffixes)
         found = [
-            stem + suffix
-            for suffix in self._picture_suffixes
-            if files.at(normpath(folder + stem + suffix)) or files.named(stem + suffix, folder)
+            name
+            for name in names
+            if (files.named(name, folder) if is_wikilink else files.at(normpath(folder + name)))
         ]
         return found[0] if len(found) == 1 else ""
 
@@ -61,8 +65,8 @@ class Hints:
         return path if f"/{folder}/" in f"/{path}" else ""
 
     def _document(self, note: Note) -> str:
-        """A file that a wikilink names without its extension. A picture by that name is only about it."""
-        if not note.link or note.link.form != "wiki":
+        """A file that a wikilink names without its extension. Plain words are a subject, and want a page."""
+        if not note.link or note.link.form != "wiki" or not _FILE_LIKE.search(note.written):
             return ""
         files = self._site.files
         names = (note.written + suffix for suffix in _DOCUMENT_SUFFIXES)
@@ -78,7 +82,7 @@ class Hints:
         ):
             return ""
         heading = self._headings(note.page).get(letters(note.written))
-        is_meant = heading and heading.line != note.line and letters(note.written)
+        is_meant = heading and heading.line > note.line and letters(note.written)
         return f"#{self._site.flavor.anchor(heading.text, 'markdown')}" if heading and is_meant else ""
 
     def _headings_of(self, page: str) -> dict[str, Heading]:

@@ -27,9 +27,10 @@ def problems(source: Source) -> Triples:
             continue
         keys = {each.key for each in page.values}
         is_prompt = "description" in keys and "title" not in keys and is_prompt_path("/" + path)
-        is_template = is_prompt or any(_TEMPLATE_TAG.search(each.text) for each in page.values)
+        is_template = any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
-            texts = {"detail": problem.detail, "case": "template" if is_template else problem.case}
+            case = "template" if is_template else "prompt" if is_prompt and problem.case == "value" else ""
+            texts = {"detail": problem.detail, "case": case or problem.case}
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
 
 
