@@ -754,3 +754,48 @@ def test_init_keeps_the_rule_that_unquoted_links_break(folder):
 def test_a_slip_is_no_scheme_and_no_wider_vault(folder, text):
     folder.commit({"a.md": text, "api:setups.md": "", "birds/tern.md": ""})
     assert severities(folder.configure("") if "htps" in text else folder) == ["warning"]
+
+
+@pytest.mark.parametrize(("path", "severity"), [("Meta/Templates/d.md", "info"), ("Meta/d.md", "error")])
+def test_a_templates_sections_are_empty_on_purpose(folder, path, severity):
+    folder.write({path: "---\ntype: decision\n---\n## Context\n\n## Decision\n"})
+    shaped = [each.severity for each in Wiki(folder.wiki).check(today=TODAY) if "decision" in each.rule]
+    assert min(shaped, key=("error", "warning", "info").index) == severity
+
+
+def test_a_pages_own_sections_may_be_of_the_first_level(folder):
+    folder.write({"d.md": "---\ntype: Decision\n---\n# Why\n\nIt is quick.\n\n# Citations\n\nNone.\n"})
+    assert "keep a layout of their own" in folder.run("check").stdout
+
+
+@pytest.mark.parametrize(("plugins", "first"), [("[blog]", "info"), ("[search]", "warning")])
+def test_the_blog_plugin_writes_pages_of_its_own(folder, plugins, first):
+    folder.write({"../mkdocs.yml": f"docs_dir: wiki\nplugins: {plugins}"}).configure("")
+    folder.write({"a.md": "[x](blog/category/news.md)\n\n[y](blog/posts/gone.md)"})
+    assert severities(folder) == [first, "warning"]
+
+
+def test_github_has_a_history_and_an_editor_for_each_page(folder):
+    assert not found(folder.write(GITHUB | {"Owl.md": "[x](Owl/_history) [y](Owl/_edit)"}).configure(""))
+
+
+def test_a_drawing_is_no_orphan(folder):
+    assert not found(folder.write(VAULT | {"index.md": "", "D.excalidraw.md": "x"}).configure(""), "orphan")
+
+
+@pytest.mark.parametrize(("listed", "severity"), [(1, "info"), (60, "warning")])
+def test_init_keeps_orphans_as_the_first_run_had_them(folder, listed, severity):
+    pages = {f"p{number}.md": f"[[p{(number + 1) % 60}]]" for number in range(60)}
+    lone = {f"lone-{letter}.md": "Text." for letter in "abcde"}
+    folder.write(pages | lone | {"index.md": "".join(f"- [[p{number}]]\n" for number in range(listed))})
+    assert severities(folder, "orphan") == [severity] * 5
+    folder.run("init")
+    assert severities(folder, "orphan") == [severity] * 5
+
+
+@pytest.mark.parametrize(("name", "is_said"), [("owls.wiki", True), ("owls", False)])
+def test_init_says_that_github_runs_no_workflow_in_a_wiki(folder, name, is_said):
+    wiki = folder.write({f"../../{name}/Home.md": "Text."}).root.parent / name
+    folder.git("init", "-q", str(wiki))
+    done = folder.run("init", "--ci", str(wiki))
+    assert ("runs no workflow" in done.stdout + done.stderr) == is_said

@@ -52,6 +52,10 @@ class Doubts:
         """Whether it is in an archive, or beside the folder that the site is built from."""
         return not path.startswith(self._site.flavor.shown_folder) or self._purpose(path) == "archive"
 
+    def is_a_guide(self, path: str) -> bool:
+        """As a template is, whose sections are empty on purpose."""
+        return self._purpose(path) == "guide"
+
     def may_work(self, hit: Hit) -> bool:
         """Whether a dead link may lead somewhere for the wiki's owner."""
         written = text_of(hit.row["written"])

@@ -77,6 +77,8 @@ class FirstRun:
             return True
         if rule.query and self._doubts.is_put_away(hit.path):
             return True
+        if rule.kind == "shape" and self._doubts.is_a_guide(hit.path):
+            return True
         if hit.rule in self._about_targets and self._may_stay_dead(hit):
             return True
         if habit and habit.case == "attachment":  # Pictures leave a repository together, for their size.

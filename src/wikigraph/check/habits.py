@@ -128,6 +128,5 @@ def _layout(compilation: Compilation, rule: Rule, lacking: list[Hit]) -> list[Ha
 
 def _has_own_sections(page: Page, ours: set[str], lacks: int) -> bool:
     """Whether several of ours are missing and others stand there. A half-written page has none."""
-    return lacks > 1 and any(
-        each.level > 1 and each.filled and each.name not in ours for each in page.headings
-    )
+    sections = (each for nth, each in enumerate(page.headings) if nth or each.level > 1)
+    return lacks > 1 and any(each.filled and each.name not in ours for each in sections)

@@ -1,5 +1,6 @@
 """The settings that fit a wiki as it already is, for the config that `init` writes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,7 +8,8 @@ import msgspec
 
 from wikigraph.base.feedback import Collected
 from wikigraph.base.text import counted
-from wikigraph.check.habits import Habit
+from wikigraph.check.first_run import FirstRun
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy import layers
@@ -24,7 +26,8 @@ class Fit(msgspec.Struct):
 def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
     """A config ends the leniency of a first run, so it must say what that run let pass."""
     fit = Fit(list(profiles))
-    for habit in _habits(project, profiles, today):
+    check = _trial(project, profiles, today)
+    for habit in check.habits():
         name, share = habit.rule.name, f"{habit.count:,} of {counted(habit.among, habit.noun)}"
         if habit.rule.kind == "shape" and (profile := _profile_for(project, habit, fit.profiles, today)):
             fit.profiles.append(profile)
@@ -41,21 +44,35 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
         elif name not in fit.severities:
             fit.severities[name] = "off" if habit.rule.severity == "info" else "info"
             fit.notes.append(f'Chose {name} = "{fit.severities[name]}", as it fires on {share}.')
+    for name, count in _always_excused(check).items():
+        if name not in fit.severities:
+            fit.severities[name] = "info"
+            fit.notes.append(f'Chose {name} = "info", as no index is meant to list its {count:,} pages.')
     return fit
 
 
-def _habits(project: Project, profiles: Sequence[str], today: date) -> list[Habit]:
+def _always_excused(check: Check) -> dict[str, int]:
+    """The rules that ask for an index, where there are many findings and a first run warns of none."""
+    asking = {rule.name for rule in check.rules if rule.header("listed")}
+    first_run = FirstRun(check.compilation, check.every_hit, check.rules, check.habits())
+    hits = [hit for hit in first_run.reported(None) if hit.rule in asking]
+    warned = {hit.rule for hit in hits if hit.severity != "info"}
+    counts = Counter(hit.rule for hit in hits if hit.rule not in warned)
+    return {name: count for name, count in counts.items() if count >= FEWEST_FOR_A_HABIT}
+
+
+def _trial(project: Project, profiles: Sequence[str], today: date) -> Check:
     config = b"profile = " + msgspec.json.encode(profiles)
     tree = Overlay(project.tree, {str(project.config_file): config})
     trial = Project(project.wiki, cache=project.cache.enabled, feedback=Collected(), tree=tree)
-    return Check(Compilation(trial), today=today).habits()
+    return Check(Compilation(trial), today=today)
 
 
 def _profile_for(project: Project, habit: Habit, chosen: Sequence[str], today: date) -> str | None:
     """One with its own version of the shape, which the pages do not break as a habit."""
     for profile in sorted(layers.known_profiles() - set(chosen)):
         if (layers.BUILT_IN / layers.SHAPES / "profiles" / profile / habit.rule.file.name).exists():
-            habits = _habits(project, [*chosen, profile], today)
+            habits = _trial(project, [*chosen, profile], today).habits()
             if all(each.rule.name != habit.rule.name for each in habits):
                 return profile
     return None

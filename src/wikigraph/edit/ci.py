@@ -80,6 +80,8 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     write_atomically(
         workflow, _WORKFLOW.format_map({key: _scalar(text) for key, text in texts.items()}).encode()
     )
+    if top.suffix == ".wiki":
+        notes.append("GitHub runs no workflow in a wiki's own repository. Push it to an ordinary one too.")
     if source == _UNKNOWN_SOURCE:
         notes.append(f"This wikigraph came from no git address. In the workflow, replace {source} with one.")
     return Outcome([*written, workflow], notes)

@@ -79,6 +79,7 @@ class GitHubWiki(Flavor):
     def absence(self, link: Link, path: str) -> Absence:
         address = _ON_GITHUB.match(link.target)
         is_elsewhere = not address["page"] if address else link.target.startswith(("/", "include:", "_"))
+        is_elsewhere = is_elsewhere or link.target.endswith(("/_history", "/_edit"))
         is_red = not (link.is_embed or has_extension(link.target))
         return "elsewhere" if is_elsewhere else "placeholder" if is_red else "dead"
 

@@ -24,6 +24,7 @@ from wikigraph.read.page import Link, Page
 
 _FILES = ("mkdocs.yml", "mkdocs.yaml")
 _MOST_INHERITED, _MOST_LANGUAGES = 5, 100
+_FROM_THE_BLOG = re.compile(r"/blog/index\.md\Z|/(?:category|archive|author)/[^/]+\.md\Z")
 _FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
 # By plugin, what it does that the files do not show.
 _LIST_PAGES = {"awesome-pages", "awesome-nav", "literate-nav", "include_dir_to_nav"}
@@ -123,6 +124,8 @@ class MkDocs(Flavor):
                 return "elsewhere"
             if "/" in in_site and self.place.view.kind(theme / in_site.partition("/")[0]):
                 return "doubtful"
+        if "blog" in self._plugins and _FROM_THE_BLOG.search("/" + in_site):
+            return "doubtful"
         is_built = link.target[0] == "/" or without_anchor(link.target).endswith(_FROM_THE_THEME)
         is_file = has_extension(link.target) and not is_built
         return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
