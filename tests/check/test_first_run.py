@@ -678,7 +678,8 @@ def test_github_drops_the_third_part_of_a_wikilink(folder, link):
 
 
 @pytest.mark.parametrize(
-    ("link", "severity"), [("Study/• Birds/owls/tyto", "info"), ("owls/old/owls/tyto", "warning")]
+    ("link", "severity"),
+    [("Study/• Birds/owls/tyto", "info"), ("My birds/owls/tyto", "info"), ("owls/old/owls/tyto", "warning")],
 )
 def test_a_link_may_start_at_the_root_of_a_wider_vault(folder, link, severity):
     assert severities(folder.commit(VAULT | {"a.md": f"[[{link}]]", "owls/tyto.md": ""})) == [severity]
@@ -750,10 +751,10 @@ def test_init_keeps_the_rule_that_unquoted_links_break(folder):
     assert severities(folder, "bad-frontmatter") == ["warning"] * 5
 
 
-@pytest.mark.parametrize("text", ["[x](htps:/example.org)", "[x](api:setup.md)", "[[my-old/birds/tern]]"])
-def test_a_slip_is_no_scheme_and_no_wider_vault(folder, text):
-    folder.commit({"a.md": text, "api:setups.md": "", "birds/tern.md": ""})
-    assert severities(folder.configure("") if "htps" in text else folder) == ["warning"]
+@pytest.mark.parametrize("text", ["[x](htps:/example.org)", "[x](api:setup.md)"])
+def test_a_slip_is_no_scheme(folder, text):
+    folder.commit({"a.md": text, "api:setups.md": ""})
+    assert severities(folder.configure("")) == ["warning"]
 
 
 @pytest.mark.parametrize(("path", "severity"), [("Meta/Templates/d.md", "info"), ("Meta/d.md", "error")])
