@@ -800,3 +800,39 @@ def test_init_says_that_github_runs_no_workflow_in_a_wiki(folder, name, is_said)
     folder.git("init", "-q", str(wiki))
     done = folder.run("init", "--ci", str(wiki))
     assert ("runs no workflow" in done.stdout + done.stderr) == is_said
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("2025-11-02 - Sunday", 0), ("2025-11-05 Wed", 0), ("2025 - Week 48", 0), ("2025-11-02 Trip", 1)],
+)
+def test_a_calendars_note_needs_no_page_whatever_another_series_has(folder, name, count):
+    folder.write(VAULT | {"Notes/a.md": f"[[/Notes/{name}]]", f"Agenda/{name}.md": ""}).configure("")
+    assert len(found(folder)) == count
+
+
+@pytest.mark.parametrize("path", ["logseq/bak/pages/a.md", "site/content/raw/a.md"])
+def test_backups_and_raw_sources_are_not_kept_true(folder, path):
+    assert severities(folder.commit({path: "[x](../b/owl.md)", "c/owl.md": ""})) == ["info"]
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("2013-on-risk", 1), ("2013-05-on-risk", 0), ("2013-W05", 0), ("0007-use-rdf", 0)]
+)
+def test_a_year_before_a_title_makes_no_journal(folder, name, count):
+    assert len(found(folder.write({"index.md": "", f"{name}.md": "Text."}).configure(""), "orphan")) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "severity"),
+    [("p0.md", "builds_on_idea", "info"), ("p0.md", "tags", "warning"), ("lone-owl.md", "topic", "warning")],
+)
+def test_a_name_under_a_key_of_the_wikis_own_may_be_its_link(folder, path, key, severity):
+    pages = {f"p{number}.md": "Text." for number in range(30)}
+    folder.write(pages | {"index.md": "".join(f"- [[{name}]]\n" for name in pages), "lone-owl.md": "Text."})
+    assert severities(folder.write({path: f"---\n{key}: [lone-owl]\n---\nText."}), "orphan") == [severity]
+
+
+def test_a_control_character_in_a_value_is_named(folder):
+    [finding] = found(folder.write({"a.md": "---\nauthor: Papp\x8e\n---\n"}), "bad-frontmatter")
+    assert finding.line == 2 and "U+008E" in finding.message

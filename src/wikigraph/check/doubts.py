@@ -1,7 +1,7 @@
 """What the rest of a wiki says against a finding. docs/checking.md lists it under "The first run"."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property, lru_cache
 from posixpath import splitext
 from unicodedata import combining, normalize
@@ -108,13 +108,20 @@ class Doubts:
 
     @cached_property
     def _aims(self) -> set[str]:
-        """What dead links and an index's entries may have meant, wherever they lead."""
+        """What dead links, an index's entries and names under the wiki's own keys may have meant."""
         hinted = map(hint_of, self._dead)
         listed = (link for path in self._compilation.catalogs for link in self._site.pages[path].links)
         return {
             *map(_slug, map(name_of, hinted)),
+            *self._named_under_own_keys(),
             *(each for link in listed for each in _slugs_of_link(link.target, link.label)),
         }
+
+    def _named_under_own_keys(self) -> Iterator[str]:
+        known = self._compilation.project.vocabulary.keys
+        for path, page in self._site.pages.items():
+            names = {_slug(each.text) for each in page.values if fold_key(each.key) not in known}
+            yield from names.difference(self._slugs_of_page(path), [""])
 
     @cached_property
     def _identifiers(self) -> set[str]:

@@ -30,7 +30,7 @@ _NAMED_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
 _ISO_DAY = lazy_pattern("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _EPOCH = lazy_pattern("1[0-9]{9}(?:[0-9]{3})?")  # Seconds or milliseconds, from 2001 to 2033.
 _FORMS = [
-    lazy_pattern(_WEEKDAY + form + r"(?:,? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
+    lazy_pattern(_WEEKDAY + form + r"(?:(?:,| -)? \(?(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?" + _TIME)
     for form in (
         r"(?P<year>\d{4}) ?[-/.年년 ] ?(?P<month>\d{1,2}) ?[-/.月월 ] ?(?P<day>\d{1,2})[日일.]?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6}|\d{9})?",

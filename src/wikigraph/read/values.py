@@ -26,6 +26,7 @@ _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _OPENS_WITH_WIKILINK = lazy_pattern(r"[^:]*+:[\s-]*+\[\[[^\[\]]++\]\]")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CONFLICT = lazy_pattern(r"(?m)^<{7}(?: |$)")
 _STRAY_KEY = "unparsed"
 _FARTHEST = 300  # From the end of a key, or of the value before, to the start of a value.
@@ -177,7 +178,9 @@ class _Reader:
             self._parse(text, first_line)
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
-        if (keyless := _keyless_line(lines)) is None:
+        if control := _CONTROL.search(text):
+            self.fault(first_line, f"The value of '{name}' has the control character U+{ord(control[0]):04X}")
+        elif (keyless := _keyless_line(lines)) is None:
             case = "links" if _OPENS_WITH_WIKILINK.match(text) else "value"
             self.fault(first_line, f"The value of '{name}' is not valid YAML", case)
         elif lines[keyless].startswith(("```", "~~~")):
