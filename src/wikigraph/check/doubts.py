@@ -1,7 +1,7 @@
 """What the rest of a wiki says against a finding. docs/checking.md lists it under "The first run"."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, lru_cache
 from posixpath import splitext
 from unicodedata import combining, normalize
@@ -100,11 +100,14 @@ class Doubts:
         is_any_unread = any(page.is_unreadable for page in self._site.pages.values())
         return is_any_unread or self._lacks_submodule or any(map(self._is_to_a_page, ignored))
 
+    @cached_property
+    def _is_raw(self) -> Callable[[str], object]:
+        return self._compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder).match
+
     def _is_to_a_page(self, hit: Hit) -> bool:
         name = text_of(hit.row["written"])
         is_bare_wikilink = form_of(hit) == "wiki" and not has_extension(name)
-        is_raw = self._compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder).match
-        return (is_page_name(name) or is_bare_wikilink) and not any(map(is_raw, name.split("/")[:-1]))
+        return (is_page_name(name) or is_bare_wikilink) and not any(map(self._is_raw, name.split("/")[:-1]))
 
     @cached_property
     def _aims(self) -> set[str]:

@@ -39,7 +39,7 @@ class Habit(msgspec.Struct, frozen=True):
     @property
     def is_announced(self) -> bool:
         """Whether text always shows a finding about it, since it costs the owner something."""
-        return not self.rule.query or self.case in self.rule.header("toolless").split()
+        return not self.rule.query or _is_toolless(self.rule, self.case)
 
     def finding(self) -> Hit:
         name, share = self.rule.name, f"{self.count:,} of {counted(self.among, self.noun)}"
@@ -85,7 +85,7 @@ def habits_of(
             habits += _layout(compilation, rule, [hit for hit in found[rule.name] if hit.section])
             continue
         for case, share in habit_shares(rule).items():
-            if case in rule.header("toolless").split() and compilation.site.flavor.has_a_tool:
+            if _is_toolless(rule, case) and compilation.site.flavor.has_a_tool:
                 continue
             others = f"{rule.header('unsure')} {rule.header('meant')}".split()
             cases = [case, *others] if case == "placeholder" else [case]
@@ -104,6 +104,11 @@ def habit_shares(rule: Rule) -> dict[str, float]:
     """By case, the share of the content pages from which on the rule's findings are a habit."""
     header = rule.query.header if rule.query and is_built_in(rule.file) else {}
     return {key.partition(".")[2]: float(value) for key, value in header.items() if key.startswith("habit")}
+
+
+def _is_toolless(rule: Rule, case: str) -> bool:
+    """Whether the case is a habit only in a wiki with no known tool."""
+    return case in rule.header("toolless").split()
 
 
 def _layout(compilation: Compilation, rule: Rule, lacking: list[Hit]) -> list[Habit]:

@@ -56,16 +56,18 @@ class Check:
         if self._baseline:
             accepted = read_baseline(self._baseline)
             return beyond(self.every_hit, accepted)
-        if not self._is_lenient:
-            return self.every_hit
+        return self.on_a_first_run() if self._is_lenient else self.every_hit
+
+    def on_a_first_run(self) -> list[Hit]:
         pages = None if self._reported is None else set(self._reported)
-        first_run = FirstRun(self.compilation, self.every_hit, self.rules, self.habits())
+        first_run = FirstRun(self.compilation, self.every_hit, self.rules, self.habits)
         return sorted(first_run.reported(pages), key=in_order)
 
     @property
     def baselined(self) -> int:
         return len(self.every_hit) - len(self.hits) if self._baseline else 0
 
+    @cached_property
     def habits(self) -> list[Habit]:
         found: dict[str, list[Hit]] = {}
         for hit in self.every_hit:

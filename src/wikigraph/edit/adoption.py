@@ -8,7 +8,6 @@ import msgspec
 
 from wikigraph.base.feedback import Collected
 from wikigraph.base.text import counted
-from wikigraph.check.first_run import FirstRun
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit
 from wikigraph.check.run import Check
 from wikigraph.graph.compilation import Compilation
@@ -27,7 +26,7 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
     """A config ends the leniency of a first run, so it must say what that run let pass."""
     fit = Fit(list(profiles))
     check = _trial(project, profiles, today)
-    for habit in check.habits():
+    for habit in check.habits:
         name, share = habit.rule.name, f"{habit.count:,} of {counted(habit.among, habit.noun)}"
         if habit.rule.kind == "shape" and (profile := _profile_for(project, habit, fit.profiles, today)):
             fit.profiles.append(profile)
@@ -54,8 +53,7 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
 def _always_excused(check: Check) -> dict[str, int]:
     """The rules that ask for an index, where there are many findings and a first run warns of none."""
     asking = {rule.name for rule in check.rules if rule.header("listed")}
-    first_run = FirstRun(check.compilation, check.every_hit, check.rules, check.habits())
-    hits = [hit for hit in first_run.reported(None) if hit.rule in asking]
+    hits = [hit for hit in check.on_a_first_run() if hit.rule in asking]
     warned = {hit.rule for hit in hits if hit.severity != "info"}
     counts = Counter(hit.rule for hit in hits if hit.rule not in warned)
     return {name: count for name, count in counts.items() if count >= FEWEST_FOR_A_HABIT}
@@ -72,7 +70,7 @@ def _profile_for(project: Project, habit: Habit, chosen: Sequence[str], today: d
     """One with its own version of the shape, which the pages do not break as a habit."""
     for profile in sorted(layers.known_profiles() - set(chosen)):
         if (layers.BUILT_IN / layers.SHAPES / "profiles" / profile / habit.rule.file.name).exists():
-            habits = _trial(project, [*chosen, profile], today).habits()
+            habits = _trial(project, [*chosen, profile], today).habits
             if all(each.rule.name != habit.rule.name for each in habits):
                 return profile
     return None

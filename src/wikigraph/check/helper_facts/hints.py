@@ -1,6 +1,6 @@
 """What a dead link may have meant: a page, another file, or a heading of its own page."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from posixpath import basename, normpath, splitext
 
 from wikigraph.base.patterns import lazy_pattern
@@ -23,8 +23,11 @@ class Hints:
     def __init__(self, source: Source) -> None:
         self._source, self._site = source, source.site
         self._headings = lru_cache(maxsize=1)(self._headings_of)
-        suffixes = source.project.vocabulary.texts(WG.File, X.attachmentSuffix)
-        self._picture_suffixes = [f".{each}" for each in suffixes if is_picture_name(f".{each}")]
+
+    @cached_property
+    def _picture_suffixes(self) -> list[str]:
+        suffixes = self._source.project.vocabulary.texts(WG.File, X.attachmentSuffix)
+        return [f".{each}" for each in suffixes if is_picture_name(f".{each}")]
 
     def of(self, note: Note) -> str:
         """Empty unless one name stands out."""
@@ -49,7 +52,7 @@ class Hints:
             return ""
         files, stem = self._site.files, splitext(note.written)[0]
         folder = files.wiki_prefix + folder_of(note.page)
-        is_wikilink = note.link is not None and note.link.form == "wiki"
+        is_wikilink = _form_of(note) == "wiki"
         names = (stem + suffix for suffix in self._picture_suffixes)
         found = [
             name
@@ -66,7 +69,7 @@ class Hints:
 
     def _document(self, note: Note) -> str:
         """A file that a wikilink names without its extension. Plain words are a subject, and want a page."""
-        if not note.link or note.link.form != "wiki" or not _FILE_LIKE.search(note.written):
+        if _form_of(note) != "wiki" or not _FILE_LIKE.search(note.written):
             return ""
         files = self._site.files
         names = (note.written + suffix for suffix in _DOCUMENT_SUFFIXES)
@@ -74,16 +77,13 @@ class Hints:
 
     def _own_heading(self, note: Note) -> str:
         """As in a table of contents that lacks its `#`. A wikilink by that name is a page to come."""
-        if (
-            not note.link
-            or note.link.form != "markdown"
-            or "/" in note.written
-            or has_extension(note.written)
-        ):
+        name = letters(note.written)
+        if _form_of(note) != "markdown" or not name or "/" in note.written or has_extension(note.written):
             return ""
-        heading = self._headings(note.page).get(letters(note.written))
-        is_meant = heading and heading.line > note.line and letters(note.written)
-        return f"#{self._site.flavor.anchor(heading.text, 'markdown')}" if heading and is_meant else ""
+        heading = self._headings(note.page).get(name)
+        if not heading or heading.line <= note.line:
+            return ""
+        return "#" + self._site.flavor.anchor(heading.text, "markdown")
 
     def _headings_of(self, page: str) -> dict[str, Heading]:
         return {letters(each.text): each for each in reversed(self._site.pages[page].headings)}
@@ -115,9 +115,11 @@ class Hints:
             found = resolver.link(name, folder_of(page))
             named = found.path if found.kind == "page" and not found.tied else None
             # Without the kind in its folder's name, `Book: Dune` may be another thing than `Dune`.
-            near = filter(
-                None,
-                (named, self._source.suggester.nearest(name), self._source.suggester.nearest(name + "-md")),
-            )
+            nearest = self._source.suggester.nearest
+            near = filter(None, (named, nearest(name), nearest(name + "-md")))
             paths += [each for each in near if letters(kind)[:-1] in letters(folder_of(each))]
         return next((each for each in paths if each and each != page), None)
+
+
+def _form_of(note: Note) -> str:
+    return note.link.form if note.link else ""

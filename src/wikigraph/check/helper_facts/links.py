@@ -44,8 +44,8 @@ def dead_links(source: Source) -> Triples:
 
 
 def _case_and_hint(site: Site, cases: DeadCases, hints: Hints, note: Note) -> tuple[str, str]:
-    if _is_swapped(site, note):
-        return "swapped", question(_label_before(site, note))
+    if (label := _label_before(site, note)) and _names_another_page(site, label, note):
+        return "swapped", question(label)
     near = hints.of(note) if note.property != WG.crossWikiLink else ""
     case = cases.of(note, near)
     return case, "" if case in ("ignored", "submodule", "local", "schemeless", "nested") else question(near)
@@ -57,10 +57,8 @@ def _label_before(site: Site, note: Note) -> str:
     return note.link.label if note.link and is_labelled else ""
 
 
-def _is_swapped(site: Site, note: Note) -> bool:
+def _names_another_page(site: Site, label: str, note: Note) -> bool:
     """Whether the label is another page's exact name, as in a link that was written for Obsidian."""
-    if not (label := _label_before(site, note)):
-        return False
     found, _, by_tool = site.follow(Link(label, note.line, "wiki"), note.page)
     return found.kind == "page" and found.path != note.page and by_tool
 

@@ -29,8 +29,8 @@ def problems(source: Source) -> Triples:
         is_prompt = "description" in keys and "title" not in keys and is_prompt_path("/" + path)
         is_template = any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
-            case = "template" if is_template else "prompt" if is_prompt and problem.case == "value" else ""
-            texts = {"detail": problem.detail, "case": case or problem.case}
+            case = "prompt" if is_prompt and problem.case == "value" else problem.case
+            texts = {"detail": problem.detail, "case": "template" if is_template else case}
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
 
 
