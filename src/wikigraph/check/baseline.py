@@ -54,12 +54,12 @@ def read_baseline(file: Path) -> Counter[tuple[str, str, str]]:
     return Counter({(entry.rule, entry.path, entry.subject): entry.count for entry in entries})
 
 
-def write_baseline(file: Path, hits: Iterable[Hit], rules: Collection[str]) -> None:
+def write_baseline(file: Path, accepted: Counter[tuple[str, str, str]], rules: Collection[str]) -> None:
     """The entries of rules that did not run stay. A file that is no baseline is refused."""
     earlier = read_baseline(file) if file.is_file() and file.stat().st_size else Counter()
     kept = Counter({identity: count for identity, count in earlier.items() if identity[0] not in rules})
     file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, baseline_bytes(kept + Counter(hit.identity for hit in hits)))
+    write_atomically(file, baseline_bytes(kept + accepted))
 
 
 def baseline_bytes(accepted: Counter[tuple[str, str, str]]) -> bytes:

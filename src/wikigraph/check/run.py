@@ -43,8 +43,14 @@ class Check:
         self._is_lenient = is_first_run and "lint" in kinds and not select
         self._pages = None if self._is_lenient else pages
         self._in_force = compilation.project.derived(rules_in_force)
+        self._choice = kinds, select, ignore
         self.rules = choose_rules(self._in_force, kinds, select, ignore)
         self.covered_by_shapes: list[Hit] = []  # What `hits` leaves out, but a lint alone would report.
+
+    def again_on(self, compilation: Compilation) -> "Check":
+        """The same rules on the whole of another state of the wiki."""
+        kinds, select, ignore = self._choice
+        return Check(compilation, today=self._today, kinds=kinds, select=select, ignore=ignore)
 
     @property
     def validation(self) -> list[Triple]:

@@ -13,7 +13,8 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.process import NotResident, is_resident
 from wikigraph.base.text import counted
 from wikigraph.check import reports, saved_report
-from wikigraph.check.baseline import configured_baseline, write_baseline
+from wikigraph.check.accept import accept_findings
+from wikigraph.check.baseline import configured_baseline
 from wikigraph.check.finding import SEVERITIES
 from wikigraph.check.rules import KINDS, Kind
 from wikigraph.check.run import Check
@@ -168,7 +169,7 @@ def _run(
             stream.write(data)
     if new_baseline:
         hits, baselined = [], len(run.every_hit)
-        write_baseline(new_baseline, run.every_hit + run.covered_by_shapes, {rule.name for rule in run.rules})
+        accept_findings(run, new_baseline)
         is_configured = new_baseline.resolve() == configured_baseline(site.project)
         use = "" if is_configured else " Pass it as --baseline, or set `baseline` in the config."
         say(f"Wrote {new_baseline} with {counted(baselined, 'finding')}.{use}")

@@ -14,11 +14,14 @@ import tomlkit
 from wikigraph.base.atomic import write_atomically
 from wikigraph.base.git import git, repository_of
 from wikigraph.base.text import counted
-from wikigraph.check.baseline import configured_baseline, write_baseline
+from wikigraph.check.accept import accept_findings
+from wikigraph.check.baseline import configured_baseline
+from wikigraph.check.clone import as_cloned
 from wikigraph.check.run import Check
 from wikigraph.edit.draft import Outcome
 from wikigraph.edit.files import read_file, save, shown_path
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.git_ignores import GitIgnores
 from wikigraph.policy.project import Project
 
 _SETTINGS = {"fail_on": "warning", "baseline": ".wiki/baseline.json"}
@@ -55,17 +58,23 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     settings = tomlkit.parse(found.text)
     for key, value in _SETTINGS.items():
         settings.setdefault(key, value)
-    written, notes = save(project, [found.changed_to(settings.as_string())]), []
+    notes, flavor = [], project.flavor.name
+    if (clone := as_cloned(project)) and clone.flavor.name != flavor:
+        settings["flavor"] = flavor
+        notes.append(f'Chose flavor = "{flavor}", as git ignores what would show that in CI.')
+    written = save(project, [found.changed_to(settings.as_string())])
     project = Project(project.wiki, cache=project.cache.enabled, feedback=project.feedback)
     if (baseline := configured_baseline(project)) and not baseline.exists():
         check = Check(Compilation(project), today=today, baseline=None)
-        write_baseline(
-            baseline, check.every_hit + check.covered_by_shapes, {rule.name for rule in check.rules}
-        )
+        accept_findings(check, baseline)
         written.append(baseline)
         notes.append(
             f"The baseline accepts today's {counted(len(check.every_hit), 'finding')}. "
             f'With fail_on = "{project.config.fail_on}" a new one fails. `check --no-baseline` shows all.'
+        )
+    if GitIgnores(project.flavor.place).ignores(project.config_file):
+        notes.append(
+            f"git ignores {shown_path(project, project.config_file)}. Commit it, or CI has no baseline."
         )
     top = repository_of(project.root) or project.root
     workflow = top / ".github" / "workflows" / "wiki.yml"

@@ -38,13 +38,13 @@ class GitIgnores:
         return set(self._place.settings(self._top / ".gitignore", _PLACED_FOLDER.findall) or ())
 
     def is_in_absent_submodule(self, file: Path) -> bool:
-        above = self._submodules and self._submodules.intersection(Path(os.path.normpath(file)).parents)
+        above = self.submodules and self.submodules.intersection(Path(os.path.normpath(file)).parents)
         return any(map(self._is_absent, above))
 
     def may_lack_pages(self) -> bool:
         """Whether a submodule in sight of the wiki's pages is not checked out."""
         wiki = self._place.wiki
-        inside = (each for each in self._submodules if wiki in each.parents)
+        inside = (each for each in self.submodules if wiki in each.parents)
         shown = (each for each in inside if not any(part[0] == "." for part in each.relative_to(wiki).parts))
         return any(map(self._is_absent, shown))
 
@@ -52,7 +52,7 @@ class GitIgnores:
         return not self._place.view.kind(submodule / ".git")
 
     @cached_property
-    def _submodules(self) -> set[Path]:
+    def submodules(self) -> set[Path]:
         paths = self._place.settings(self._top / ".gitmodules", _SUBMODULE_PATH.findall)
         return {self._top / each.strip().strip('"') for each in paths or ()}
 
