@@ -836,3 +836,26 @@ def test_a_name_under_a_key_of_the_wikis_own_may_be_its_link(folder, path, key, 
 def test_a_control_character_in_a_value_is_named(folder):
     [finding] = found(folder.write({"a.md": "---\nauthor: Papp\x8e\n---\n"}), "bad-frontmatter")
     assert finding.line == 2 and "U+008E" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "severity"),
+    [
+        ("all", "[[one]]", "info"),
+        ("Decisions", "[[one]]", "info"),
+        ("all", "", "error"),
+        ("two", "[[one]]", "error"),
+    ],
+)
+def test_the_list_of_a_folders_decisions_is_no_decision(folder, name, text, severity):
+    folder.write({f"decisions/{name}.md": "---\ntype: decision\n---\n" + text, "decisions/one.md": ""})
+    assert set(severities(folder, "decision-shape")) == {severity}
+
+
+@pytest.mark.parametrize(
+    ("footer", "severity"),
+    [("*Auto-generated. Overwritten on the next sync.*", "info"), ("Ids are auto-generated.", "warning")],
+)
+def test_a_page_that_a_program_will_overwrite_is_not_the_owners_to_mend(folder, footer, severity):
+    folder.write({"a.md": "---\nname: [x] y\n---\n" + footer})
+    assert severities(folder, "bad-frontmatter") == [severity]

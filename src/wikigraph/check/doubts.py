@@ -19,7 +19,8 @@ from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_url
 
 _GENERATED = lazy_pattern(r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated)")
-_TOP_OF_PAGE = 2000
+_OVERWRITTEN = lazy_pattern(r"(?i)auto(?:matically)?[ -]?generated.{0,200}?(?:do not edit|overwritten)")
+_TOP_OF_PAGE, _END_OF_PAGE = 2000, 300
 _BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.
 
 
@@ -28,6 +29,7 @@ class Doubts:
         """`dead` are all the wiki's findings about dead links."""
         self._compilation, self._site, self._dead = compilation, compilation.site, dead
         self._import_marks = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.importMark)
+        self._list_names = compilation.project.vocabulary.name_pattern(WG.Page, PRIVATE.listName)
         self._purpose = cache(compilation.project.derived(Purposes).of)
         self.is_imported = cache(self._has_import_mark)
 
@@ -52,9 +54,19 @@ class Doubts:
         """Whether it is in an archive, or beside the folder that the site is built from."""
         return not path.startswith(self._site.flavor.shown_folder) or self._purpose(path) == "archive"
 
-    def is_a_guide(self, path: str) -> bool:
-        """As a template is, whose sections are empty on purpose."""
-        return self._purpose(path) == "guide"
+    def is_about_its_kind(self, path: str) -> bool:
+        """Whether it has a type as a template has, or as the page that lists its folder."""
+        name, folder = name_of(path), name_of(folder_of(path)[:-1])
+        is_named_as_a_list = _slug(name) == _slug(folder) or self._list_names.match(name)
+        is_index = self._compilation.statements.identities[path].role == WG.Index
+        return (
+            self._purpose(path) == "guide" or bool(is_index or is_named_as_a_list) and self._links_below(path)
+        )
+
+    def _links_below(self, path: str) -> bool:
+        linked = self._compilation.index.objects(self._site.iris[path], WG.linksTo)
+        others = {self._site.paths[each] for each in linked if each in self._site.paths} - {path}
+        return any(each.startswith(folder_of(path)) for each in others)
 
     def may_work(self, hit: Hit) -> bool:
         """Whether a dead link may lead somewhere for the wiki's owner."""
@@ -71,8 +83,9 @@ class Doubts:
 
     def _has_import_mark(self, path: str) -> bool:
         """Whether it says that a program wrote it, or a key gives the address of its original."""
-        original = "/" + quote(path.rpartition("/")[2])
-        return bool(_GENERATED.search(self._site.text(path), 0, _TOP_OF_PAGE)) or any(
+        original, text = "/" + quote(path.rpartition("/")[2]), self._site.text(path)
+        says_so = _GENERATED.search(text, 0, _TOP_OF_PAGE) or _OVERWRITTEN.search(text[-_END_OF_PAGE:])
+        return bool(says_so) or any(
             self._import_marks.match(f"{each.key}: {each.text}")
             or (is_url(each.text) and each.text.endswith(original))
             for each in self._site.pages[path].values

@@ -72,12 +72,11 @@ class FirstRun:
 
     def _is_mild(self, hit: Hit, habit: Habit | None) -> bool:
         rule = self._rules[hit.rule]
-        is_about_content = rule.query and not rule.header("history")  # And not about how the file reads.
-        if self._is_meant(hit) or (is_about_content and self._doubts.is_imported(hit.path)):
+        if self._is_meant(hit):
             return True
-        if rule.query and self._doubts.is_put_away(hit.path):
+        if rule.query and (self._doubts.is_imported(hit.path) or self._doubts.is_put_away(hit.path)):
             return True
-        if rule.kind == "shape" and self._doubts.is_a_guide(hit.path):
+        if rule.kind == "shape" and self._doubts.is_about_its_kind(hit.path):
             return True
         if hit.rule in self._about_targets and self._may_stay_dead(hit):
             return True

@@ -12,7 +12,7 @@ from wikigraph.read.page import Link, Page, Syntax
 
 _PERIODS = ("daily", "weekly", "monthly", "quarterly", "yearly")
 # Obsidian Publish and Quartz show every page in a tree.
-_PUBLISHERS = (".obsidian/publish.json", "publish.css", "quartz.config.ts")
+_PUBLISHERS = (".obsidian/publish.json", "publish.css", "quartz.config.ts", "quartz.config.yaml")
 _PERIOD_NAME = re.compile(r"(?i)\d{4}(?:[ -]+(?:W|Q|Week |Quarter )?\d\d?)?")
 
 

@@ -15,6 +15,7 @@ _FIELD = lazy_pattern(
     % (_KEY, _KEY)
 )
 _ITEM = lazy_pattern(rb"(?:\[\[[^\[\]]*+\]\]|[^,])++")
+_TASK = lazy_pattern(rb"[ \t>]*+(?:[-*+]|\d++[.)]) \[.\] ")
 _LISTS = (b"alias", b"aliases", b"tags")
 
 # A status that was struck out, or a template's comment.
@@ -55,8 +56,15 @@ def _at_top(body: bytes) -> Iterator[tuple[bytes, int, int]]:
 def _anywhere(body: bytes, is_prose: Callable[[int], bool]) -> Iterator[tuple[bytes, int, int]]:
     for field in _FIELD.finditer(body) if b"::" in body else ():
         key, value = (1, 2) if field[1] else (3, 4)
-        if is_prose(field.start(key)) and field[value].strip():
+        if is_prose(field.start(key)) and field[value].strip() and not _names_a_task(body, field):
             yield field[key], *field.span(value)
+
+
+def _names_a_task(body: bytes, field: re.Match[bytes]) -> bool:
+    """As `[dependsOn:: a1b2c3]` of the plugin Tasks does."""
+    if field[3] != b"dependsOn":
+        return False
+    return bool(_TASK.match(body[max(0, field.start() - 2000) : field.start()].rpartition(b"\n")[2]))
 
 
 def record_values(

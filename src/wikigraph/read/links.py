@@ -18,7 +18,7 @@ _HOST = lazy_pattern(r"(?i)www\.|(?:[\w+-]+[.@])+(?:com|org|net|edu|gov|io|dev|c
 _URL = lazy_pattern(r"[a-z][a-z0-9+.-]{0,60}://|mailto:|urn:|doi:", re.IGNORECASE | re.ASCII)
 # Addresses that are neither URLs of ours nor pages, and what a site generator fills in later.
 _NO_TARGET = lazy_pattern(
-    r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp|x-[\w-]++|cid):|.*?\{[{%]",
+    r"(?:tel|sms|callto|data|javascript|about|geo|magnet|blob|vscode|xmpp|x-[\w-]++|cid):|.*?(?:\{[{%]|<%)",
     re.IGNORECASE,
 )
 _MACROS = ("", "_TOC_", "_TOSP_")  # Tables of contents in GitLab and Azure DevOps.
@@ -116,7 +116,7 @@ def _markdown_link(found: FoundLink, line: int, key: str, is_embed: bool, in_tab
     if is_url(target):
         form = "url"
     elif target.strip("# ")[:1] in ("", "?") or (
-        (":" in target or "{" in target) and _NO_TARGET.match(target)
+        (":" in target or "{" in target or "<%" in target) and _NO_TARGET.match(target)
     ):
         return None
     elif "%" in target:

@@ -37,7 +37,7 @@ _INLINE = lazy_pattern(
             (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
     |\](?:\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
         |\[(?P<reference>[^\[\]\n^\x01]{0,200}+)\](?![(\[\]]))
-    |\{[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\}
+    |\{(?:\#-?\s(?P<jinja>)|[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\})
     |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
          |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
     |\#(?<![^\s(*_,]\#)(?P<tag>[\w\x80-\xff][\w/\x80-\xff-]*+)
@@ -68,7 +68,8 @@ _TAG = lazy_pattern(rf"[\w/\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff\ufe0f\u200d{_
 _LETTER_OR_EMOJI = lazy_pattern(rf"[^\W\d_]|[{_EMOJI}]")
 _LINK_TITLE = lazy_pattern(r"""(?<=\s)(?:"[^"]*"|'[^']*')\Z""")
 _HEADING_ATTRIBUTES = lazy_pattern(r"\{[:\s]*(?:[#.]|[\w-]+=)[^{}]*\}\Z")
-_MOST_RESCANS = 20
+_DRAWING = lazy_pattern(rb"\s*+#++ (?:Excalidraw Data|Text Elements)")
+_MOST_RESCANS, _LONGEST_QUERY = 20, 2000
 _USUAL = Syntax()
 
 Scanned = tuple[tuple[Link, ...], tuple[Heading, ...], tuple[Mark, ...]]
@@ -163,6 +164,7 @@ class _Scan:
                     continue
                 elif tag["CodeBlock"] != "Indented":
                     self._fences += start, end
+                    self._plugin_block(tag["CodeBlock"]["Fenced"], start, end)
             elif "Code" in event:
                 start, end = span["start"], span["end"]
                 if event["Code"].endswith(".md"):
@@ -172,6 +174,18 @@ class _Scan:
             if end > blanked_to:  # Nested spans are blank already.
                 masked[start:end] = data[start:end].translate(_BLANK)
                 blanked_to = end
+
+    def _plugin_block(self, language: str, start: int, end: int) -> None:
+        """Code to other tools, so it states nothing. In Obsidian it leads to pages."""
+        if language == "dataview" and end - start < _LONGEST_QUERY:
+            lines = self.data[start:end].decode().split("\n")[1:]
+            self.marks.append((start, "query", " ".join(each.strip("> \t`~") for each in lines).strip()))
+        elif language.startswith("ad-"):
+            self._shown(start, end)
+
+    def _shown(self, start: int, end: int) -> None:
+        for link in _PLAIN_WIKILINK.finditer(self.data, start, end):
+            self.marks.append((link.start(), "shown", link[0][2:-2].decode().partition("|")[0].rstrip("\\")))
 
     def _standard_link(self, link: dict[str, Any], start: int, end: int, source: bytes) -> bool:
         """Note the link, and say whether the second pass should pass over its text."""
@@ -317,7 +331,13 @@ class _Scan:
         return end
 
     def _percent(self, match: re.Match[bytes]) -> int | None:
-        return self._hide_comment(match, b"%%")
+        end = self._hide_comment(match, b"%%")
+        if end and _DRAWING.match(self.data, match.end()):
+            self._shown(match.start(), end)
+        return end
+
+    def _jinja(self, match: re.Match[bytes]) -> int | None:
+        return self._hide_comment(match, b"#}")
 
     def _comment(self, match: re.Match[bytes]) -> int | None:
         return self._hide_comment(match, b"-->")
@@ -412,7 +432,7 @@ class _Scan:
         for position, kind, text in sorted(self.marks):
             if kind == "reference" and text[:1] == "^" and text[1:].encode().lower() in self._footnotes:
                 continue
-            if kind == "path" and self.is_hidden(position):
+            if kind in ("path", "query") and self.is_hidden(position):
                 continue
             line, counted = line + self.data.count(b"\n", counted, position), position
             marks.append(Mark(kind, text, line))
@@ -434,6 +454,7 @@ _HANDLERS: dict[str, Callable[[_Scan, re.Match[bytes]], int | None]] = {
     "math": _Scan._math,
     "display": _Scan._display,
     "percent": _Scan._percent,
+    "jinja": _Scan._jinja,
     "comment": _Scan._comment,
     "attributes": _Scan._attributes,
 }

@@ -86,9 +86,19 @@ class Heading(Record, frozen=True):
 
 # reference: one with no definition. split: a wikilink whose pipe ends a table's cell.
 # included: text that a site generator fills in. path: a page's file name in backticks.
-# table: one that `render` writes.
+# table: one that `render` writes. query: Dataview's. shown: a wikilink that only a plugin shows.
 MarkKind = Literal[
-    "tag", "todo", "contradiction", "anchor", "reference", "split", "included", "path", "table"
+    "tag",
+    "todo",
+    "contradiction",
+    "anchor",
+    "reference",
+    "split",
+    "included",
+    "path",
+    "table",
+    "query",
+    "shown",
 ]
 
 

@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 from posixpath import basename, normpath, splitext
 
 from wikigraph.base.patterns import lazy_pattern
-from wikigraph.base.rdf import WG
+from wikigraph.base.rdf import WG, text_of
 from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import Source, X
 from wikigraph.flavors.flavor import has_extension
@@ -14,7 +14,6 @@ from wikigraph.read.links import is_picture_name
 from wikigraph.read.page import Heading
 
 _FILE_LIKE = lazy_pattern(r"[/_\d-]")
-_DOCUMENT_SUFFIXES = (".pdf", ".html", ".txt", ".epub", ".docx", ".pptx", ".xlsx", ".ipynb")
 
 
 class Hints:
@@ -28,6 +27,11 @@ class Hints:
     def _picture_suffixes(self) -> list[str]:
         suffixes = self._source.project.vocabulary.texts(WG.File, X.attachmentSuffix)
         return [f".{each}" for each in suffixes if is_picture_name(f".{each}")]
+
+    @cached_property
+    def _document_suffixes(self) -> list[str]:
+        ontology = self._source.project.ontology
+        return [f".{text_of(each)}" for each in ontology.members(ontology.value(WG.File, X.documentSuffixes))]
 
     def of(self, note: Note) -> str:
         """Empty unless one name stands out."""
@@ -72,7 +76,7 @@ class Hints:
         if _form_of(note) != "wiki" or not _FILE_LIKE.search(note.written):
             return ""
         files = self._site.files
-        names = (note.written + suffix for suffix in _DOCUMENT_SUFFIXES)
+        names = (note.written + suffix for suffix in self._document_suffixes)
         return next((name for name in names if files.named(name, files.wiki_prefix)), "")
 
     def _own_heading(self, note: Note) -> str:

@@ -13,6 +13,7 @@ from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.hints import Hints
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.check.suggest import question
+from wikigraph.graph.dataview import Dataview
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
@@ -20,7 +21,8 @@ from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Link
 
 _WEB_ADDRESS = lazy_pattern(r"(?:https?://(?:www\.)?|(?=doi:))([^#]*?)/?(?:#.*)?", re.IGNORECASE)
-_BROWSER_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|:~:.*|/.*|!.*|fn(?:ref)?[:-].*|__.*")
+# What a browser, a site or a plugin gives a meaning, as Dendron's `#>title` and Excalidraw's `#^group=a`.
+_FOREIGN_ANCHOR = lazy_pattern(r"top|readme|L\d+(?:-L\d+)?|(?::~:|[/!>]|fn(?:ref)?[:-]|__|\^[a-z]++=).*")
 _BARE = {"form": "", "label": ""}  # A name under a key.
 _HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a label or the number of a record.
 
@@ -132,7 +134,7 @@ def anchors(source: Source) -> Triples:
         assert note.found is not None
         path, anchor = note.found.path, note.found.anchor
         page = source.compilation.pages.get(path)
-        if page is None or page.is_unreadable or _BROWSER_ANCHOR.fullmatch(anchor):
+        if page is None or page.is_unreadable or _FOREIGN_ANCHOR.fullmatch(anchor):
             continue
         if path not in known:
             known[path] = Anchors(page)
@@ -152,13 +154,24 @@ def reached(source: Source) -> Triples:
     is_all_listed = site.flavor.lists_every_page and not source.compilation.catalogs
     if source.compilation.catalogs or site.flavor.has_navigation:
         yield X.config, RDF.type, X.Navigation
+    dataview = Dataview(source.now["queries"], site.files.wiki_prefix)
     for path, page in source.pages.items():
-        if is_all_listed or path in shown or site.navigation.lists(path, page):
+        if is_all_listed or path in shown or site.navigation.lists(path, page) or dataview.lists(path, page):
             yield site.iris[path], RDF.type, X.Reached
 
 
-def shown_otherwise(source: Source, _: Changed) -> Iterable[str]:
-    return source.differing("shown", dict.fromkeys(source.site.navigation.linked(source.site.resolver), True))
+def shown_otherwise(source: Source, _: Changed) -> Iterable[str] | None:
+    site = source.site
+    marks = [
+        (path, mark)
+        for path, page in source.compilation.pages.items()
+        for mark in page.marks
+        if mark.kind in ("query", "shown")
+    ]
+    links = [(mark.text, folder_of(path)) for path, mark in marks if mark.kind == "shown"]
+    shown = source.differing("shown", dict.fromkeys(site.navigation.linked(site.resolver, links), True))
+    queries = {mark.text: True for _, mark in marks if mark.kind == "query"}
+    return None if source.differing("queries", queries) else shown
 
 
 def backlinks(source: Source) -> Triples:

@@ -1,0 +1,86 @@
+"""Which pages Dataview's queries list. A query is read as data, and one that we cannot follow lists none."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from wikigraph.base.patterns import lazy_pattern
+from wikigraph.base.text import fold_key, fold_name
+from wikigraph.read.discover import without_suffix
+from wikigraph.read.page import Page
+
+# ("/", a folder or a page), ("#", a tag), or a key and its value.
+_Trait = tuple[str, str]
+
+_TOKEN = lazy_pattern(r'"[^"\n]*+"|\[\[[^\[\]\n]*+\]\]|!?=|[^\s"()=!-][^\s"()=!]*+|\S')
+_COMMANDS = {"from", "where", "sort", "group", "flatten", "limit"}
+_NOT = ("-", "!")
+
+
+class Dataview:
+    def __init__(self, queries: Iterable[str], wiki_prefix: str) -> None:
+        self._wiki_prefix = wiki_prefix
+        self._wanted: dict[_Trait, set[frozenset[_Trait]]] = defaultdict(set)
+        for query in queries:
+            for traits in filter(None, _alternatives(query)):
+                self._wanted[max(traits, key=lambda each: len(each[1]))].add(frozenset(traits))
+
+    def lists(self, path: str, page: Page) -> bool:
+        if not self._wanted:
+            return False
+        own = {*_traits_of(page), *_within("/", path), *_within("/", self._wiki_prefix + path)}
+        return any(traits <= own for each in own & self._wanted.keys() for traits in self._wanted[each])
+
+
+def _alternatives(query: str) -> Iterator[set[_Trait]]:
+    """A page is listed if it has all the traits of one. Its exceptions are passed over."""
+    clauses: dict[str, list[str]] = defaultdict(list)
+    tokens, command = _TOKEN.findall(query), ""
+    for token in tokens:
+        if token.lower() in _COMMANDS:
+            command = token.lower()
+            clauses[command].append("and")
+        else:
+            clauses[command].append(token)
+    if not tokens or tokens[0].lower() not in ("list", "table") or "limit" in clauses:
+        return
+    conditions = set[_Trait]()
+    for part in _split(clauses["where"], "and"):
+        if len(part) == 3 and part[1] == "=" and part[2][0] == '"':
+            conditions.add((fold_key(part[0]), fold_name(part[2].strip('"'))))
+        elif len(part) != 3 or part[1] != "!=":
+            return
+    for option in _split(clauses["from"], "or") or [[]]:
+        sources = [each for each in _split(option, "and") if each[0] not in _NOT and each != ['""']]
+        if all(len(each) == 1 and each[0][0] in '"#' for each in sources):
+            yield conditions | {_source(each[0]) for each in sources}
+
+
+def _split(tokens: list[str], word: str) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    for token in tokens:
+        if token.lower() == word:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return list(filter(None, parts))
+
+
+def _source(token: str) -> _Trait:
+    return ("#" if token[0] == "#" else "/"), fold_name(without_suffix(token.strip('"#')))
+
+
+def _within(kind: str, name: str) -> Iterator[_Trait]:
+    """A folder holds those below it, and so does a tag."""
+    parts = fold_name(without_suffix(name)).split("/")
+    return ((kind, each) for each in accumulate(parts, "{}/{}".format))
+
+
+def _traits_of(page: Page) -> Iterator[_Trait]:
+    for value in page.values:
+        yield fold_key(value.key), fold_name(value.text)
+        if fold_key(value.key) == "tags":
+            yield from _within("#", value.text.lstrip("#"))
+    for mark in page.marks:
+        if mark.kind == "tag":
+            yield from _within("#", mark.text)
