@@ -59,9 +59,8 @@ class Doubts:
         name, folder = name_of(path), name_of(folder_of(path)[:-1])
         is_named_as_a_list = _slug(name) == _slug(folder) or self._list_names.match(name)
         is_index = self._compilation.statements.identities[path].role == WG.Index
-        return (
-            self._purpose(path) == "guide" or bool(is_index or is_named_as_a_list) and self._links_below(path)
-        )
+        is_a_list = bool(is_index or is_named_as_a_list) and self._links_below(path)
+        return is_a_list or self._purpose(path) == "guide"
 
     def _links_below(self, path: str) -> bool:
         linked = self._compilation.index.objects(self._site.iris[path], WG.linksTo)
