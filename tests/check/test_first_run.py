@@ -436,6 +436,8 @@ def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(fol
     [
         ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
         ("\n---\n### Owls\n- **Goal**: see one\n\nnote: at dusk\n\n---\n", []),
+        ("\n---\nSpecial cases:\nCase:\n$0^a=0$\n---\n", []),
+        ("---\nsource:https://example.org\n---\n", ["The colon after 'source' needs a space."]),
         ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
         ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
         ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
@@ -859,3 +861,19 @@ def test_the_list_of_a_folders_decisions_is_no_decision(folder, name, text, seve
 def test_a_page_that_a_program_will_overwrite_is_not_the_owners_to_mend(folder, footer, severity):
     folder.write({"a.md": "---\nname: [x] y\n---\n" + footer})
     assert severities(folder, "bad-frontmatter") == [severity]
+
+
+@pytest.mark.parametrize("text", ['{\n"x": "y",\n}\n', "\n\n---\ntags: x\nlinks:\n"])
+def test_what_opens_a_page_may_be_data_or_a_rule(folder, text):
+    assert severities(folder.write({"a.md": text}), "bad-frontmatter") == ["info"]
+
+
+@pytest.mark.parametrize(("files", "severity"), [({}, "info"), ({"tags/day.md": ""}, "warning")])
+def test_a_site_writes_the_pages_of_its_tags(folder, files, severity):
+    assert severities(folder.write(files | {"a.md": "[[tags/night]]"}).configure("")) == [severity]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("4-Archive.owl", "info"), ("birds.archive", "warning")])
+def test_dendrons_levels_are_its_folders(folder, name, severity):
+    folder.write({"root.md": "", "root.schema.yml": "", f"{name}.md": "![](old/x.png)", "pics/x.png": ""})
+    assert severities(folder) == [severity]

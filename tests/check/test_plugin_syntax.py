@@ -119,3 +119,36 @@ def test_no_jumble_of_a_query_lists_a_page_that_it_does_not_name():
 def test_a_plugins_own_syntax_is_no_dead_link(folder, text, count):
     folder.write(VAULT | {"a.md": text, "b.md": ""})
     assert len(folder.findings("dead-link", "dead-edge", "dead-anchor", "unlinked-value")) == count
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [
+        ("[[Birds/Owl#Call]]", "01 Birds/Owl.md"),
+        ("[x](birds/owl.md)", "01 Birds/Owl.md"),
+        ("![[pics/x.png]]", "file:wiki/_pics/x.png"),
+        ("![[_pics/x.png]](media/x.png)", "file:wiki/_pics/x.png"),
+        ("[[Night/Owl]]", None),
+        ("[[/Birds/Owl]]", None),
+        ("[[wl]]", None),
+    ],
+)
+def test_obsidian_takes_the_end_of_a_folders_name(folder, link, target):
+    folder.write(VAULT | {"a.md": link, "01 Birds/Owl.md": "# Call", "Fish/Owl.md": "", "_pics/x.png": ""})
+    assert folder.findings("dead-link", "loose-link", "dead-anchor") == ["dead-link a.md:1"] * (not target)
+    assert not target or f"a.md wg:linksTo {target}" in folder.facts()
+
+
+def test_a_link_by_the_end_of_a_folders_name_follows_its_page(folder):
+    wiki = Wiki(folder.write(VAULT | {"a.md": "[[Birds/Owl]]"}).wiki)
+    assert len(wiki.check(select=["dead-link"])) == 1
+    folder.write({"01 Birds/Owl.md": ""})
+    assert wiki.check(select=["dead-link"]) == []
+    folder.run("mv", "01 Birds/Owl.md", "01 Birds/Tyto.md", "--write")
+    assert "a.md wg:linksTo 01 Birds/Tyto.md" in folder.facts()
+
+
+def test_a_zensical_site_is_named_and_has_no_orphans(folder):
+    folder.write({"../zensical.toml": "", "../docs/a.md": "![](x.png) [b](b.md)"})
+    done = folder.run("check", "docs")
+    assert "a Zensical site" in done.stderr and done.stdout.count("warning[") == 1

@@ -16,9 +16,12 @@ _FOLDER_DECORATION = lazy_pattern(r"(?i)\A[\d_. -]+|(?<=[a-z])[ _-]?notes\Z")
 class Purposes:
     def __init__(self, project: Project) -> None:
         self._names = cache(partial(project.vocabulary.name_pattern, WG.Page))
+        self._flavor = project.flavor
 
     def of(self, page: str) -> Literal["archive", "guide", "record", ""]:
-        folders, name = [_FOLDER_DECORATION.sub("", each) for each in page.split("/")[:-1]], name_of(page)
+        name = name_of(page)
+        above = [*page.split("/")[:-1], *self._flavor.levels_above(name)]
+        folders = [_FOLDER_DECORATION.sub("", each) for each in above]
 
         def lies_in(kind: Term) -> bool:
             return any(map(self._names(kind).match, folders))

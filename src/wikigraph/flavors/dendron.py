@@ -59,6 +59,9 @@ class Dendron(Flavor):
     def is_muted(self, path: str) -> bool:
         return name_of(path).startswith(("templates.", "dendron.templates."))
 
+    def levels_above(self, name: str) -> list[str]:
+        return name.split(".")[:-1]
+
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "markdown" or link.target.startswith("/assets/"):
             # An asset's path starts at the vault, with a slash or without.

@@ -96,6 +96,8 @@ class Flavor:
     writes_extension: ClassVar[bool] = True
     # Whether a link may be an address in the built site.
     serves_addresses: ClassVar[bool] = False
+    # Whether a link's path may start in the middle of a folder's name.
+    takes_any_ending: ClassVar[bool] = False
     # Whether `name_of` gives names.
     names_pages: ClassVar[bool] = False
     # Whether the tool follows links in a page's keys. If not, they are ours to read.
@@ -155,6 +157,10 @@ class Flavor:
     def name_of(self, path: str, page: Page) -> str:
         """What links call the page, where the tool does not go by the file's name. Else nothing."""
         return ""
+
+    def levels_above(self, name: str) -> list[str]:
+        """The parts of a page's name that stand for folders."""
+        return []
 
     def spellings(self, link: Link, path: str) -> list[str]:
         """The targets that a link in the page at `path` may mean, in turn. For a URL, mostly none."""

@@ -24,6 +24,7 @@ class Obsidian(Flavor):
     idle_rules = frozenset()
     invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
     gathers_red_links = True
+    takes_any_ending = True
     reads_keys = True
     shows_name = True
 

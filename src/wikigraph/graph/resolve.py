@@ -170,6 +170,17 @@ class Resolver:
             self._known[folder, target] = known
         return known
 
+    def by_ending(self, target: str, folder: str) -> Resolution | None:
+        """What `Birds/Owl` names if it may start within a folder's name, as in `01 Birds/Owl.md`."""
+        first, _, rest = nfc(target).partition("/")
+        if not (first.strip(".") and rest) or (found := self.link(rest, folder)).kind == "missing":
+            return None
+        ending = without_suffix(f"{first}/{rest.removesuffix(found.anchor).rstrip('# ')}").casefold()
+        paths = [
+            each for each in found.tied or [found.path] if without_suffix(each).casefold().endswith(ending)
+        ]
+        return Resolution(found.kind, paths[0], found.anchor) if len(paths) == 1 else None
+
     def bare(self, target: str, page: str, *, files_first: bool) -> Resolution:
         """A name without link syntax, under an edge key of `page`."""
         if (

@@ -255,6 +255,9 @@ class Site:
                 return Followed(found, spelling, True)
             if best is None or (best.found.kind == "missing" and found.kind != "missing"):
                 best = Followed(found, spelling, False)
+        is_dead = best is not None and best.found.kind == "missing"
+        if is_dead and flavor.takes_any_ending and (ending := self.resolver.by_ending(link.target, folder)):
+            return Followed(ending, link.target, True)
         return best or Followed(Resolution("url", link.target), link.target, True)
 
     def _is_followed(self, flavor: Flavor, link: Link, path: str, spelling: str, found: Resolution) -> bool:

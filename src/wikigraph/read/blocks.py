@@ -34,6 +34,7 @@ class Block(msgspec.Struct, frozen=True):
     start: int  # Offsets in the page, with the fences and any comment around them.
     end: int
     fault: str = ""
+    case: str = ""  # Of the fault, as the rule's query calls it.
 
 
 def find_blocks(text: str) -> list[Block]:
@@ -71,13 +72,14 @@ def _leading_block(text: str, start: int) -> Block | None:
             # Unless it is the first line and just three dashes, it may as well be a rule above prose.
             may_be_rule = start or opening != "---"
             is_prose_first = may_be_rule and not _ANY_KEY.match(_TOP_COMMENTS.sub("", inside, count=1))
-            is_ruled_prose = opening.startswith("----") and _KEYLESS_LINE.search(inside)
+            looks_like_a_rule = opening.startswith("----") or (start and not _PLAIN_KEY.search(inside))
+            is_ruled_prose = looks_like_a_rule and _KEYLESS_LINE.search(inside)
             has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
             is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
         if keys:
-            end = min(keys.end(), len(text))
-            return Block("yaml", keys[0], line + 1, start, end, "The frontmatter has no closing ---")
+            end, fault = min(keys.end(), len(text)), "The frontmatter has no closing ---"
+            return Block("yaml", keys[0], line + 1, start, end, fault, "rule" if start else "")
     elif _TOML.detect(opening):
         inside, end = _split(_TOML, text, start)
         return Block("toml", inside, line + 1, start, end) if end else None

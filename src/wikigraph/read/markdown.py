@@ -27,7 +27,10 @@ _INNER = rb"(?!\[[^\[\]\n]*+\]\]\])(?:[^\[\]\n]|\[[^\[\]\n]*+\](?!\](?!\])))++"
 _NO_REMARK = rb"""[a-zA-Z]++:|/|[^\s)`]{0,2000}?[.\#]
     |(?:(?<=\d\]\]\()|(?![^)\n]{0,2000}?[\x80-\xff]))[^\s)`]{0,2000}?/"""
 # What the parser should see as a plain word: its pipe would split a table cell.
-_PLAIN_WIKILINK = lazy_pattern(rb"\[\[[^\[\]\n`<]++\]\](?!\((?:%s))" % _NO_REMARK, re.VERBOSE)
+# An embedded file is one whatever follows it.
+_PLAIN_WIKILINK = lazy_pattern(
+    rb"\[\[(?:[^\[\]\n`<]++\]\](?!\((?:%s))|(?<=!\[\[)[^\[\]\n`<]*\.[a-z]{3,4}\]\])" % _NO_REMARK, re.VERBOSE
+)
 # Each branch starts with a rare literal, which lets the engine skip ordinary text at full speed.
 _INLINE = lazy_pattern(
     rb"""\[(?:\[(?P<wiki>%s)\]\]

@@ -26,6 +26,7 @@ _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _OPENS_WITH_WIKILINK = lazy_pattern(r"[^:]*+:[\s-]*+\[\[[^\[\]]++\]\]")
+_LACKS_A_SPACE = lazy_pattern(r"[\w-]++:(?!//|\[\[)[^\s:]")
 _CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CONFLICT = lazy_pattern(r"(?m)^<{7}(?: |$)")
 _STRAY_KEY = "unparsed"
@@ -69,7 +70,7 @@ def read_values(
         if len(block.text.encode()) > limits.frontmatter_bytes:
             raise Unreadable(f"its frontmatter is over the limit of {limits.frontmatter_bytes:,} bytes")
         if block.fault:
-            reader.fault(block.line - 1, block.fault)
+            reader.fault(block.line - 1, block.fault, block.case)
         known = len(reader.problems)
         if block.language == "yaml":
             reader.yaml_block(block)
@@ -180,6 +181,8 @@ class _Reader:
         name = shorten(lines[0].partition(":")[0].strip(), 60)
         if control := _CONTROL.search(text):
             self.fault(first_line, f"The value of '{name}' has the control character U+{ord(control[0]):04X}")
+        elif _LACKS_A_SPACE.match(text):
+            self.fault(first_line, f"The colon after '{name}' needs a space", "value")
         elif (keyless := _keyless_line(lines)) is None:
             case = "links" if _OPENS_WITH_WIKILINK.match(text) else "value"
             self.fault(first_line, f"The value of '{name}' is not valid YAML", case)
@@ -258,6 +261,7 @@ class _Reader:
             self.fault(
                 block.line + line_in_block,
                 f"The frontmatter is not valid {block.language.upper()}: {cause[0]}",
+                block.language,
             )
             tables = [self._salvage(block.language, line) for line in lines if line.strip(" \t{}")]
         for table in tables:

@@ -32,6 +32,7 @@ _NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
 _DEEPEST_IN_A_VAULT = 8
+_TAG_PAGES = "tags"  # Where Quartz and most other generators write a page for each tag.
 
 
 class DeadCases:
@@ -65,6 +66,8 @@ class DeadCases:
         if not is_wikilink and (self._is_address(note, name) or (not hinted and _OWN_SCHEME.match(name))):
             return "doubtful"
         if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
+            return "doubtful"
+        if name.lstrip("/").partition("/")[0] == _TAG_PAGES and not self._has_folder(_TAG_PAGES + "/", ""):
             return "doubtful"
         if not is_wikilink and self._is_mounted(name):
             return "foreign"
