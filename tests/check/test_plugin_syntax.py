@@ -148,7 +148,9 @@ def test_a_link_by_the_end_of_a_folders_name_follows_its_page(folder):
     assert "a.md wg:linksTo 01 Birds/Tyto.md" in folder.facts()
 
 
-def test_a_zensical_site_is_named_and_has_no_orphans(folder):
-    folder.write({"../zensical.toml": "", "../docs/a.md": "![](x.png) [b](b.md)"})
-    done = folder.run("check", "docs")
-    assert "a Zensical site" in done.stderr and done.stdout.count("warning[") == 1
+def test_a_zensical_site_is_read_as_one_of_mkdocs(folder):
+    settings = '[project]\ndocs_dir = "wiki"\nnav = [\n  {"A" = "a.md"},\n]\n# "a.md"\n'
+    folder.write({"../zensical.toml": settings, "a.md": "![](x.png) [b](../b/)", "b.md": "", "c.md": ""})
+    assert folder.findings("dead-link", "orphan") == ["dead-link a.md:1", "orphan c.md:1"]
+    done = folder.run("mv", "a.md", "d.md")
+    assert "zensical.toml keeps an old path on 1 line: 4." in done.stdout + done.stderr

@@ -96,13 +96,16 @@ def versions(name, chance):
     for number in range(24):
         if name in SETTINGS:
             text = json.dumps(reshaped(SETTINGS[name], chance))
+        elif name == "zensical.toml":
+            settings = reshaped(SETTINGS["mkdocs.yml"], chance)
+            text = "project = " + json.dumps(settings, separators=(",", "=")).replace("null", "1979-05-27")
         else:
             text = EDN.replace(chance.choice(["old", "docs", "days"]), chance.choice(ODD_TEXTS))
         yield (damaged(text, chance) if number % 2 else text).encode(errors="surrogatepass")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn"])
+@pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn", "zensical.toml"])
 def test_no_state_of_another_tools_file_stops_a_run(folder, name, seed):
     folder.write({"docs/a.md": "[[b]] [c](c.md)", "docs/b.md": "---\ntags: x\n---\n", "top.md": ""})
     for data in versions(name, random.Random(f"{name}{seed}")):
@@ -113,7 +116,7 @@ def test_no_state_of_another_tools_file_stops_a_run(folder, name, seed):
             site.navigation.lists(path, page), site.flavor.is_muted(path)
 
 
-@pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn"])
+@pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn", "zensical.toml"])
 def test_a_file_that_cannot_be_read_is_one_notice(folder, name):
     site = Site(Project(folder.write({"docs/a.md": "", name: '{"a": ['}).wiki, feedback=Collected()))
     assert site.navigation.linked(site.resolver) == set()

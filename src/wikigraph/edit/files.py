@@ -16,11 +16,11 @@ from wikigraph.base.atomic import refuse_if_read_only, replacing
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.text import FALLBACK_ENCODING, counted, decode, encode_as, sniff, unix_lines
 from wikigraph.edit.lock import locked
+from wikigraph.flavors.mkdocs import YAML_FILES
 from wikigraph.policy.project import Project
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MOST_OPEN_FILES = 100
-MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -180,7 +180,7 @@ def stay_inside(project: Project, file: Path) -> None:
         return
     real = Path(resolved)
     is_menu = (
-        real.name in MKDOCS_FILES and project.flavor.name == "mkdocs" and real.parent == project.flavor.home
+        real.name in YAML_FILES and project.flavor.name == "mkdocs" and real.parent == project.flavor.home
     )
     if not real.is_relative_to(project.root) and not is_menu:
         raise WikigraphError(

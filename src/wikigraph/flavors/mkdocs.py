@@ -1,6 +1,7 @@
-"""An MkDocs site."""
+"""An MkDocs site, or one of Zensical, which has the same settings in TOML."""
 
 import re
+import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from unicodedata import normalize
@@ -22,7 +23,8 @@ from wikigraph.read.data import plain_yaml
 from wikigraph.read.discover import is_page_name, pattern_matcher, relative_path, without_suffix
 from wikigraph.read.page import Link, Page
 
-_FILES = ("mkdocs.yml", "mkdocs.yaml")
+YAML_FILES, ZENSICAL_FILE = ("mkdocs.yml", "mkdocs.yaml"), "zensical.toml"
+_FILES = (*YAML_FILES, ZENSICAL_FILE)
 _MOST_INHERITED, _MOST_LANGUAGES = 5, 100
 _FROM_THE_BLOG = re.compile(r"/blog/index\.md\Z|/(?:category|archive|author)/[^/]+\.md\Z")
 _FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
@@ -47,7 +49,7 @@ class MkDocs(Flavor):
         super().__init__(place, home)
         settings = _settings(place, home)
         docs = _docs_folder(home, settings)
-        self._prefix = place.prefix_of(docs) or ""
+        self.docs, self._prefix = docs, place.prefix_of(docs) or ""
         self.page_folder, self.shown_folder = self._prefix or None, self._prefix
         # From the site's root to the wiki's, if the wiki is only a part of it.
         self._lead = relative_path(place.wiki, docs) + "/" if docs in place.wiki.parents else ""
@@ -156,12 +158,16 @@ def _settings(place: Place, home: Path) -> dict[str, object]:
     file = next((home / name for name in _FILES if place.view.kind(home / name)), None)
     merged: dict[str, object] = {}
     for _ in range(_MOST_INHERITED):
-        found = place.settings(file, plain_yaml) if file else None
+        found = file and place.settings(file, _project_table if file.name == ZENSICAL_FILE else plain_yaml)
         if file is None or not isinstance(found, dict):
             break
         merged = found | merged
         file = next((file.parent / each for each in texts(found.get("INHERIT"))), None)
     return merged
+
+
+def _project_table(text: str) -> object:
+    return tomllib.loads(text).get("project")
 
 
 def _docs_folder(home: Path, settings: dict[str, object]) -> Path:

@@ -14,7 +14,6 @@ _GENERATORS = {
     "mdBook": (("book.toml",), "src"),
     "Jekyll": (("_config.yml", "_config.yaml"), ""),
     "VitePress": ((".vitepress",), ""),
-    "Zensical": (("zensical.toml",), "docs"),
 }
 # Where a site may lie below the folder that holds it and its pages.
 _BESIDE = ("", "website", "docs")

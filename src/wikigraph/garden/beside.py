@@ -16,10 +16,10 @@ import yaml
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import counted, read_text
 from wikigraph.check.baseline import baseline_bytes, configured_baseline, read_baseline
-from wikigraph.edit.files import MKDOCS_FILES, Change, TextFile, bytes_of, changed_meanwhile, read_file
+from wikigraph.edit.files import Change, TextFile, bytes_of, changed_meanwhile, read_file
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Reference
-from wikigraph.flavors.mkdocs import MkDocs
+from wikigraph.flavors.mkdocs import YAML_FILES, ZENSICAL_FILE, MkDocs
 from wikigraph.garden.entries import without_menu_item
 from wikigraph.garden.relink import Relinker, places
 from wikigraph.graph.compilation import Compilation
@@ -33,6 +33,7 @@ from wikigraph.read.yaml_repair import compose, quoted
 
 _AFTER_PATH = re.compile(r"#.*|(?<![^/])[^/*]*+\*.*")
 _WIKILINK_NAME = re.compile(r"\[\[(?:[^\[\]|#]*/)?([^\[\]|#/]++)(?:\]\]|[|#])")
+_QUOTED_PATH = re.compile(r"""(["'])([^"'#]++)(?:\1|#)""")
 _CARD = re.compile(r'"(file|text|background)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
@@ -50,10 +51,14 @@ def changes_beside(relinker: Relinker, dropped: str = "") -> Iterator[Change]:
 def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
     """What a path means to a theme or a plugin is not known, so it is only pointed out."""
     site = relinker.before
-    if not (menu := _menu_file(site)):
+    if menu := _menu_file(site):
+        text = _menu(copy(relinker), read_text(menu), dropped)  # A copy, as that counts the links.
+        named = _setting_places(site, text)
+    elif isinstance(site.flavor, MkDocs) and (menu := site.flavor.home / ZENSICAL_FILE).is_file():
+        named = _quoted_places(site, read_text(menu), site.flavor.docs)
+    else:
         return
-    text = _menu(copy(relinker), read_text(menu), dropped)  # A copy, as that counts the links.
-    lines = sorted({line for line, place in _setting_places(site, text) if place in relinker.moved})
+    lines = sorted({line for line, place in named if place in relinker.moved})
     runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda each: each[1] - each[0]))
     if where := ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs):
         yield f"{menu.name} keeps an old path on {counted(len(lines), 'line')}: {where}. Edit that by hand."
@@ -180,7 +185,7 @@ def _card_file(relinker: Relinker, written: str) -> str:
 
 
 def _menu_file(site: Site) -> Path | None:
-    names = MKDOCS_FILES if isinstance(site.flavor, MkDocs) else ()
+    names = YAML_FILES if isinstance(site.flavor, MkDocs) else ()
     return next((each for name in names if (each := site.flavor.home / name).is_file()), None)
 
 
@@ -213,6 +218,12 @@ def _setting_places(site: Site, text: str) -> Iterator[tuple[int, str]]:
                 name = _AFTER_PATH.sub("", written).strip("!/ ")
                 for base in (docs, site.flavor.home) if name and re.search("[./]", written) else ():
                     yield line, normpath(relative_path(base / name, site.project.root))
+
+
+def _quoted_places(site: Site, text: str, docs: Path) -> Iterator[tuple[int, str]]:
+    for line, words in enumerate(text.split("\n"), 1):
+        for _, name in () if words.lstrip().startswith("#") else _QUOTED_PATH.findall(words):
+            yield line, normpath(relative_path(docs / name, site.project.root))
 
 
 def _menu_entries(site: Site, text: str) -> Iterator[tuple[yaml.Node, str, Callable[[str], str]]]:
