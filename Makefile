@@ -9,7 +9,7 @@ demo: .venv/.installed
 # Compiled first, or where Python writes no bytecode every command that a test runs would do that again.
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto $(if $(SLOW),--slow)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

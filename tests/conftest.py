@@ -29,6 +29,17 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("sample_wiki", [EXAMPLE, *REAL_WIKIS], ids=lambda wiki: wiki.parent.name)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the tests that are marked slow too")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Skipped and not deselected, so that a CI run without them fails. From here they are listed once."""
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("slow, so only `make test SLOW=1` runs it")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """No test sees the cache, config or git settings of whoever runs it."""

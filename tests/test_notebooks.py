@@ -7,6 +7,8 @@ import nbformat
 import pytest
 from conftest import REPOSITORY
 
+pytestmark = pytest.mark.slow
+
 NOTEBOOKS = sorted((REPOSITORY / "notebooks").glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
 # For each notebook: what it must find in the example, and how many pictures it draws.

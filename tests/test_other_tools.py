@@ -13,6 +13,8 @@ from servers import program
 
 from wikigraph.policy.layers import known_profiles
 
+pytestmark = pytest.mark.slow
+
 ROTTEN = {"a b.md": "---\ntype: decision\nup: '[[{0} Gone]]'\n---\n[[Lost]] [[Lost]]", "é.md": "TODO"}
 # One rule would fetch every address in the file.
 OFFLINE = """<Properties><Properties Key="SARIF2006.UrisShouldBeReachable.Options">

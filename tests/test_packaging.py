@@ -3,9 +3,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from conftest import EXAMPLE, REPOSITORY
 
 import wikigraph
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

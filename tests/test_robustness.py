@@ -10,6 +10,8 @@ from functools import partial
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 COMMAND = [sys.executable, "-m", "wikigraph"]
 

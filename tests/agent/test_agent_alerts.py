@@ -17,6 +17,8 @@ from wikigraph.check.run import Check
 from wikigraph.daemon import control
 from wikigraph.graph.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 PAGES = {
     "../.wiki/state/.gitignore": "*\n",
     "index.md": "- [[Hub]]\n- [[Plan]]\n",

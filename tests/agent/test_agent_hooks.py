@@ -16,6 +16,8 @@ from wikigraph.agent.protocol import HookInput
 from wikigraph.policy.project import Project
 from wikigraph.policy.state import page_writes, record_writes
 
+pytestmark = pytest.mark.slow
+
 NAMES = {
     "session-start": "SessionStart",
     "user-prompt-submit": "UserPromptSubmit",

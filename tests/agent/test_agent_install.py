@@ -23,6 +23,8 @@ from wikigraph.cli.main import wikigraph
 from wikigraph.policy.project import Project
 from wikigraph.policy.settings import HookSettings
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = "../.claude/settings.json"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./guard.sh"}]}
 THEIRS = {

@@ -11,6 +11,8 @@ from conftest import Folder
 from wikigraph import WikigraphError
 from wikigraph.agent.mcp_tools import MOST_BYTES, Tools
 
+pytestmark = pytest.mark.slow
+
 mcp = pytest.importorskip("mcp")
 PAGES = {
     "Trees.md": "---\ntype: concept\nextends: '[[Shade]]'\n---\nTrees cool the street.\n",

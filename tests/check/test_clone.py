@@ -60,6 +60,7 @@ def test_a_clone_that_cannot_be_checked_is_named_and_the_baseline_written(folder
     assert folder.findings() == []
 
 
-def test_init_ci_says_that_an_ignored_config_will_not_reach_ci(folder):
-    done = folder.commit({"../.gitignore": ".*/\n", "a.md": ""}).run("init", "--ci")
-    assert "git ignores .wiki/config.toml" in done.stdout + done.stderr
+@pytest.mark.parametrize(("ignored", "name"), [(".*/", "config.toml"), ("*.json", "baseline.json")])
+def test_init_ci_names_an_ignored_file_that_ci_needs(folder, ignored, name):
+    done = folder.commit({"../.gitignore": ignored, "a.md": ""}).run("init", "--ci")
+    assert f"git ignores .wiki/{name}" in done.stdout + done.stderr

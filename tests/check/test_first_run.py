@@ -437,6 +437,7 @@ def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(fol
         ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
         ("\n---\n### Owls\n- **Goal**: see one\n\nnote: at dusk\n\n---\n", []),
         ("\n---\nSpecial cases:\nCase:\n$0^a=0$\n---\n", []),
+        ("---\nog:title: A: b\n---\n", ["The value of 'og' is not valid YAML."]),
         ("---\nsource:https://example.org\n---\n", ["The colon after 'source' needs a space."]),
         ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
         ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
@@ -856,7 +857,10 @@ def test_the_list_of_a_folders_decisions_is_no_decision(folder, name, text, seve
 
 @pytest.mark.parametrize(
     ("footer", "severity"),
-    [("*Auto-generated. Overwritten on the next sync.*", "info"), ("Ids are auto-generated.", "warning")],
+    [
+        ("*Auto-generated. Overwritten on the next sync.*", "info"),
+        ("The auto-generated client is overwritten.", "warning"),
+    ],
 )
 def test_a_page_that_a_program_will_overwrite_is_not_the_owners_to_mend(folder, footer, severity):
     folder.write({"a.md": "---\nname: [x] y\n---\n" + footer})
@@ -868,9 +872,9 @@ def test_what_opens_a_page_may_be_data_or_a_rule(folder, text):
     assert severities(folder.write({"a.md": text}), "bad-frontmatter") == ["info"]
 
 
-@pytest.mark.parametrize(("files", "severity"), [({}, "info"), ({"tags/day.md": ""}, "warning")])
+@pytest.mark.parametrize(("files", "severity"), [({}, "info"), ({"d/tags/day.md": ""}, "warning")])
 def test_a_site_writes_the_pages_of_its_tags(folder, files, severity):
-    assert severities(folder.write(files | {"a.md": "[[tags/night]]"}).configure("")) == [severity]
+    assert severities(folder.write(files | {"d/a.md": "[[tags/night]]"}).configure("")) == [severity]
 
 
 @pytest.mark.parametrize(("name", "severity"), [("4-Archive.owl", "info"), ("birds.archive", "warning")])

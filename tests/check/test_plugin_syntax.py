@@ -36,6 +36,7 @@ def unreached(folder, text):
         ('LIST FROM "birds" SORT file.mtime LIMIT 1', ""),
         ('LIST FROM "birds" WHERE length(file.inlinks) = 0', ""),
         ('LIST FROM "birds" AND [[Night]]', ""),
+        ('LIST FROM "birds" and -(#a or #night or #b)', ""),
         ('TASK FROM "birds"', ""),
         ('LIST FROM ""', ""),
         ("", ""),
@@ -54,12 +55,18 @@ def test_a_page_that_a_dataview_query_lists_is_no_orphan(folder, query, listed):
         ("```ad-note\nSee [[owl|the owl]] and [[gone]].\n```", True),
         ("%%\n# Excalidraw Data\n## Text Elements\n[[owl]] ^a1\n%%", True),
         ("%% [[owl]] %%", False),
+        ("%%\n```ad-note\n[[owl]]\n```\n%%", False),
         ("```text\n[[owl]]\n```", False),
     ],
 )
 def test_only_what_obsidian_shows_reaches_a_page(folder, text, is_reached):
     assert ("owl" not in unreached(folder, text)) == is_reached
     assert folder.findings("dead-link") == []
+
+
+@pytest.mark.parametrize("block", ["ad-note\n[[owl#Call]]", "dataview\nLIST FROM #night"])
+def test_a_page_does_not_reach_itself(folder, block):
+    assert folder.write({"owl.md": f"#night\n```{block}\n```"}).findings("orphan") == ["orphan owl.md:1"]
 
 
 def test_a_kept_wiki_follows_a_query_and_the_pages_that_it_lists(folder):
@@ -97,7 +104,7 @@ def test_no_jumble_of_a_query_lists_a_page_that_it_does_not_name():
     ]
     generator = random.Random(1)
     queries = ["LIST " + " ".join(generator.choices(words, k=generator.randrange(9))) for _ in range(3000)]
-    dataview = Dataview(queries, "")
+    dataview = Dataview(dict.fromkeys(queries, ""), "")
     assert dataview.lists("a/x.md", Page()) and not dataview.lists("c/x.md", Page())
 
 
@@ -107,6 +114,9 @@ def test_no_jumble_of_a_query_lists_a_page_that_it_does_not_name():
         ("{# [old](gone.md)\n\n[[gone]] #}", 0),
         ("{#- [old](gone.md) -#}", 0),
         ("## A {#a}\n[old](gone.md) #}", 1),
+        ("{# {{ a }} {% b %} 5% [old](gone.md) #}", 0),
+        ("It is {# of items}.\n\n[[gone]] ${#}", 1),
+        ("{# open\n\n[[gone]]\n\n```\n#}\n```", 1),
         ("{# never closed [old](gone.md)", 1),
         ("![](pics/<%tp.file.title%>.png)", 0),
         ("- [ ] Paint [id:: a1] [dependsOn:: b2]", 0),
@@ -134,7 +144,7 @@ def test_a_plugins_own_syntax_is_no_dead_link(folder, text, count):
     ],
 )
 def test_obsidian_takes_the_end_of_a_folders_name(folder, link, target):
-    folder.write(VAULT | {"a.md": link, "01 Birds/Owl.md": "# Call", "Fish/Owl.md": "", "_pics/x.png": ""})
+    folder.write(VAULT | {"a.md": link, "01 Birds/Owl.md": "# Call", "Owl.md": "", "_pics/x.png": ""})
     assert folder.findings("dead-link", "loose-link", "dead-anchor") == ["dead-link a.md:1"] * (not target)
     assert not target or f"a.md wg:linksTo {target}" in folder.facts()
 
@@ -149,7 +159,7 @@ def test_a_link_by_the_end_of_a_folders_name_follows_its_page(folder):
 
 
 def test_a_zensical_site_is_read_as_one_of_mkdocs(folder):
-    settings = '[project]\ndocs_dir = "wiki"\nnav = [\n  {"A" = "a.md"},\n]\n# "a.md"\n'
+    settings = '[project]\ndocs_dir = "wiki"\nnav = [\n  {"What\'s C#" = "a.md"}, "a.md#top",\n]\n# "a.md"\n'
     folder.write({"../zensical.toml": settings, "a.md": "![](x.png) [b](../b/)", "b.md": "", "c.md": ""})
     assert folder.findings("dead-link", "orphan") == ["dead-link a.md:1", "orphan c.md:1"]
     done = folder.run("mv", "a.md", "d.md")

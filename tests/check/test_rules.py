@@ -348,6 +348,7 @@ def test_every_rule_has_a_case(folder):
 
 
 @pytest.mark.parametrize("rule", CASES)
+@pytest.mark.slow
 def test_a_rule_finds_the_same_on_the_whole_graph(folder, rule):
     """A built-in rule gets only the properties that it names. The project's copy of it gets them all."""
     among_all = folder.configure(PROFILES).write(CASES[rule][0]).findings()
@@ -358,6 +359,7 @@ def test_a_rule_finds_the_same_on_the_whole_graph(folder, rule):
     assert folder.findings() == among_all
 
 
+@pytest.mark.slow
 def test_no_rule_repeats_what_it_found_in_an_earlier_state_of_the_wiki(folder):
     folder.configure(PROFILES)
     for files, _ in CASES.values():

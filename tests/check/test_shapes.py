@@ -60,6 +60,7 @@ def results(report):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_the_reachable_part_validates_like_the_whole_graph(folder, seed):
     rng = random.Random(seed)
     chosen = {SHAPES[seed % 8], rng.choice(SHAPES[:-1])}
@@ -127,6 +128,7 @@ def test_a_subclass_inherits_the_shape(folder):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_validating_after_edits_equals_validating_afresh(folder, seed):
     rng = random.Random(seed)
     shapes = [SHAPES[index] for index in (0, 2, 4, 5)] + [SHAPES[1]] * (seed == 0)

@@ -17,7 +17,10 @@ from conftest import EXAMPLE, TODAY
 
 import wikigraph
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="There is no daemon on Windows.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="There is no daemon on Windows."),
+]
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }"
 CHECK = ("check", "--today", TODAY)
 COMMANDS = [

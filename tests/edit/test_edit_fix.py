@@ -242,6 +242,7 @@ def random_page(chance, number, names):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_random_wikis(folder, seed):
     chance = random.Random(seed)
     paths = ["A.md", "B b.md", "x/C.md", "x/Dé.md", "y/C.md", "y/E (1).md", "F's.md"]

@@ -14,6 +14,8 @@ from servers import program, serving
 from wikigraph.check.run import Check
 from wikigraph.explorer.publish import published_files, write_published
 
+pytestmark = pytest.mark.slow
+
 TITLE = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MARKUP = "<img src=x onerror=window.ran=1>"
 HOSTILE = {

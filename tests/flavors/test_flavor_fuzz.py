@@ -106,6 +106,7 @@ def versions(name, chance):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn", "zensical.toml"])
+@pytest.mark.slow
 def test_no_state_of_another_tools_file_stops_a_run(folder, name, seed):
     folder.write({"docs/a.md": "[[b]] [c](c.md)", "docs/b.md": "---\ntags: x\n---\n", "top.md": ""})
     for data in versions(name, random.Random(f"{name}{seed}")):

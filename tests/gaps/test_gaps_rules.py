@@ -261,6 +261,7 @@ def test_git_dates_an_untyped_wiki_and_a_workspace_sees_a_commit(folder):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_workspace_finds_what_a_cold_run_does(folder, seed):
     chance, seen = random.Random(seed), set()
     names = ["owl", "owls", "acme", "acme-labs", "fox", "sources/a", "sources/b", "sources/c", "x/owl"]

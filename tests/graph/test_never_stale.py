@@ -19,6 +19,8 @@ from wikigraph.query.run import run_limited, run_query
 from wikigraph.retrieval.context import context_for
 from wikigraph.retrieval.search_index import SearchIndex
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("WIKIGRAPH_FUZZ_SEEDS", 1)))
 STEPS = 25
 NAMES = ["owl", "owls", "barn owl", "Wren", "finch", "rook", "jay", "README", "birds.owl", "birds", "adr-1"]

@@ -119,6 +119,7 @@ def about_pages(triples):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_the_rules_give_the_same_triples_as_owlrl(seed):
     ontology, triples = random_case(seed)
     graph = rdflib.Graph().parse(data=ntriples([*triples, *ontology.triples]), format="nt")

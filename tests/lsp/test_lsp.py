@@ -18,6 +18,8 @@ from wikigraph import Wiki, WikigraphError
 from wikigraph.cli.lsp import lsp
 from wikigraph.lsp.text import Text
 
+pytestmark = pytest.mark.slow
+
 WIKI = {
     "../.wiki/config.toml": "",
     "index.md": "[[Shade]] [[Tree Canopy]] [[Heat]]\n",

@@ -17,7 +17,10 @@ from wikigraph.retrieval import database, embedding, model
 from wikigraph.retrieval.embedding import embed_wiki
 from wikigraph.retrieval.search_index import SearchIndex
 
-pytestmark = pytest.mark.skipif(not model.has_extra(), reason="needs the extra 'semantic'")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not model.has_extra(), reason="needs the extra 'semantic'"),
+]
 PAGES = {
     "a.md": "Physicians prescribe antibiotics against bacterial infections.",
     "b.md": "The automobile's engine needs fresh oil every year.",

@@ -59,6 +59,7 @@ def file_of(index):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_no_run_of_edits_changes_an_answer(folder, seed):
     rng = random.Random(seed)
     names = [*(f"p{n}.md" for n in range(6)), "x/p1.md", "index.md", "x/index.md", "hot.md"]

@@ -17,6 +17,8 @@ from servers import proxy, serving
 from wikigraph.query.replica import Job, QueryFault
 from wikigraph.query.store import Stores
 
+pytestmark = pytest.mark.slow
+
 PAGES = {"a.md": "---\ntitle: Été\nup: '[[b]]'\n---\n", "b.md": "# B"}
 LOG = {"log.md": "## [2026-01-05] ingest | A source\n\nTouched [[a]]."}
 PATHS = "SELECT ?path { ?page wg:path ?path } ORDER BY ?path"

@@ -30,6 +30,8 @@ from wikigraph.stores.push import Push
 from wikigraph.stores.remote import RemoteWikis
 from wikigraph.stores.upload import cut_up
 
+pytestmark = pytest.mark.slow
+
 PAGES = {"a.md": "---\nup: '[[b]]'\n---\n[[gone]]", "b.md": "# B"}
 
 

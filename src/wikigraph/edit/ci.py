@@ -72,10 +72,10 @@ def set_up_ci(project: Project, today: date) -> Outcome:
             f"The baseline accepts today's {counted(len(check.every_hit), 'finding')}. "
             f'With fail_on = "{project.config.fail_on}" a new one fails. `check --no-baseline` shows all.'
         )
-    if GitIgnores(project.flavor.place).ignores(project.config_file):
-        notes.append(
-            f"git ignores {shown_path(project, project.config_file)}. Commit it, or CI has no baseline."
-        )
+    for file in filter(
+        GitIgnores(project.flavor.place).ignores, filter(None, (project.config_file, baseline))
+    ):
+        notes.append(f"git ignores {shown_path(project, file)}, which CI needs. Add it with `git add -f`.")
     top = repository_of(project.root) or project.root
     workflow = top / ".github" / "workflows" / "wiki.yml"
     if workflow.exists() or workflow.is_symlink() or not workflow.resolve().is_relative_to(top):

@@ -33,7 +33,7 @@ from wikigraph.read.yaml_repair import compose, quoted
 
 _AFTER_PATH = re.compile(r"#.*|(?<![^/])[^/*]*+\*.*")
 _WIKILINK_NAME = re.compile(r"\[\[(?:[^\[\]|#]*/)?([^\[\]|#/]++)(?:\]\]|[|#])")
-_QUOTED_PATH = re.compile(r"""(["'])([^"'#]++)(?:\1|#)""")
+_QUOTED = re.compile(r"""\"([^"]*+)"|'([^']*+)'""")
 _CARD = re.compile(r'"(file|text|background)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
@@ -51,10 +51,11 @@ def changes_beside(relinker: Relinker, dropped: str = "") -> Iterator[Change]:
 def notes_on_settings(relinker: Relinker, dropped: str = "") -> Iterator[str]:
     """What a path means to a theme or a plugin is not known, so it is only pointed out."""
     site = relinker.before
-    if menu := _menu_file(site):
+    menu = _menu_file(site) or site.flavor.home / ZENSICAL_FILE
+    if menu.name != ZENSICAL_FILE:
         text = _menu(copy(relinker), read_text(menu), dropped)  # A copy, as that counts the links.
         named = _setting_places(site, text)
-    elif isinstance(site.flavor, MkDocs) and (menu := site.flavor.home / ZENSICAL_FILE).is_file():
+    elif isinstance(site.flavor, MkDocs) and menu.is_file():
         named = _quoted_places(site, read_text(menu), site.flavor.docs)
     else:
         return
@@ -222,8 +223,9 @@ def _setting_places(site: Site, text: str) -> Iterator[tuple[int, str]]:
 
 def _quoted_places(site: Site, text: str, docs: Path) -> Iterator[tuple[int, str]]:
     for line, words in enumerate(text.split("\n"), 1):
-        for _, name in () if words.lstrip().startswith("#") else _QUOTED_PATH.findall(words):
-            yield line, normpath(relative_path(docs / name, site.project.root))
+        for parts in () if words.lstrip().startswith("#") else _QUOTED.findall(words):
+            if name := "".join(parts).partition("#")[0]:
+                yield line, normpath(relative_path(docs / name, site.project.root))
 
 
 def _menu_entries(site: Site, text: str) -> Iterator[tuple[yaml.Node, str, Callable[[str], str]]]:

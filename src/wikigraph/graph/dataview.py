@@ -1,7 +1,7 @@
 """Which pages Dataview's queries list. A query is read as data, and one that we cannot follow lists none."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from wikigraph.base.patterns import lazy_pattern
@@ -18,18 +18,23 @@ _NOT = ("-", "!")
 
 
 class Dataview:
-    def __init__(self, queries: Iterable[str], wiki_prefix: str) -> None:
+    def __init__(self, queries: Mapping[str, str], wiki_prefix: str) -> None:
+        """With each query comes the page that has it, if only one does. That page cannot list itself."""
         self._wiki_prefix = wiki_prefix
-        self._wanted: dict[_Trait, set[frozenset[_Trait]]] = defaultdict(set)
-        for query in queries:
-            for traits in filter(None, _alternatives(query)):
-                self._wanted[max(traits, key=lambda each: len(each[1]))].add(frozenset(traits))
+        asked = {
+            (frozenset(each), page) for text, page in queries.items() for each in _alternatives(text) if each
+        }
+        uses = Counter(trait for traits, _ in asked for trait in traits)
+        self._wanted: dict[_Trait, list[tuple[frozenset[_Trait], str]]] = defaultdict(list)
+        for traits, page in asked:  # Under its rarest trait, so that a page meets few queries.
+            self._wanted[min(traits, key=uses.__getitem__)].append((traits, page))
 
     def lists(self, path: str, page: Page) -> bool:
         if not self._wanted:
             return False
         own = {*_traits_of(page), *_within("/", path), *_within("/", self._wiki_prefix + path)}
-        return any(traits <= own for each in own & self._wanted.keys() for traits in self._wanted[each])
+        met = (each for trait in own & self._wanted.keys() for each in self._wanted[trait])
+        return any(traits <= own and holder != path for traits, holder in met)
 
 
 def _alternatives(query: str) -> Iterator[set[_Trait]]:
@@ -42,7 +47,12 @@ def _alternatives(query: str) -> Iterator[set[_Trait]]:
             clauses[command].append("and")
         else:
             clauses[command].append(token)
-    if not tokens or tokens[0].lower() not in ("list", "table") or "limit" in clauses:
+    if (
+        not tokens
+        or tokens[0].lower() not in ("list", "table")
+        or "limit" in clauses
+        or "(" in clauses["from"]
+    ):
         return
     conditions = set[_Trait]()
     for part in _split(clauses["where"], "and"):

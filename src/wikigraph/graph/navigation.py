@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from wikigraph.base.rdf import PRIVATE, WG
@@ -40,9 +40,9 @@ class Navigation:
             up = "../" * files.wiki_prefix.count("/")
             self._links += [(each, up) for each in place.settings(root / name, _targets) or ()]
 
-    def linked(self, resolver: Resolver, more: Iterable[tuple[str, str]] = ()) -> set[str]:
-        """The pages on canvases and in the project's README, and those of more targets and folders."""
-        found = (resolver.link(target, folder) for target, folder in (*self._links, *more))
+    def linked(self, resolver: Resolver) -> set[str]:
+        """The pages on canvases and in the project's README."""
+        found = (resolver.link(target, folder) for target, folder in self._links)
         return {path for each in found if each.kind == "page" for path in (each.path, *each.tied)}
 
     def lists(self, path: str, page: Page) -> bool:

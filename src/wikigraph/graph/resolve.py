@@ -1,6 +1,7 @@
 """What a link's target names. The steps are those of "Resolution" in docs/reading.md."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from posixpath import normpath
@@ -15,7 +16,7 @@ from wikigraph.graph.other_files import OtherFiles
 from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
 
 _ANCHOR = lazy_pattern(r"[#^?]")
-_MOST_SPLITS = 4
+_MOST_SPLITS, _MOST_ENDINGS = 4, 20
 _NUMBER = lazy_pattern(r"(?i)(?:adr|dr|dec|rfc)?[ _-]?0*(\d{1,6})(?![\d]|-\d\d-)")
 _RECORDS = lazy_pattern(r"(?i)\b(?:adr|dr|dec|rfc|decision)s?(?![a-z])")
 
@@ -122,6 +123,15 @@ class Resolver:
     def _by_number(self) -> Names:
         return Names((found[1], path) for path in self._paths if (found := _NUMBER.match(name_of(path))))
 
+    @cached_property
+    def _backwards(self) -> list[tuple[str, Literal["page", "file"], str]]:
+        """Every page and file, in the order of its path from the wiki read backwards."""
+        prefix = self._files.wiki_prefix
+        return sorted(
+            [(without_suffix(path).casefold()[::-1], "page", path) for path in self._paths]
+            + [(path.removeprefix(prefix).casefold()[::-1], "file", path) for path in self._files.paths]
+        )
+
     def update(
         self,
         paths: Collection[str],
@@ -133,6 +143,7 @@ class Resolver:
         """After pages or other files came or went, or some pages' own names changed."""
         self._paths, self._known = paths, {}
         self.__dict__.pop("_by_number", None)
+        self.__dict__.pop("_backwards", None)
         for tables in filter(None, (self._exact, self.__dict__.get("_folded"))):
             tables.update(paths, added, removed)
         for rank, names in enumerate(self.__dict__.get("_by_own_name", ())):
@@ -170,16 +181,17 @@ class Resolver:
             self._known[folder, target] = known
         return known
 
-    def by_ending(self, target: str, folder: str) -> Resolution | None:
+    def by_ending(self, target: str) -> Resolution | None:
         """What `Birds/Owl` names if it may start within a folder's name, as in `01 Birds/Owl.md`."""
-        first, _, rest = nfc(target).partition("/")
-        if not (first.strip(".") and rest) or (found := self.link(rest, folder)).kind == "missing":
-            return None
-        ending = without_suffix(f"{first}/{rest.removesuffix(found.anchor).rstrip('# ')}").casefold()
-        paths = [
-            each for each in found.tied or [found.path] if without_suffix(each).casefold().endswith(ending)
-        ]
-        return Resolution(found.kind, paths[0], found.anchor) if len(paths) == 1 else None
+        for name, anchor in _readings(nfc(target.strip())):
+            if "/" not in name or name.startswith(("/", "./", "../")):
+                continue
+            ending, backwards = without_suffix(name).casefold()[::-1], self._backwards
+            at = bisect_left(backwards, (ending,))
+            if found := [each for each in backwards[at : at + _MOST_ENDINGS] if each[0].startswith(ending)]:
+                _, kind, path = min(found, key=lambda each: len(each[0]))
+                return Resolution(kind, path, anchor)
+        return None
 
     def bare(self, target: str, page: str, *, files_first: bool) -> Resolution:
         """A name without link syntax, under an edge key of `page`."""

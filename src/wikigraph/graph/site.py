@@ -256,7 +256,7 @@ class Site:
             if best is None or (best.found.kind == "missing" and found.kind != "missing"):
                 best = Followed(found, spelling, False)
         is_dead = best is not None and best.found.kind == "missing"
-        if is_dead and flavor.takes_any_ending and (ending := self.resolver.by_ending(link.target, folder)):
+        if is_dead and flavor.takes_any_ending and (ending := self.resolver.by_ending(link.target)):
             return Followed(ending, link.target, True)
         return best or Followed(Resolution("url", link.target), link.target, True)
 

@@ -40,7 +40,8 @@ _INLINE = lazy_pattern(
             (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
     |\](?:\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
         |\[(?P<reference>[^\[\]\n^\x01]{0,200}+)\](?![(\[\]]))
-    |\{(?:\#-?\s(?P<jinja>)|[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\})
+    |\{(?:\#-?\s(?:[^{}\#%%]|\#(?!\})|%%\}?|\{[{%%]|\}\})*+\#\}(?P<jinja>)
+        |[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\})
     |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
          |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
     |\#(?<![^\s(*_,]\#)(?P<tag>[\w\x80-\xff][\w/\x80-\xff-]*+)
@@ -184,11 +185,11 @@ class _Scan:
             lines = self.data[start:end].decode().split("\n")[1:]
             self.marks.append((start, "query", " ".join(each.strip("> \t`~") for each in lines).strip()))
         elif language.startswith("ad-"):
-            self._shown(start, end)
+            self._shown(start, end, at=start)
 
-    def _shown(self, start: int, end: int) -> None:
+    def _shown(self, start: int, end: int, *, at: int) -> None:
         for link in _PLAIN_WIKILINK.finditer(self.data, start, end):
-            self.marks.append((link.start(), "shown", link[0][2:-2].decode().partition("|")[0].rstrip("\\")))
+            self.marks.append((at, "shown", link[0][2:-2].decode().partition("|")[0].rstrip("\\")))
 
     def _standard_link(self, link: dict[str, Any], start: int, end: int, source: bytes) -> bool:
         """Note the link, and say whether the second pass should pass over its text."""
@@ -336,11 +337,12 @@ class _Scan:
     def _percent(self, match: re.Match[bytes]) -> int | None:
         end = self._hide_comment(match, b"%%")
         if end and _DRAWING.match(self.data, match.end()):
-            self._shown(match.start(), end)
+            self._shown(match.start(), end, at=end)  # The comment does not hide them.
         return end
 
-    def _jinja(self, match: re.Match[bytes]) -> int | None:
-        return self._hide_comment(match, b"#}")
+    def _jinja(self, match: re.Match[bytes]) -> None:
+        self.hidden += match.span()
+        self._erase(*match.span())
 
     def _comment(self, match: re.Match[bytes]) -> int | None:
         return self._hide_comment(match, b"-->")
@@ -435,7 +437,7 @@ class _Scan:
         for position, kind, text in sorted(self.marks):
             if kind == "reference" and text[:1] == "^" and text[1:].encode().lower() in self._footnotes:
                 continue
-            if kind in ("path", "query") and self.is_hidden(position):
+            if kind in ("path", "query", "shown") and self.is_hidden(position):
                 continue
             line, counted = line + self.data.count(b"\n", counted, position), position
             marks.append(Mark(kind, text, line))

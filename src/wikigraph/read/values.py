@@ -26,7 +26,7 @@ _LINK_SYNTAX = lazy_pattern(r"!?\[\[[^\[\]]*+\]\]|!?\[[^\[\]]*+\]\([^()]*+\)|[\s
 _HASH_WORD = lazy_pattern(r" {1,9}#\w.{0,1000}")
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _OPENS_WITH_WIKILINK = lazy_pattern(r"[^:]*+:[\s-]*+\[\[[^\[\]]++\]\]")
-_LACKS_A_SPACE = lazy_pattern(r"[\w-]++:(?!//|\[\[)[^\s:]")
+_LACKS_A_SPACE = lazy_pattern(r"[\w-]++:(?!//|\[\[|[\w:-]++(?<=:)\s)[^\s:]")
 _CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CONFLICT = lazy_pattern(r"(?m)^<{7}(?: |$)")
 _STRAY_KEY = "unparsed"

@@ -67,7 +67,8 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
             return "doubtful"
-        if name.lstrip("/").partition("/")[0] == _TAG_PAGES and not self._has_folder(_TAG_PAGES + "/", ""):
+        is_tag = name.lstrip("/").partition("/")[0] == _TAG_PAGES
+        if is_tag and not (hinted and "/" not in name) and not self._has_folder(_TAG_PAGES + "/", note.page):
             return "doubtful"
         if not is_wikilink and self._is_mounted(name):
             return "foreign"

@@ -161,16 +161,18 @@ def reached(source: Source) -> Triples:
 
 
 def shown_otherwise(source: Source, _: Changed) -> Iterable[str] | None:
-    site = source.site
-    marks = [
-        (path, mark)
-        for path, page in source.compilation.pages.items()
-        for mark in page.marks
-        if mark.kind in ("query", "shown")
-    ]
-    links = [(mark.text, folder_of(path)) for path, mark in marks if mark.kind == "shown"]
-    shown = source.differing("shown", dict.fromkeys(site.navigation.linked(site.resolver, links), True))
-    queries = {mark.text: True for _, mark in marks if mark.kind == "query"}
+    site, queries = source.site, dict[str, str]()
+    linked = site.navigation.linked(site.resolver)
+    for path, page in source.compilation.pages.items():
+        for mark in page.marks:
+            if mark.kind == "query":
+                queries[mark.text] = path if queries.get(mark.text, path) == path else ""
+            elif (
+                mark.kind == "shown"
+                and (found := site.resolver.link(mark.text, folder_of(path))).kind == "page"
+            ):
+                linked |= {found.path, *found.tied} - {path}
+    shown = source.differing("shown", dict.fromkeys(linked, True))
     return None if source.differing("queries", queries) else shown
 
 
