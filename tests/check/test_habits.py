@@ -377,3 +377,14 @@ def test_a_name_is_offered_that_only_adds_its_own_initials():
     names = Suggester(["birds/barn-owl-bo.md", "birds/snowy-owl-uk.md"])
     assert names.nearest("birds/barn-owl") == "birds/barn-owl-bo.md"
     assert names.nearest("birds/snowy-owl") is None
+
+
+def test_a_page_that_no_link_can_name_keeps_no_other_out_of_the_index(folder):
+    folder.write({".obsidian/app.json": "", "index.md": "- [[a]]\n", "a.md": "", "d/b.md": "", "d/.md": ""})
+    assert "No link can name d/.md" in folder.run("fix", "--write", exits=(0, 1)).stderr
+    assert "[[b]]" in (folder.wiki / "index.md").read_text()
+
+
+def test_a_dated_lint_is_a_report(folder):
+    folder.write({"lint/lint-2026-04-01.md": "[[gone]]", "lint-2026.md": "[[gone]]"})
+    assert folder.findings("dead-link") == ["dead-link lint-2026.md:1"]

@@ -22,7 +22,7 @@ def on_page(folder):
         ("![[owl.png]]", {"img/owl.webp": ""}, "owl.webp"),
         ("- [Barn owl](Barn-Owl)\n\n## Barn owl", GITHUB, "#barn-owl"),
         ("[x](../../raw/owl.md)", {"../raw/papers/owl.md": "", "birds/owl.md": ""}, "raw/papers/owl.md"),
-        ("[x](../fowl/owl.md)", {"../raw/papers/owl.md": "", "birds/owl.md": ""}, "birds/owl"),
+        ("[x](../fowl/owl.md)", {"../raw/papers/owl.md": "", "birds/owl.md": ""}, "../birds/owl.md"),
     ],
 )
 def test_the_hint_names_what_the_link_meant(folder, text, files, hint):

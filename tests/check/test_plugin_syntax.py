@@ -123,6 +123,7 @@ def test_no_jumble_of_a_query_lists_a_page_that_it_does_not_name():
         ("Paint [dependsOn:: b2]", 1),
         ("- [ ] Paint [dependsOn:: [[gone]]]", 1),
         ("![[b#^group=x1]] ![[b#>title]]", 0),
+        ("[[#]] [[b#]]", 0),
         ("![[b#^x1]]", 1),
     ],
 )

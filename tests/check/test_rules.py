@@ -315,6 +315,7 @@ CASES = {
         },
         ["unused.md:1"],
     ),
+    "lost-page": ({"a.md": page("habitat: '[[Never Written]]'")}, []),  # Its hits need git: test_losses.py.
     "readme-drift": (
         {
             "a.md": page("type: module", "readme: gone.md"),

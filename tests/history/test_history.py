@@ -451,3 +451,15 @@ def test_a_partial_clone_says_so_if_an_ingest_needs_git(started, tmp_path, names
     started.git("clone", "-q", "--filter=blob:none", started.root.as_uri(), tmp_path / "clone")
     done = started.run("metrics", tmp_path / "clone" / "wiki")
     assert ("could not read old versions of log.md" in done.stderr) is is_told
+
+
+def test_a_title_with_a_slash_in_an_entry_is_no_path(folder):
+    folder.write({"log.md": "## [2026-03-02] ingest | Lab/Robot\n", "a.md": "---\ntitle: Lab/Robot\n---\n"})
+    assert ingests(folder) == {"Lab/Robot": [None]}
+
+
+@pytest.mark.parametrize(("day", "falling"), [("02", False), ("09", True)])
+def test_a_sunday_and_its_monday_are_no_trend(folder, day, falling):
+    log = "## [2026-03-01] ingest | A\n[[a]] [[b]] [[c]]\n## [2026-03-01] ingest | B\n[[d]] [[e]] [[f]]\n"
+    folder.write(pages("a b c d e f g") | {"log.md": f"{log}## [2026-03-{day}] ingest | C\n[[g]]\n"})
+    assert compounding(folder)["falling"] is falling

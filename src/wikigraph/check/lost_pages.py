@@ -1,19 +1,15 @@
 """Whether a dead link's target was there once. Git knows, and without it the links may show it."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, cached_property
 
 from wikigraph.base.rdf import text_of
-from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.names import suffixes
-from wikigraph.history.commits import Repository
 from wikigraph.history.git_evidence import GitEvidence
-from wikigraph.read.discover import folder_of, name_of, without_suffix
+from wikigraph.history.lost_files import LostFiles
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 INDEX_RULE = "stale-index-entry"
@@ -24,6 +20,7 @@ class LostPages:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
         site, self._moves = compilation.site, GitEvidence(compilation, [])
         self._site, self._dead, self._habitual = site, dead, habitual
+        self._gone = LostFiles(site)
         self._is_ignored = cache(lambda path: site.git_ignores.ignores(site.project.wiki / path))
 
     def is_lost(self, hit: Hit) -> bool:
@@ -35,7 +32,7 @@ class LostPages:
         return seems_lost and hit.subject not in self._never_there
 
     def former_path(self, hit: Hit) -> str:
-        return self._gone.get(_name_in(hit), "")
+        return self._gone.named(text_of(hit.row["written"]))
 
     def present_path(self, hit: Hit) -> str:
         """Where the lost page is now, if git saw it move."""
@@ -69,46 +66,19 @@ class LostPages:
     def _pruned(self) -> set[str]:
         red = [hit for hit in self._dead if case_of(hit) in ("placeholder", "aside")]
         deleted = [hit for hit in red if self.former_path(hit) and not self.present_path(hit)]
-        if not (deleted and self._repository) or len({hit.subject for hit in red}) < FEWEST_FOR_A_HABIT:
+        if not (deleted and self._gone.repository) or len({hit.subject for hit in red}) < FEWEST_FOR_A_HABIT:
             return set()
-        committed = set(self._repository.files())
-        return {hit.subject for hit in deleted if self._wiki + self.former_path(hit) not in committed}
-
-    @cached_property
-    def _wiki(self) -> str:
-        """What the paths of its pages start with in git."""
-        return self._repository.path_of(str(self._site.project.wiki / "_"))[:-1] if self._repository else ""
+        committed = set(self._gone.repository.files())
+        return {hit.subject for hit in deleted if self._gone.prefix + self.former_path(hit) not in committed}
 
     @cached_property
     def _never_there(self) -> set[str]:
         """The targets of links that are committed. Git would have seen such a page."""
-        repository, files = self._repository, self._site.listing.pages
+        repository, files = self._gone.repository, self._site.listing.pages
         if not repository or repository.cut_off:
             return set()
         committed = repository.ever_written.keys() - repository.edited()
         return {hit.subject for hit in self._dead if repository.path_of(files[hit.path]) in committed}
-
-    @cached_property
-    def _repository(self) -> Repository | None:
-        return Repository.around(self._site.project.wiki, self._site.project)
-
-    @cached_property
-    def _gone(self) -> dict[str, str]:
-        """By each name that a link may give it, the latest file that git has seen and that is not here."""
-        if not (repository := self._repository):
-            return {}
-        project, files, pages = self._site.project, self._site.files, self._site.listing.pages
-        wiki, ages = self._wiki, repository.ever_written
-        once = {path[len(wiki) :] for path in ages if path.startswith(wiki)} - pages.keys()
-        gone = sorted((-ages[wiki + path], path) for path in once if not files.at(files.wiki_prefix + path))
-        folder_pages = project.vocabulary.folder_pages
-        by_ending = {
-            name: path
-            for _, path in gone
-            for stem in (without_suffix(path), folder_of(path)[:-1] * (name_of(path).lower() in folder_pages))
-            for name in suffixes(fold_name(stem))
-        }
-        return by_ending | {fold_name(without_suffix(path)): path for _, path in gone if "/" in path}
 
     @cached_property
     def _links(self) -> Counter[str]:
@@ -124,8 +94,3 @@ class LostPages:
         lost = set().union(*(each for each in (linked, unplanned) if len(each) <= FEWEST_FOR_A_HABIT))
         (hub, most), (_, next_most), *_ = *self._links.most_common(2), ("", 0), ("", 0)
         return lost | {hub} if most >= max(_LINKS_TO_A_HUB, _LEAD_OF_A_HUB * next_most) else lost
-
-
-def _name_in(hit: Hit) -> str:
-    name = re.split("[#^]", text_of(hit.row["written"]), maxsplit=1)[0].strip()
-    return fold_name(without_suffix(name)).replace("../", "").removeprefix("./").strip("/")

@@ -27,7 +27,7 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
     fit = Fit(list(profiles))
     check = _trial(project, profiles, today)
     for habit in check.habits:
-        name, share = habit.rule.name, f"{habit.count:,} of {counted(habit.among, habit.noun)}"
+        name = habit.rule.name
         if habit.rule.kind == "shape" and (profile := _profile_for(project, habit, fit.profiles, today)):
             fit.profiles.append(profile)
             fit.notes.append(f'Chose profile = "{profile}", as the {habit.noun}s have its layout.')
@@ -42,7 +42,9 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
             )
         elif name not in fit.severities:
             fit.severities[name] = "off" if habit.rule.severity == "info" else "info"
-            fit.notes.append(f'Chose {name} = "{fit.severities[name]}", as it fires on {share}.')
+            fit.notes.append(
+                f'Chose {name} = "{fit.severities[name]}", as it has {counted(habit.count, "finding")}.'
+            )
     for name, count in _always_excused(check).items():
         if name not in fit.severities:
             fit.severities[name] = "info"

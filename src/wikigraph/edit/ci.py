@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Container
 from datetime import date
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
@@ -17,6 +18,7 @@ from wikigraph.base.text import counted
 from wikigraph.check.accept import accept_findings
 from wikigraph.check.baseline import configured_baseline
 from wikigraph.check.clone import as_cloned
+from wikigraph.check.rules import rules_in_force
 from wikigraph.check.run import Check
 from wikigraph.edit.draft import Outcome
 from wikigraph.edit.files import read_file, save, shown_path
@@ -56,9 +58,12 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     """A setting, a baseline or a workflow that is already there is kept."""
     found = read_file(project, project.config_file)
     settings = tomlkit.parse(found.text)
+    notes, flavor = [], project.flavor.name
+    if "baseline" not in settings and (raised := _worth_failing(project, settings.get("rules", {}))):
+        settings.setdefault("rules", tomlkit.table()).update(dict.fromkeys(raised, "warning"))
+        notes.append(f"Made {', '.join(raised)} a warning, so that a link that breaks in that way fails too.")
     for key, value in _SETTINGS.items():
         settings.setdefault(key, value)
-    notes, flavor = [], project.flavor.name
     if (clone := as_cloned(project)) and clone.flavor.name != flavor:
         settings["flavor"] = flavor
         notes.append(f'Chose flavor = "{flavor}", as git ignores what would show that in CI.')
@@ -89,11 +94,22 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     write_atomically(
         workflow, _WORKFLOW.format_map({key: _scalar(text) for key, text in texts.items()}).encode()
     )
-    if top.suffix == ".wiki":
+    if top.suffix == ".wiki" or (flavor == "github-wiki" and project.wiki == top):
         notes.append("GitHub runs no workflow in a wiki's own repository. Push it to an ordinary one too.")
     if source == _UNKNOWN_SOURCE:
         notes.append(f"This wikigraph came from no git address. In the workflow, replace {source} with one.")
     return Outcome([*written, workflow], notes)
+
+
+def _worth_failing(project: Project, configured: Container[str]) -> list[str]:
+    """The info rules that mean a broken link here, and that the config says nothing of."""
+    kinds = ("yes", "with a tool") if project.flavor.has_a_tool else ("yes",)
+    rules = project.derived(rules_in_force).values()
+    return [
+        each.name
+        for each in rules
+        if each.enabled and each.header("ci") in kinds and each.name not in configured
+    ]
 
 
 def _scalar(text: str) -> str:

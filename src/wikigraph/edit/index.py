@@ -84,6 +84,9 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
 def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
     """The index's new text."""
     site, wanted = draft.site, list(paths)
+    if wanted[1:]:  # One page that no link can name must not keep out the rest.
+        linker = Linker(site, index)
+        wanted = [each for each in wanted if _has_link(site, linker, each)]
     text = _Index(site, index, draft.text(index)).listing(wanted)
     if not _targets(site, index, site.parse(text)).issuperset(wanted):
         raise WikigraphError(
@@ -91,6 +94,15 @@ def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
             "Look for a code block or a comment in it that is never closed."
         )
     return text
+
+
+def _has_link(site: Site, linker: Linker, path: str) -> bool:
+    try:
+        linker.in_body(path)
+    except WikigraphError as error:
+        site.project.feedback.notice(str(error))
+        return False
+    return True
 
 
 def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:

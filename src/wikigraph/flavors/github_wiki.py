@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from wikigraph.base.text import fold_name
 from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension
+from wikigraph.read.links import is_picture_name
 from wikigraph.read.page import Link, Page, Syntax
 
 _ON_GITHUB = re.compile(
@@ -78,7 +79,10 @@ class GitHubWiki(Flavor):
 
     def absence(self, link: Link, path: str) -> Absence:
         address = _ON_GITHUB.match(link.target)
-        is_elsewhere = not address["page"] if address else link.target.startswith(("/", "include:", "_"))
+        # In a wikilink, a picture's path may start at the wiki's root. Any other starts at GitHub's.
+        is_picture = link.form == "wiki" and is_picture_name(link.target)
+        starts = ("include:", "_") if is_picture else ("include:", "_", "/")
+        is_elsewhere = not address["page"] if address else link.target.startswith(starts)
         is_elsewhere = is_elsewhere or link.target.endswith(("/_history", "/_edit"))
         is_red = not (link.is_embed or has_extension(link.target))
         return "elsewhere" if is_elsewhere else "placeholder" if is_red else "dead"

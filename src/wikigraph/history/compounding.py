@@ -34,7 +34,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
         **_summary(counts),
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
-        "falling": len(counts) >= history_rules().enough_ingests and _is_falling(list(filter(None, usual))),
+        "falling": _is_long_enough(measured) and _is_falling(list(filter(None, usual))),
         "recent": _recent(weeks),
         "outliers": sorted(outliers, key=lambda each: -each["pages"])[:_MOST_LISTED],
         "routine_pages": sorted(routine),
@@ -90,6 +90,12 @@ def _week(monday: date, counts: list[int]) -> dict[str, Any]:
     year, number, _ = monday.isocalendar()
     ratio = round(fmean(counts), 4)
     return {"week": f"{year}-W{number:02}", "start": str(monday), "ingests": len(counts), "ratio": ratio}
+
+
+def _is_long_enough(ingests: Sequence[Activity]) -> bool:
+    """A Sunday and the Monday after it are two weeks, and no trend."""
+    days = [each.day for each in ingests]
+    return len(days) >= history_rules().enough_ingests and max(days) - min(days) >= timedelta(weeks=1)
 
 
 def _is_falling(weeks: list[list[int]]) -> bool:

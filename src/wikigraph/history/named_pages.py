@@ -67,7 +67,8 @@ class NamedPages:
         """A path that leads nowhere may be any file's, unless it is within the wiki's folder."""
         prefix, found = self._wiki_prefix, [self._link(name, self._folder) for name in readings]
         for name, each in zip(readings, found, strict=True):
-            if each.kind != "missing" or (prefix and name.startswith(prefix) and name.endswith(".md")):
+            is_there = each.kind != "missing" and not each.loose  # A title with a slash is no path.
+            if is_there or (prefix and name.startswith(prefix) and name.endswith(".md")):
                 return self._followed(each)
         moved = [each for each in found if self._last_path(each.path)]
         # Without git, only the path itself is tried, and not the words that stand before it.

@@ -12,7 +12,16 @@ from datetime import date
 from typing import NamedTuple
 
 from wikigraph.base.rdf import Term
-from wikigraph.check.helper_facts import attachments, edges, links, newer_sources, outside, pages, twins
+from wikigraph.check.helper_facts import (
+    attachments,
+    edges,
+    links,
+    losses,
+    newer_sources,
+    outside,
+    pages,
+    twins,
+)
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
 from wikigraph.graph.compilation import Compilation, Delta
 
@@ -46,6 +55,7 @@ _GROUPS = (  # They run in this order, so one may use what an earlier one found.
         (X.UnlinkedValue, X.LooseLink, X.AmbiguousLink, X.LostSource),
         links.with_other_hints,
     ),
+    Group(losses.lost_pages, (X.LostPage,), losses.with_other_losses, X.target),
     Group(links.anchors, (X.DeadAnchor,), links.with_anchors_into),
     Group(links.backlinks, (X.linkedFromRole, X.listedIn, X.Catalog), links.with_other_backlinks),
     Group(links.reached, (X.Reached, X.Navigation), links.shown_otherwise),

@@ -1,7 +1,7 @@
 """What a dead link may have meant: a page, another file, or a heading of its own page."""
 
 from functools import cached_property, lru_cache
-from posixpath import basename, normpath, splitext
+from posixpath import basename, normpath, relpath, splitext
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG, text_of
@@ -97,6 +97,12 @@ class Hints:
         path = self._source.suggester.nearest(written, page) or self._by_label(written, page)
         if not (path := path or self._in_folder(written, page, label)):
             return ""
+        if (
+            _form_of(note) == "markdown"
+            and self._site.flavor.writes_extension
+            and is_page_name(note.written.partition("#")[0])
+        ):
+            return relpath("/" + path, "/" + folder_of(page))
         is_spelled_with_folder = letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
         needs_folder = name_of(path) == name_of(written) or is_spelled_with_folder
         return without_suffix(path) if needs_folder else self._site.link_name(path)

@@ -28,7 +28,6 @@ _HAS_PARTS = lazy_pattern(r"[/\\:]|\A[A-Za-z]{2,3}[ _-]?\d")  # A folder, a labe
 
 
 def dead_links(source: Source) -> Triples:
-    lenient = {key.term for key in source.project.vocabulary.keys.values() if key.is_lenient}
     cases, hints = DeadCases(source.site), Hints(source)
     entries = cache(lambda path: _entries(source, path))
     for note in source.notes("dead"):
@@ -36,7 +35,7 @@ def dead_links(source: Source) -> Triples:
             if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
                 continue
             absence, near = _case_and_hint(source.site, cases, hints, note)
-            is_lenient = literal(str(note.property in FIELD or note.property in lenient).lower(), XSD.boolean)
+            is_lenient = literal(str(source.is_lenient(note.property)).lower(), XSD.boolean)
             terms = (X.target, note.target), (X.property, note.property), (X.isLenient, is_lenient)
             texts = {"key": note.key, "written": note.written, "suggestion": near, "absence": absence}
             texts |= {"form": note.link.form, "label": note.link.label} if note.link else _BARE
@@ -134,7 +133,7 @@ def anchors(source: Source) -> Triples:
         assert note.found is not None
         path, anchor = note.found.path, note.found.anchor
         page = source.compilation.pages.get(path)
-        if page is None or page.is_unreadable or _FOREIGN_ANCHOR.fullmatch(anchor):
+        if not anchor or page is None or page.is_unreadable or _FOREIGN_ANCHOR.fullmatch(anchor):
             continue
         if path not in known:
             known[path] = Anchors(page)

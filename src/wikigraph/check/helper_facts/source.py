@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from wikigraph.base.rdf import PRIVATE, RDF, XSD, Pair, Term, Triple, literal
+from wikigraph.base.rdf import FIELD, PRIVATE, RDF, XSD, Pair, Term, Triple, literal
 from wikigraph.check.suggest import Suggester
 from wikigraph.graph.compilation import Compilation, Delta
 from wikigraph.graph.facts import Facts
@@ -129,6 +129,14 @@ class Source:
             return pairs
         found = ((iris[path], value) for path in self.pages for value in index.objects(iris[path], predicate))
         return sorted(pair for pair in found if pair in pairs)
+
+    def is_lenient(self, key: Term) -> bool:
+        """Whether a link under this key may be a mere label."""
+        return key in self._lenient or key in FIELD
+
+    @cached_property
+    def _lenient(self) -> set[Term]:
+        return {key.term for key in self.project.vocabulary.keys.values() if key.is_lenient}
 
     @cached_property
     def suggester(self) -> Suggester:

@@ -1,0 +1,87 @@
+"""A page that is deleted fails CI in every flavor, even where links to it need no page."""
+
+import tomllib
+
+import pytest
+from conftest import TODAY
+
+from wikigraph import Wiki
+
+LOGSEQ = {"logseq/config.edn": "{:file/name-format :triple-lowbar}"}
+DENDRON = {"root.md": "", "root.schema.yml": "", "birds.owl.md": ""}
+VAULT = {".obsidian/app.json": "{}"}
+LOSSES = [
+    (LOGSEQ | {"pages/a.md": "- [[Owl]]"}, "pages/Owl.md"),
+    (LOGSEQ | {"pages/a.md": "- [[birds/owl]]"}, "pages/Birds___Owl.md"),
+    (DENDRON | {"a.md": "[[birds]]"}, "birds.md"),
+    (VAULT | {"a.md": "[[2026-01-02]]"}, "days/2026-01-02.md"),
+    (VAULT | {"a.md": "---\nhabitat: '[[Barn]]'\n---\n"}, "places/Barn.md"),
+]
+
+
+@pytest.mark.parametrize(("files", "lost"), LOSSES)
+def test_after_init_ci_a_deleted_page_fails(folder, files, lost):
+    folder.commit(files | {lost: "Text."}).run("init", "--ci")
+    folder.commit().run("check")
+    (folder.wiki / lost).unlink()
+    for options in ((), ("--since", "HEAD^")):
+        assert (
+            f"warning[lost-page] {lost} is gone" in folder.commit().run("check", *options, exits=(1,)).stdout
+        )
+        folder.git("reset", "-q", "--soft", "HEAD^")
+
+
+@pytest.mark.parametrize(
+    ("files", "text"),
+    [
+        (LOGSEQ | {"pages/a.md": "- [[Owl]]"}, ""),
+        (LOGSEQ | {"log.md": "- [[Owl]]"}, "Text."),
+        (LOGSEQ | {"pages/a.md": "- [[Owl]]", "../.wiki/config.toml": 'ignore_links = ["Owl"]'}, "Text."),
+        (VAULT | {"a.md": "---\nhabitat: '[[Owl]]'\n---\n", "b.md": "[[Owl]]"}, "Text."),
+    ],
+    ids=["it was empty", "only the log names it", "it may stay missing", "a warning names it"],
+)
+def test_what_is_no_loss_to_report(folder, files, text):
+    (folder.commit(files | {"pages/Owl.md": text}).wiki / "pages/Owl.md").unlink()
+    assert folder.findings("lost-page") == []
+
+
+def test_a_kept_wiki_gives_one_finding_for_as_long_as_the_page_is_gone(folder):
+    wiki = Wiki(folder.write(LOGSEQ | {"pages/a.md": "- [[Owl]]", "pages/b.md": "- [[owl]]"}).wiki)
+
+    def lost():
+        return [(each.path, each.severity) for each in wiki.check(select=["lost-page"], today=TODAY)]
+
+    assert lost() == []
+    (folder.commit({"pages/Owl.md": "Text."}).wiki / "pages/Owl.md").unlink()
+    assert lost() == [("pages/a.md", "info")]
+    folder.write({"pages/a.md": ""})
+    assert lost() == [("pages/b.md", "info")]
+    folder.write({"pages/Tyto.md": "alias:: Owl"})
+    assert lost() == []
+
+
+@pytest.mark.parametrize(
+    ("files", "config", "raised"),
+    [
+        (VAULT, "", {"loose-link": "warning", "lost-page": "warning", "split-link": "warning"}),
+        (
+            {"../mkdocs.yml": "docs_dir: wiki"},
+            'rules = {lost-page = "off"}',
+            {"loose-link": "warning", "lost-page": "off"},
+        ),
+        ({}, "[rules]\norphan = 'info'\n", {"lost-page": "warning", "orphan": "info"}),
+    ],
+)
+def test_init_ci_raises_the_rules_of_links_that_the_tool_cannot_follow(folder, files, config, raised):
+    folder.write(files | {"a.md": "[[Barn Owl]]", "barn-owl.md": ""}).configure(config).run("init", "--ci")
+    assert tomllib.loads((folder.root / ".wiki/config.toml").read_text())["rules"] == raised
+    folder.run("check")
+    folder.write({"barn-owl.md": "[[BARN OWL]] [[a]]", "a.md": "[[Barn Owl]] [[Barn_Owl]]"})
+    folder.run("check", exits=(int("loose-link" in raised),))
+
+
+def test_github_finds_a_picture_from_the_wikis_root(folder):
+    links = "[[/images/x.png|alt]]\n[[/images/gone.png|alt]]\n[r](/owner/repo)"
+    folder.write({"Home.md": "[x](a)", "a.md": links, "_Sidebar.md": "", "images/x.png": ""})
+    assert folder.findings("dead-link") == ["dead-link a.md:2"]
