@@ -358,7 +358,11 @@ def test_init_ci_keeps_what_is_there(folder):
     set_up_ci(Project(folder.wiki), TODAY)
     config = (folder.root / ".wiki/config.toml").read_text()
     assert "# Ours." in config
-    assert tomllib.loads(config) == {"fail_on": "info", "baseline": ".wiki/baseline.json"}
+    assert tomllib.loads(config) == {
+        "fail_on": "info",
+        "baseline": ".wiki/baseline.json",
+        "rules": {"lost-page": "warning"},
+    }
     assert (folder.root / ".github/workflows/wiki.yml").read_text() == "mine"
     assert set_up_ci(Project(folder.write({"b.md": "[[gone]]"}).wiki), TODAY).files == []
     assert "dead-link b.md:1" in folder.findings()

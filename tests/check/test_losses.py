@@ -85,3 +85,10 @@ def test_github_finds_a_picture_from_the_wikis_root(folder):
     links = "[[/images/x.png|alt]]\n[[/images/gone.png|alt]]\n[r](/owner/repo)"
     folder.write({"Home.md": "[x](a)", "a.md": links, "_Sidebar.md": "", "images/x.png": ""})
     assert folder.findings("dead-link") == ["dead-link a.md:2"]
+
+
+def test_an_old_loss_is_not_reported_unasked(folder):
+    (
+        folder.commit(LOGSEQ | {"pages/a.md": "- [[Owl]]", "pages/Owl.md": "Text."}).wiki / "pages/Owl.md"
+    ).unlink()
+    assert folder.findings("lost-page") and not any("lost-page" in each for each in folder.findings())

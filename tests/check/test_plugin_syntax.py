@@ -165,3 +165,34 @@ def test_a_zensical_site_is_read_as_one_of_mkdocs(folder):
     assert folder.findings("dead-link", "orphan") == ["dead-link a.md:1", "orphan c.md:1"]
     done = folder.run("mv", "a.md", "d.md")
     assert "zensical.toml keeps an old path on 1 line: 4." in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "fact"),
+    [
+        (
+            VAULT
+            | {"a.md": "# HTTP\n[[#HTTP]] [x](#HTTP) [[b]]", "web.md": "---\naliases: ['#HTTP']\n---\n"},
+            "b.md",
+        ),
+        ({"../mkdocs.yml": "docs_dir: wiki\nhooks: [links.py]", "a.md": "[[b]]"}, "b.md"),
+        (
+            {"../zensical.toml": "project.docs_dir = 'wiki'", "a.md": "[x](d/)", "d/index.md": ""},
+            "d/index.md",
+        ),
+        ({"logseq/config.edn": "{}", "a.md": "[[Tyto]]", "b.md": "---\nalias: Owl, Tyto\n---\n"}, "b.md"),
+        (
+            {
+                "logseq/config.edn": "{:file/name-format :triple-lowbar}",
+                "a.md": "[[So...]]",
+                "So...___.md": "",
+            },
+            "So...___.md",
+        ),
+    ],
+)
+def test_a_link_that_its_tool_follows_is_not_loose(folder, files, fact):
+    assert folder.write({"b.md": ""} | files).findings("loose-link", "dead-link", "dead-anchor") == []
+    assert [each for each in folder.facts() if each.startswith("a.md wg:linksTo")] == [
+        f"a.md wg:linksTo {fact}"
+    ]

@@ -103,12 +103,11 @@ def set_up_ci(project: Project, today: date) -> Outcome:
 
 def _worth_failing(project: Project, configured: Container[str]) -> list[str]:
     """The info rules that mean a broken link here, and that the config says nothing of."""
-    kinds = ("yes", "with a tool") if project.flavor.has_a_tool else ("yes",)
-    rules = project.derived(rules_in_force).values()
     return [
-        each.name
-        for each in rules
-        if each.enabled and each.header("ci") in kinds and each.name not in configured
+        name
+        for name, rule in project.derived(rules_in_force).items()
+        if name not in configured
+        if rule.header("ci") == "yes" or (rule.header("ci") and rule.enabled and project.flavor.has_a_tool)
     ]
 
 

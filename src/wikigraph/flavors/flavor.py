@@ -80,8 +80,8 @@ class Flavor:
     # What the tool keeps at the top of a wiki. A folder ends in `/`.
     markers: ClassVar[tuple[str, ...]] = ()
     syntax: ClassVar[Syntax] = Syntax()
-    # Rules that ask for what the tool does not. The config can still turn them on.
-    idle_rules: frozenset[str] = frozenset({"split-link"})
+    # Rules that ask for what the tool or the owner does not. The config can still turn them on.
+    idle_rules: frozenset[str] = frozenset({"split-link", "lost-page"})
     # Rules whose findings are only info, unless the config says otherwise.
     mild_rules: frozenset[str] = frozenset()
     # Cases of rules that the tool invites. A first run lets them pass, unless a page seems lost.
@@ -157,6 +157,9 @@ class Flavor:
     def name_of(self, path: str, page: Page) -> str:
         """What links call the page, where the tool does not go by the file's name. Else nothing."""
         return ""
+
+    def names_in_alias(self, alias: str) -> list[str]:
+        return [alias]
 
     def levels_above(self, name: str) -> list[str]:
         """The parts of a page's name that stand for folders."""

@@ -60,6 +60,8 @@ class MkDocs(Flavor):
         }
         if self._plugins & _DEFINE_REFERENCES:
             self.idle_rules = self.idle_rules | {"dead-reference"}
+        self._has_hooks = bool(settings.get("hooks"))  # Its own code, which may be there for wikilinks.
+        self._is_zensical = not any(place.view.kind(home / name) for name in YAML_FILES) and bool(settings)
         self._languages = _languages(settings.get("plugins"))
         self._themes = [
             home / each.replace("\0", "") for each in texts(setting(settings, "theme", "custom_dir"))
@@ -105,14 +107,15 @@ class MkDocs(Flavor):
         if by_alias or self._in_site(path) is None or self._plugins & _FIND_BY_NAME or name.startswith("/"):
             return not by_alias
         if link.form == "wiki":
-            return False
+            return self._has_hooks
         if is_page_name(name.rstrip("/")) or not is_page_name(found):
             return joined(path, name) == found
         # Any other address is left as it is, for the browser to resolve from the page's own.
         meant = {joined(path, without_anchor(each)) for each in as_site_address(link, path)[:1]}
         is_sibling = not link.target.startswith("../") and not _is_folder_page(path)
         served_at = found.rpartition("/")[0] or "." if _is_folder_page(found) else without_suffix(found)
-        return served_at in meant and (not is_sibling or ".html" in link.target)
+        is_rewritten = self._is_zensical and _is_folder_page(found) and served_at == joined(path, name)
+        return is_rewritten or (served_at in meant and (not is_sibling or ".html" in link.target))
 
     def absence(self, link: Link, path: str) -> Absence:
         if self._in_site(path) is None:

@@ -21,7 +21,7 @@ class Obsidian(Flavor):
     tool = "Obsidian"
     markers = (".obsidian/",)
     syntax = Syntax(inline_keys="anywhere", any_tags=True)
-    idle_rules = frozenset()
+    idle_rules = Flavor.idle_rules - {"split-link"}
     invited_cases = frozenset({"placeholder"})  # A click on a red link makes its page.
     gathers_red_links = True
     takes_any_ending = True

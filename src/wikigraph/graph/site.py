@@ -244,7 +244,10 @@ class Site:
     def own_names(self, path: str, page: Page) -> OwnNames:
         names = (self.flavor.name_of(path, page), self.identifier.title("", page)[0])
         by_tool, title = ((name,) if name else () for name in names)
-        return OwnNames(by_tool, title, self.identifier.aliases(page))
+        aliases = (
+            name for each in self.identifier.aliases(page) for name in self.flavor.names_in_alias(each)
+        )
+        return OwnNames(by_tool, title, tuple(aliases))
 
     def follow(self, link: Link, path: str, flavor: Flavor | None = None) -> Followed:
         """Where a link in the page at `path` leads, by the first spelling that the tool follows too."""
