@@ -859,6 +859,7 @@ def test_the_list_of_a_folders_decisions_is_no_decision(folder, name, text, seve
     ("footer", "severity"),
     [
         ("*Auto-generated. Overwritten on the next sync.*", "info"),
+        ("_This page is auto-generated and will be overwritten._", "info"),
         ("The auto-generated client is overwritten.", "warning"),
     ],
 )

@@ -390,5 +390,5 @@ def test_a_page_that_no_link_can_name_keeps_no_other_out_of_the_index(folder):
 
 
 def test_a_dated_lint_is_a_report(folder):
-    folder.write({"lint/lint-2026-04-01.md": "[[gone]]", "lint-2026.md": "[[gone]]"})
-    assert folder.findings("dead-link") == ["dead-link lint-2026.md:1"]
+    folder.write({"lint/lint-2026-04-01.md": "[[gone]]", "lint-2024-edition.md": "[[gone]]"})
+    assert folder.findings("dead-link") == ["dead-link lint-2024-edition.md:1"]

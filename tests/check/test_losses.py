@@ -13,6 +13,7 @@ VAULT = {".obsidian/app.json": "{}"}
 LOSSES = [
     (LOGSEQ | {"pages/a.md": "- [[Owl]]"}, "pages/Owl.md"),
     (LOGSEQ | {"pages/a.md": "- [[birds/owl]]"}, "pages/Birds___Owl.md"),
+    (LOGSEQ | {"pages/a.md": "- [[Jan 5th, 2024]]"}, "journals/2024_01_05.md"),
     (DENDRON | {"a.md": "[[birds]]"}, "birds.md"),
     (VAULT | {"a.md": "[[2026-01-02]]"}, "days/2026-01-02.md"),
     (VAULT | {"a.md": "---\nhabitat: '[[Barn]]'\n---\n"}, "places/Barn.md"),
@@ -62,23 +63,19 @@ def test_a_kept_wiki_gives_one_finding_for_as_long_as_the_page_is_gone(folder):
 
 
 @pytest.mark.parametrize(
-    ("files", "config", "raised"),
+    ("config", "rules"),
     [
-        (VAULT, "", {"loose-link": "warning", "lost-page": "warning", "split-link": "warning"}),
-        (
-            {"../mkdocs.yml": "docs_dir: wiki"},
-            'rules = {lost-page = "off"}',
-            {"loose-link": "warning", "lost-page": "off"},
-        ),
-        ({}, "[rules]\norphan = 'info'\n", {"lost-page": "warning", "orphan": "info"}),
+        ("", {"lost-page": "warning"}),
+        ('rules = {lost-page = "off"}', {"lost-page": "off"}),
+        ('rules = {orphan = "off"}', {"lost-page": "warning", "orphan": "off"}),
+        ("rules.orphan = 'off'", {"lost-page": "warning", "orphan": "off"}),
+        ("[rules.stale-page]\ndays = 9\n", {"lost-page": "warning", "stale-page": {"days": 9}}),
     ],
 )
-def test_init_ci_raises_the_rules_of_links_that_the_tool_cannot_follow(folder, files, config, raised):
-    folder.write(files | {"a.md": "[[Barn Owl]]", "barn-owl.md": ""}).configure(config).run("init", "--ci")
-    assert tomllib.loads((folder.root / ".wiki/config.toml").read_text())["rules"] == raised
-    folder.run("check")
-    folder.write({"barn-owl.md": "[[BARN OWL]] [[a]]", "a.md": "[[Barn Owl]] [[Barn_Owl]]"})
-    folder.run("check", exits=(int("loose-link" in raised),))
+def test_init_ci_turns_the_rule_on_in_a_config_of_any_form(folder, config, rules):
+    folder.write({"a.md": ""}).configure(config).run("init", "--ci")
+    settings = tomllib.loads((folder.root / ".wiki/config.toml").read_text())
+    assert (settings["rules"], settings["fail_on"]) == (rules, "warning")
 
 
 def test_github_finds_a_picture_from_the_wikis_root(folder):
@@ -92,3 +89,18 @@ def test_an_old_loss_is_not_reported_unasked(folder):
         folder.commit(LOGSEQ | {"pages/a.md": "- [[Owl]]", "pages/Owl.md": "Text."}).wiki / "pages/Owl.md"
     ).unlink()
     assert folder.findings("lost-page") and not any("lost-page" in each for each in folder.findings())
+
+
+@pytest.mark.parametrize("path", ["logseq/bak/pages/C#.md", ".trash/C#.md", "raw/C#.md", "pages/C.md"])
+def test_a_backup_or_another_name_is_no_lost_page(folder, path):
+    (folder.commit(LOGSEQ | {"pages/a.md": "- [[C#]]", path: "Text."}).wiki / path).unlink()
+    assert folder.findings("lost-page") == []
+
+
+def test_init_ci_turns_on_no_rule_that_a_kept_baseline_has_not_seen(folder):
+    (
+        folder.commit(LOGSEQ | {"pages/a.md": "- [[Owl]]", "pages/Owl.md": "Text."}).wiki / "pages/Owl.md"
+    ).unlink()
+    folder.run("check", "--write-baseline", ".wiki/baseline.json")
+    folder.run("init", "--ci")
+    assert folder.findings() == []

@@ -117,6 +117,8 @@ def test_no_jumble_of_a_query_lists_a_page_that_it_does_not_name():
         ("{# {{ a }} {% b %} 5% [old](gone.md) #}", 0),
         ("It is {# of items}.\n\n[[gone]] ${#}", 1),
         ("{# open\n\n[[gone]]\n\n```\n#}\n```", 1),
+        ("{# [x](gone.md){.button} {a: 1} {#id} #}", 0),
+        ("{{# each }} [[gone]] #}", 1),
         ("{# never closed [old](gone.md)", 1),
         ("![](pics/<%tp.file.title%>.png)", 0),
         ("- [ ] Paint [id:: a1] [dependsOn:: b2]", 0),
@@ -139,13 +141,23 @@ def test_a_plugins_own_syntax_is_no_dead_link(folder, text, count):
         ("[x](birds/owl.md)", "01 Birds/Owl.md"),
         ("![[pics/x.png]]", "file:wiki/_pics/x.png"),
         ("![[_pics/x.png]](media/x.png)", "file:wiki/_pics/x.png"),
+        ("[[Notes/paper]]", "file:wiki/raw/_Notes/paper.md"),
         ("[[Night/Owl]]", None),
         ("[[/Birds/Owl]]", None),
         ("[[wl]]", None),
     ],
 )
 def test_obsidian_takes_the_end_of_a_folders_name(folder, link, target):
-    folder.write(VAULT | {"a.md": link, "01 Birds/Owl.md": "# Call", "Owl.md": "", "_pics/x.png": ""})
+    folder.write(
+        VAULT
+        | {
+            "a.md": link,
+            "01 Birds/Owl.md": "# Call",
+            "Owl.md": "",
+            "raw/_Notes/paper.md": "",
+            "_pics/x.png": "",
+        }
+    )
     assert folder.findings("dead-link", "loose-link", "dead-anchor") == ["dead-link a.md:1"] * (not target)
     assert not target or f"a.md wg:linksTo {target}" in folder.facts()
 
@@ -180,7 +192,6 @@ def test_a_zensical_site_is_read_as_one_of_mkdocs(folder):
             {"../zensical.toml": "project.docs_dir = 'wiki'", "a.md": "[x](d/)", "d/index.md": ""},
             "d/index.md",
         ),
-        ({"logseq/config.edn": "{}", "a.md": "[[Tyto]]", "b.md": "---\nalias: Owl, Tyto\n---\n"}, "b.md"),
         (
             {
                 "logseq/config.edn": "{:file/name-format :triple-lowbar}",
@@ -196,3 +207,48 @@ def test_a_link_that_its_tool_follows_is_not_loose(folder, files, fact):
     assert [each for each in folder.facts() if each.startswith("a.md wg:linksTo")] == [
         f"a.md wg:linksTo {fact}"
     ]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_rewritten"),
+    [
+        (VAULT | {"a.md": "[[Hardware]]", "b.md": "# Hardware\nText."}, True),
+        (VAULT | {"a.md": "[[Hardware]]", "b.md": "# Hardware\n# Software"}, False),
+        (VAULT | {"a.md": "[[Hardware]]", "b.md": "# [[Hardware]]"}, False),
+        (VAULT | {"a.md": "---\naliases: [Hardware]\n---\n[[Hardware]]"}, False),
+        (VAULT | {"a.md": "[to come](/^TK)", "README.md": ""}, False),
+        (
+            {"root.md": "", "root.schema.yml": "", "a.md": "[[vim]]", "b.vim.md": "---\ntitle: Vim\n---\n"},
+            False,
+        ),
+    ],
+)
+def test_fix_leaves_a_link_whose_target_is_a_guess(folder, files, is_rewritten):
+    finding = Wiki(folder.write(files).wiki).check(select="loose-link")[0]
+    folder.run("fix", "--write", "--select", "loose-link", exits=(0, 1))
+    assert ((folder.wiki / "a.md").read_text() != files["a.md"]) == is_rewritten
+    assert ("`wikigraph fix`" in finding.help) == is_rewritten
+
+
+def test_a_kept_wiki_sees_a_title_become_a_section(folder):
+    wiki = Wiki(folder.write(VAULT | {"a.md": "[[Hardware]]", "b.md": "# Hardware"}).wiki)
+    assert "may mean" not in wiki.check(select="loose-link")[0].message
+    folder.write({"b.md": "# Hardware\n# Software"})
+    assert "may mean" in wiki.check(select="loose-link")[0].message
+
+
+def test_a_file_of_the_theme_is_served_beside_the_pages(folder):
+    settings = "docs_dir: wiki\ntheme: {custom_dir: wiki/theme}"
+    folder.write({"../mkdocs.yml": settings, "a.md": "![](img/x.png)", "theme/img/x.png": ""})
+    assert folder.findings("loose-link", "dead-link") == []
+
+
+def test_an_embed_alone_under_a_table_is_no_row(folder):
+    folder.write(VAULT | {"a.md": "| a |\n|---|\n| [[b|B]] |\n![[b|500]]\n", "b.md": ""})
+    assert folder.findings("split-link") == ["split-link a.md:3"]
+
+
+def test_of_several_endings_the_shortest_path_is_taken_and_the_tie_reported(folder):
+    folder.write(VAULT | {"a.md": "[[Birds/Owl]]", "Old/01 Birds/Owl.md": "", "02 Birds/Owl.md": ""})
+    assert "a.md wg:linksTo 02 Birds/Owl.md" in folder.facts()
+    assert folder.findings("ambiguous-link") == ["ambiguous-link a.md:1"]

@@ -20,8 +20,8 @@ from wikigraph.read.links import is_url
 
 _GENERATED = lazy_pattern(r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated)")
 _OVERWRITTEN = lazy_pattern(
-    r"(?im)^\W*+(?:this \w+ (?:is|was) )?auto(?:matically)?[ -]?generated(?:[.,:;]| from| by)"
-    r".{0,200}?(?:do not edit|overwritten)"
+    r"(?im)^[^a-z\n]*+(?:this \w+ (?:is|was) )?auto(?:matically)?[ -]?generated"
+    r"(?: *+[^\w\s]| (?:from|by|on|at|and) ).{0,200}?(?:do not edit|overwritten)"
 )
 _TOP_OF_PAGE, _END_OF_PAGE = 2000, 300
 _BARE_NAME = "slip"  # The case of `unlinked-value` that has a hint.

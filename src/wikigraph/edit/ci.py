@@ -59,9 +59,14 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     found = read_file(project, project.config_file)
     settings = tomlkit.parse(found.text)
     notes, flavor = [], project.flavor.name
-    if "baseline" not in settings and (raised := _worth_failing(project, settings.get("rules", {}))):
+    is_new = "baseline" not in settings and not (project.root / _SETTINGS["baseline"]).exists()
+    if is_new and (raised := _only_for_ci(project, settings.get("rules", {}))):
         settings.setdefault("rules", tomlkit.table()).update(dict.fromkeys(raised, "warning"))
-        notes.append(f"Made {', '.join(raised)} a warning, so that a link that breaks in that way fails too.")
+        notes.append(f"Made {', '.join(raised)} a warning, for a deleted page whose links need none.")
+    if is_new and project.flavor.has_a_tool and "loose-link" not in settings.get("rules", {}):
+        notes.append(
+            'To warn of a link that the wiki\'s tool may not follow, set loose-link = "warning" in [rules].'
+        )
     for key, value in _SETTINGS.items():
         settings.setdefault(key, value)
     if (clone := as_cloned(project)) and clone.flavor.name != flavor:
@@ -101,14 +106,10 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     return Outcome([*written, workflow], notes)
 
 
-def _worth_failing(project: Project, configured: Container[str]) -> list[str]:
-    """The info rules that mean a broken link here, and that the config says nothing of."""
-    return [
-        name
-        for name, rule in project.derived(rules_in_force).items()
-        if name not in configured
-        if rule.header("ci") == "yes" or (rule.header("ci") and rule.enabled and project.flavor.has_a_tool)
-    ]
+def _only_for_ci(project: Project, configured: Container[str]) -> list[str]:
+    """The rules that are of use only beside a baseline, less those that the config has set."""
+    rules = project.derived(rules_in_force)
+    return [name for name, rule in rules.items() if rule.header("ci") and name not in configured]
 
 
 def _scalar(text: str) -> str:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from wikigraph.edit.links import Linker
 from wikigraph.edit.prose import Replacement, inline, replaced
+from wikigraph.graph.guesses import is_a_guess
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.page import Link, Page
@@ -12,9 +13,10 @@ from wikigraph.read.yaml_repair import quoted
 
 
 def with_links_named(site: Site, path: str, text: str, notes: Iterable[Note]) -> str:
-    """`notes` are the page's loose links. One that may mean two pages stays: only the author knows which."""
+    """`notes` are the page's loose links. One that may mean another page stays: only the author knows."""
     data, linker, page = text.encode(), Linker(site, path), site.pages[path]
-    edits = (_edit(site, linker, page, data, note) for note in notes if note.found and not note.found.tied)
+    sure = (note for note in notes if note.found and not note.found.tied and not is_a_guess(site, note))
+    edits = (_edit(site, linker, page, data, note) for note in sure)
     return replaced(text, filter(None, edits))
 
 

@@ -158,9 +158,6 @@ class Flavor:
         """What links call the page, where the tool does not go by the file's name. Else nothing."""
         return ""
 
-    def names_in_alias(self, alias: str) -> list[str]:
-        return [alias]
-
     def levels_above(self, name: str) -> list[str]:
         """The parts of a page's name that stand for folders."""
         return []

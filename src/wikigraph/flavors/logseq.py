@@ -60,10 +60,6 @@ class Logseq(Flavor):
         name = name_of(path).removesuffix("___").replace("___", "/")  # That ending only guards a last dot.
         return unquote(name.replace(".", "/") if self._has_dotted_names else name)
 
-    def names_in_alias(self, alias: str) -> list[str]:
-        """It splits one in frontmatter too."""
-        return [alias, *(each.strip() for each in alias.split(",") if "," in alias and each.strip())]
-
     def spellings(self, link: Link, path: str) -> list[str]:
         if link.form == "wiki" and link.target[-1:].isdecimal() and (day := parse_date(link.target)):
             return [link.target, f"{day:%Y_%m_%d}"]

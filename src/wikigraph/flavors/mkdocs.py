@@ -108,6 +108,8 @@ class MkDocs(Flavor):
             return not by_alias
         if link.form == "wiki":
             return self._has_hooks
+        if self._themes and self.absence(link, path) == "elsewhere":
+            return True
         if is_page_name(name.rstrip("/")) or not is_page_name(found):
             return joined(path, name) == found
         # Any other address is left as it is, for the browser to resolve from the page's own.

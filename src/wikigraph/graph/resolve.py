@@ -16,7 +16,7 @@ from wikigraph.graph.other_files import OtherFiles
 from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
 
 _ANCHOR = lazy_pattern(r"[#^?]")
-_MOST_SPLITS, _MOST_ENDINGS = 4, 20
+_MOST_SPLITS = 4
 _NUMBER = lazy_pattern(r"(?i)(?:adr|dr|dec|rfc)?[ _-]?0*(\d{1,6})(?![\d]|-\d\d-)")
 _RECORDS = lazy_pattern(r"(?i)\b(?:adr|dr|dec|rfc|decision)s?(?![a-z])")
 
@@ -110,6 +110,7 @@ class Resolver:
         self._own_names, self._has_tool_names = own_names, has_tool_names
         self._exact = _Tables(paths, folder_pages, str)
         self._known: dict[tuple[str, str], Resolution] = {}
+        self._endings: dict[str, Resolution | None] = {}
 
     @cached_property
     def _folded(self) -> _Tables:
@@ -129,7 +130,10 @@ class Resolver:
         prefix = self._files.wiki_prefix
         return sorted(
             [(without_suffix(path).casefold()[::-1], "page", path) for path in self._paths]
-            + [(path.removeprefix(prefix).casefold()[::-1], "file", path) for path in self._files.paths]
+            + [
+                (without_suffix(path.removeprefix(prefix)).casefold()[::-1], "file", path)
+                for path in self._files.paths
+            ]
         )
 
     def update(
@@ -141,7 +145,7 @@ class Resolver:
         after: Mapping[str, OwnNames],
     ) -> None:
         """After pages or other files came or went, or some pages' own names changed."""
-        self._paths, self._known = paths, {}
+        self._paths, self._known, self._endings = paths, {}, {}
         self.__dict__.pop("_by_number", None)
         self.__dict__.pop("_backwards", None)
         for tables in filter(None, (self._exact, self.__dict__.get("_folded"))):
@@ -186,12 +190,21 @@ class Resolver:
         for name, anchor in _readings(nfc(target.strip())):
             if "/" not in name or name.startswith(("/", "./", "../")):
                 continue
-            ending, backwards = without_suffix(name).casefold()[::-1], self._backwards
-            at = bisect_left(backwards, (ending,))
-            if found := [each for each in backwards[at : at + _MOST_ENDINGS] if each[0].startswith(ending)]:
-                _, kind, path = min(found, key=lambda each: len(each[0]))
-                return Resolution(kind, path, anchor)
+            if found := self._ending_in(without_suffix(name).casefold()):
+                return msgspec.structs.replace(found, anchor=anchor)
         return None
+
+    def _ending_in(self, ending: str) -> Resolution | None:
+        """Of several, the shortest path."""
+        if ending not in self._endings:
+            low, high = (bisect_left(self._backwards, (ending[::-1] + each,)) for each in ("", "\U0010ffff"))
+            found = sorted((kind != "page", len(key), path) for key, kind, path in self._backwards[low:high])
+            pages = tuple(path for is_file, _, path in found if not is_file)
+            tied = pages if pages[1:] else ()
+            self._endings[ending] = (
+                Resolution("page" if pages else "file", found[0][2], tied=tied) if found else None
+            )
+        return self._endings[ending]
 
     def bare(self, target: str, page: str, *, files_first: bool) -> Resolution:
         """A name without link syntax, under an edge key of `page`."""

@@ -80,11 +80,15 @@ class Site:
         self._others: dict[str, Site | None] = {}
         self._drop_needless_root_pages()
 
+    @property
+    def excluded(self) -> list[str]:
+        """As gitignore patterns, the files that are no pages."""
+        return [*self.flavor.excluded, *self.project.config.exclude]
+
     def _discover(self) -> Listing:
         project = self.project
         try:
-            exclude = [*self.flavor.excluded, *project.config.exclude]
-            listing = discover(self.view, project.wiki, project.root, exclude)
+            listing = discover(self.view, project.wiki, project.root, self.excluded)
         except ValueError as error:
             raise project.error("exclude", f"'exclude' has a bad pattern: {error}") from error
         if not listing.pages:
@@ -244,10 +248,7 @@ class Site:
     def own_names(self, path: str, page: Page) -> OwnNames:
         names = (self.flavor.name_of(path, page), self.identifier.title("", page)[0])
         by_tool, title = ((name,) if name else () for name in names)
-        aliases = (
-            name for each in self.identifier.aliases(page) for name in self.flavor.names_in_alias(each)
-        )
-        return OwnNames(by_tool, title, tuple(aliases))
+        return OwnNames(by_tool, title, self.identifier.aliases(page))
 
     def follow(self, link: Link, path: str, flavor: Flavor | None = None) -> Followed:
         """Where a link in the page at `path` leads, by the first spelling that the tool follows too."""

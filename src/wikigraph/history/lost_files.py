@@ -17,7 +17,7 @@ class LostFiles:
 
     def named(self, written: str) -> str:
         """The path that a link's target once had, or nothing."""
-        name = re.split("[#^]", written, maxsplit=1)[0].strip()
+        name = re.split(r"#(?=\S)|\^", written, maxsplit=1)[0].strip()
         name = fold_name(without_suffix(name)).replace("../", "").removeprefix("./").strip("/")
         return self._by_name.get(name, "")
 

@@ -40,7 +40,7 @@ _INLINE = lazy_pattern(
             (?P<definition><[^<>\n]*+>|[^\s]++)(?P<title>[^\n]{0,500}+))
     |\](?:\((?P<spaced>(?:[^()\[\n]|\([^()\[\n]*+\))++)\)
         |\[(?P<reference>[^\[\]\n^\x01]{0,200}+)\](?![(\[\]]))
-    |\{(?:\#-?\s(?:[^{}\#%%]|\#(?!\})|%%\}?|\{[{%%]|\}\})*+\#\}(?P<jinja>)
+    |\{(?:\#(?<!\{\{\#)-?\s(?:[^{\#]|\{(?!\#-?\s)|\#(?!\})|(?<![\s-])\#)*+\#\}(?P<jinja>)
         |[:\s]{0,3}(?:\#|id=["']?)(?P<identifier>[\w:.-]++)[^{}\n]{0,200}+\})
     |:(?:(?P<url>//|(?<=mailto:)|(?<=urn:)|(?<=doi:))(?=[^\s<>"'`\x01*:)\]])
          |(?:(?<=TODO:)|(?<=FIXME:))(?P<todo>))
@@ -429,7 +429,9 @@ class _Scan:
     def finish_marks(self, links: tuple[Link, ...]) -> tuple[Mark, ...]:
         data = self.data
         for link in links if self.tables else ():
-            if link.in_table and link.label and b"\\|" not in data[link.start : link.end]:
+            # Alone on the line under a table, it was not meant for a row.
+            is_alone = data[link.start - 1] == 10 and data[link.end : link.end + 1] in b"\n"
+            if link.in_table and link.label and not is_alone and b"\\|" not in data[link.start : link.end]:
                 self.marks.append((link.start, "split", link.target))
         if found := _INCLUSION.search(b"\n" + data):
             self.marks.append((found.start(), "included", ""))

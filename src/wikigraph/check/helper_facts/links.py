@@ -14,6 +14,7 @@ from wikigraph.check.helper_facts.hints import Hints
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
 from wikigraph.check.suggest import question
 from wikigraph.graph.dataview import Dataview
+from wikigraph.graph.guesses import is_a_guess
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.anchors import Anchors
@@ -74,18 +75,24 @@ def _entries(source: Source, path: str) -> set[Link]:
 
 def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
     """A name that comes or goes may be the one that a dead link was nearest to, or a folder in its path."""
+    retitled = source.every_note("loose") if changed.edited else ()  # Its target's headings have a say.
+    loose = {each.page for each in retitled if each.found and each.found.path in changed.edited}
     if not (changed.has_other_pages or changed.has_other_names):
-        return ()
+        return loose
     notes = [
         (each.page, each.found.path if each.found else each.written, each.written)
         for each in source.every_note("dead", "unlinked")
     ]
     near = set() if changed.has_other_files else source.suggester.near_changes({each[1] for each in notes})
-    return {
-        page
-        for page, name, written in notes
-        if changed.has_other_files or name in near or _HAS_PARTS.search(written)
-    } | {each.page for each in source.every_note("dead") if _label_before(source.site, each)}
+    return (
+        loose
+        | {
+            page
+            for page, name, written in notes
+            if changed.has_other_files or name in near or _HAS_PARTS.search(written)
+        }
+        | {each.page for each in source.every_note("dead") if _label_before(source.site, each)}
+    )
 
 
 def doubtful_links(source: Source) -> Triples:
@@ -104,7 +111,7 @@ def doubtful_links(source: Source) -> Triples:
             "written": note.written,
             "instead": _instead(source.site, note),
             "tool": source.site.flavor.tool,
-            "case": "alias" if note.found and note.found.loose else "spelling",
+            "case": _looseness(source.site, note),
         }
         yield from source.place(X.LooseLink, note.page, note.line, (X.target, note.target), **texts)
     for note in source.notes("ambiguous"):
@@ -113,6 +120,10 @@ def doubtful_links(source: Source) -> Triples:
         is_alias = note.found is not None and (note.found.loose or source.site.flavor.names_pages)
         texts = {"written": note.written, "clash": clash, "case": "name" if is_alias else "path"}
         yield from source.place(X.AmbiguousLink, note.page, note.line, **texts)
+
+
+def _looseness(site: Site, note: Note) -> str:
+    return "guess" if is_a_guess(site, note) else "alias" if note.found and note.found.loose else "spelling"
 
 
 def _instead(site: Site, note: Note) -> str:

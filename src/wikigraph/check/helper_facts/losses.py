@@ -6,8 +6,9 @@ from functools import cache
 
 from wikigraph.base.rdf import Term
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
+from wikigraph.graph.stating.record import Note
 from wikigraph.history.lost_files import LostFiles
-from wikigraph.read.discover import is_page_name
+from wikigraph.read.discover import is_page_name, pattern_matcher, skipped_by_default
 
 
 def lost_pages(source: Source) -> Triples:
@@ -18,14 +19,27 @@ def lost_pages(source: Source) -> Triples:
 
 def with_other_losses(source: Source, _: Changed) -> Iterable[str]:
     """A commit changes what git has seen, and no file."""
-    identities, former_path = source.compilation.statements.identities, cache(LostFiles(source.site).named)
-    dead = [each for each in source.every_note("dead") if each.found and not identities[each.page].is_history]
-    quiet = [each for each in dead if each.absence == "optional" or source.is_lenient(each.property)]
-    warned = {
-        each.target for each in dead if each.absence != "optional" and not source.is_lenient(each.property)
-    }
+    site, identities = source.site, source.compilation.statements.identities
+    named, is_excluded = LostFiles(site).named, pattern_matcher(site.excluded)
+
+    @cache
+    def former_page(name: str) -> str:
+        path = named(name)
+        folders = enumerate(path.split("/")[:-1])
+        is_left_out = is_excluded(path) or any(
+            skipped_by_default("/" * at, each, True) for at, each in folders
+        )
+        return path if is_page_name(path) and not is_left_out else ""
+
+    def is_quiet(note: Note) -> bool:
+        return note.absence == "optional" or source.is_lenient(note.property)
+
+    dead = [each for each in source.every_note("dead") if not identities[each.page].is_history]
+    warned = {each.target for each in dead if not is_quiet(each)}
     lost: dict[str, list[tuple[int, Term, str]]] = defaultdict(list)
-    for note in (each for each in quiet if each.target not in warned):
-        if is_page_name(former := former_path(note.written)) and not source.may_stay_missing(note.written):
+    for note in (each for each in dead if each.target not in warned):
+        names = site.flavor.spellings(note.link, note.page) if note.link else [note.written]
+        former = next(filter(None, map(former_page, names)), "")
+        if former and note.found and not any(map(source.may_stay_missing, (note.written, note.found.path))):
             lost[note.page].append((note.line, note.target, former))
     return source.differing("lost", lost)
