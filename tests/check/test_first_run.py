@@ -882,3 +882,14 @@ def test_a_site_writes_the_pages_of_its_tags(folder, files, severity):
 def test_dendrons_levels_are_its_folders(folder, name, severity):
     folder.write({"root.md": "", "root.schema.yml": "", f"{name}.md": "![](old/x.png)", "pics/x.png": ""})
     assert severities(folder) == [severity]
+
+
+@pytest.mark.parametrize(("ignored", "severity"), [(".obsidian/", "info"), ("*.tmp", "warning")])
+def test_a_vault_that_git_ignores_may_find_a_markdown_links_file(folder, ignored, severity):
+    folder.commit({"../.gitignore": ignored, "a.md": "[x](birds/owl.md)", "../old/birds/owl.md": "Text."})
+    assert severities(folder) == [severity]
+
+
+@pytest.mark.parametrize("remark", ["a page to create", "a deliberate redlink", "待补充"])
+def test_a_line_may_say_that_its_page_is_to_come(folder, remark):
+    assert severities(folder.write({"a.md": f"[[Owl]]: {remark}"})) == ["info"]

@@ -9,6 +9,7 @@ from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import form_of, hint_of
 from wikigraph.flavors.flavor import has_extension, without_anchor
+from wikigraph.flavors.obsidian import Obsidian
 from wikigraph.graph.names import suffixes
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Repository
@@ -24,9 +25,16 @@ class Surroundings:
         flavor, name = self._site.flavor, _name_in(hit)
         if flavor.serves_addresses:
             return not hint_of(hit) and basename(name) in self._named_in_code
-        if flavor.has_a_tool or is_page_name(name) or form_of(hit) == "markdown":
+        is_path = is_page_name(name) or form_of(hit) == "markdown"
+        if flavor.has_a_tool or (is_path and not self._hides_a_vault):
             return False
-        return fold_name(name) in self._beside_the_wiki
+        return fold_name(without_suffix(name)) in self._beside_the_wiki
+
+    @cached_property
+    def _hides_a_vault(self) -> bool:
+        """Obsidian finds even a markdown link's file in any folder."""
+        top = self._repository.top if self._repository else self._site.project.root
+        return self._site.git_ignores.ignores(top / Obsidian.markers[0] / "_")
 
     @cached_property
     def _repository(self) -> Repository | None:

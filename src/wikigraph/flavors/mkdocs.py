@@ -20,7 +20,7 @@ from wikigraph.flavors.flavor import (
     without_anchor,
 )
 from wikigraph.read.data import plain_yaml
-from wikigraph.read.discover import is_page_name, pattern_matcher, relative_path, without_suffix
+from wikigraph.read.discover import is_page_name, name_of, pattern_matcher, relative_path, without_suffix
 from wikigraph.read.page import Link, Page
 
 YAML_FILES, ZENSICAL_FILE = ("mkdocs.yml", "mkdocs.yaml"), "zensical.toml"
@@ -90,9 +90,13 @@ class MkDocs(Flavor):
             return super().spellings(link, path)
         if link.target.startswith("/"):
             return ["/" + self._prefix + link.target[1:].removeprefix(self._lead)]
-        return list(
-            dict.fromkeys([*as_site_address(link, path), link.target, *self._translations(link, path)])
+        # HTML is left as it is, and the browser takes the page `a.md` for the folder `a/`.
+        is_below = (
+            link.manner == "html" and not _is_folder_page(path) and not link.target.startswith(("..", "#"))
         )
+        below = [f"./{name_of(path)}/{link.target}"] if is_below else []
+        spellings = [*as_site_address(link, path), link.target, *below, *self._translations(link, path)]
+        return list(dict.fromkeys(spellings))
 
     def _translations(self, link: Link, path: str) -> list[str]:
         """With the plugin i18n, `a.md` means `a.de.md` too. The page's own language comes first."""

@@ -220,11 +220,8 @@ class Resolver:
         target = nfc(target.strip())
         readings = list(_readings(target))
         for name, anchor in readings:
-            name = (
-                name.replace("\\", "/")
-                if name not in self._paths and without_suffix(name) + ".md" not in self._paths
-                else name
-            )
+            if "\\" in name and not self._has_backslash(name, folder):
+                name = name.replace("\\", "/")
             found = self._file(name, folder, None) if files_first else None
             if found := found or self._steps(name, folder, excluded):
                 return msgspec.structs.replace(found, anchor=anchor) if anchor else found
@@ -233,6 +230,11 @@ class Resolver:
         if name.startswith(("./", "../", "/")):
             name = self._places(name, folder)[0]
         return Resolution("missing", without_suffix(name) or name)
+
+    def _has_backslash(self, name: str, folder: str) -> bool:
+        """Whether it is part of a file's name, and not Windows' way to part folders."""
+        is_page = name in self._paths or without_suffix(name) + ".md" in self._paths
+        return is_page or self._file(name, folder, None) is not None
 
     def _steps(self, name: str, folder: str, excluded: str) -> Resolution | None:
         places = self._places(name, folder)

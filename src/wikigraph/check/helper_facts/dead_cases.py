@@ -26,7 +26,8 @@ _TICKET = lazy_pattern(r"(?!ADR|RFC)[A-Z]{2,10}-\d{2,6}\Z")
 _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _OWN_SCHEME = lazy_pattern(r"[a-z][a-z+-]++:[^\s/]")  # As Jupyter's `attachment:a.png`.
 _PLANNED = lazy_pattern(
-    r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added))\b|待(?:创建|建|补充|写)|未作成"
+    r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added)|page to (?:create|write)"
+    r"|red ?links?)\b|待(?:创建|建|补充|写)|未作成"
 )
 _NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
