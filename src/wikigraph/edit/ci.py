@@ -58,20 +58,7 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     """A setting, a baseline or a workflow that is already there is kept."""
     found = read_file(project, project.config_file)
     settings = tomlkit.parse(found.text)
-    notes, flavor = [], project.flavor.name
-    is_new = "baseline" not in settings and not (project.root / _SETTINGS["baseline"]).exists()
-    if is_new and (raised := _only_for_ci(project, settings.get("rules", {}))):
-        settings.setdefault("rules", tomlkit.table()).update(dict.fromkeys(raised, "warning"))
-        notes.append(f"Made {', '.join(raised)} a warning, for a deleted page whose links need none.")
-    if is_new and project.flavor.has_a_tool and "loose-link" not in settings.get("rules", {}):
-        notes.append(
-            'To warn of a link that the wiki\'s tool may not follow, set loose-link = "warning" in [rules].'
-        )
-    for key, value in _SETTINGS.items():
-        settings.setdefault(key, value)
-    if (clone := as_cloned(project)) and clone.flavor.name != flavor:
-        settings["flavor"] = flavor
-        notes.append(f'Chose flavor = "{flavor}", as git ignores what would show that in CI.')
+    notes = _add_settings(project, settings)
     written = save(project, [found.changed_to(settings.as_string())])
     project = Project(project.wiki, cache=project.cache.enabled, feedback=project.feedback)
     if (baseline := configured_baseline(project)) and not baseline.exists():
@@ -99,11 +86,30 @@ def set_up_ci(project: Project, today: date) -> Outcome:
     write_atomically(
         workflow, _WORKFLOW.format_map({key: _scalar(text) for key, text in texts.items()}).encode()
     )
-    if top.suffix == ".wiki" or (flavor == "github-wiki" and project.wiki == top):
+    if top.suffix == ".wiki" or (project.flavor.name == "github-wiki" and project.wiki == top):
         notes.append("GitHub runs no workflow in a wiki's own repository. Push it to an ordinary one too.")
     if source == _UNKNOWN_SOURCE:
         notes.append(f"This wikigraph came from no git address. In the workflow, replace {source} with one.")
     return Outcome([*written, workflow], notes)
+
+
+def _add_settings(project: Project, settings: tomlkit.TOMLDocument) -> list[str]:
+    """Returns what the user should know."""
+    notes, flavor = [], project.flavor.name
+    is_new = "baseline" not in settings and not (project.root / _SETTINGS["baseline"]).exists()
+    if is_new and (raised := _only_for_ci(project, settings.get("rules", {}))):
+        settings.setdefault("rules", tomlkit.table()).update(dict.fromkeys(raised, "warning"))
+        notes.append(f"Made {', '.join(raised)} a warning, for a deleted page whose links need none.")
+    if is_new and project.flavor.has_a_tool and "loose-link" not in settings.get("rules", {}):
+        notes.append(
+            'To warn of a link that the wiki\'s tool may not follow, set loose-link = "warning" in [rules].'
+        )
+    for key, value in _SETTINGS.items():
+        settings.setdefault(key, value)
+    if (clone := as_cloned(project)) and clone.flavor.name != flavor:
+        settings["flavor"] = flavor
+        notes.append(f'Chose flavor = "{flavor}", as git ignores what would show that in CI.')
+    return notes
 
 
 def _only_for_ci(project: Project, configured: Container[str]) -> list[str]:

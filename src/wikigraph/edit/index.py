@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 import msgspec
 
@@ -84,25 +85,16 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
 def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
     """The index's new text."""
     site, wanted = draft.site, list(paths)
+    page = _Index(site, index, draft.text(index))
     if wanted[1:]:  # One page that no link can name must not keep out the rest.
-        linker = Linker(site, index)
-        wanted = [each for each in wanted if _has_link(site, linker, each)]
-    text = _Index(site, index, draft.text(index)).listing(wanted)
+        wanted = list(filter(page.can_list, wanted))
+    text = page.listing(wanted)
     if not _targets(site, index, site.parse(text)).issuperset(wanted):
         raise WikigraphError(
             f"A link added to {index} would not be read as one, so nothing was written. "
             "Look for a code block or a comment in it that is never closed."
         )
     return text
-
-
-def _has_link(site: Site, linker: Linker, path: str) -> bool:
-    try:
-        linker.in_body(path)
-    except WikigraphError as error:
-        site.project.feedback.notice(str(error))
-        return False
-    return True
 
 
 def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
@@ -123,12 +115,21 @@ class _Index:
     def __init__(self, site: Site, path: str, text: str) -> None:
         self._site, self._path, self._text = site, path, text
         self._lines, self._page = text.split("\n"), site.pages[path]
-        self._linker = Linker(site, path)
+        self._link_to = cache(Linker(site, path).in_body)
         self._listed = self._items()
         separators = Counter(
             found[1] for item in self._listed if (found := _AFTER_LINK.search(self._lines[item.line - 1]))
         )
         self._separator = separators.most_common(1)[0][0] if separators else ": "
+
+    def can_list(self, path: str) -> bool:
+        """If not, a notice says why."""
+        try:
+            self._link_to(path)
+        except WikigraphError as error:
+            self._site.project.feedback.notice(str(error))
+            return False
+        return True
 
     def listing(self, paths: list[str]) -> str:
         groups: dict[_Group, list[str]] = defaultdict(list)
@@ -228,7 +229,7 @@ class _Index:
         return end if self._lines[end - 1].strip() else heading
 
     def _entry(self, path: str, neighbour: _Listed | None = None) -> str:
-        link, description = self._linker.in_body(path), self._description(path)
+        link, description = self._link_to(path), self._description(path)
         if neighbour and not neighbour.lead:
             cells = re.split(r"(?<!\\)\|", re.sub(r"\[\[.*?\]\]", "[", self._lines[neighbour.line - 1]))
             cells = cells[1:] if cells[-1].strip() else cells[1:-1]

@@ -61,7 +61,7 @@ class MkDocs(Flavor):
         if self._plugins & _DEFINE_REFERENCES:
             self.idle_rules = self.idle_rules | {"dead-reference"}
         self._has_hooks = bool(settings.get("hooks"))  # Its own code, which may be there for wikilinks.
-        self._is_zensical = not any(place.view.kind(home / name) for name in YAML_FILES) and bool(settings)
+        self._is_zensical = bool(settings) and _settings_file(place, home) == home / ZENSICAL_FILE
         self._languages = _languages(settings.get("plugins"))
         self._themes = [
             home / each.replace("\0", "") for each in texts(setting(settings, "theme", "custom_dir"))
@@ -112,7 +112,7 @@ class MkDocs(Flavor):
             return not by_alias
         if link.form == "wiki":
             return self._has_hooks
-        if self._themes and self.absence(link, path) == "elsewhere":
+        if self._by_theme(link, path) == "elsewhere":
             return True
         if is_page_name(name.rstrip("/")) or not is_page_name(found):
             return joined(path, name) == found
@@ -128,18 +128,28 @@ class MkDocs(Flavor):
             return super().absence(link, path)
         if link.form == "wiki":  # Without a plugin it is only text.
             return super().absence(link, path) if self._plugins & _FIND_BY_NAME else "doubtful"
-        in_site = joined(self._in_site(path) or "", without_anchor(link.target).replace("\0", ""))
-        # The build copies the theme's files in among the pages. Some may be in a submodule.
-        for theme in self._themes if not in_site.startswith(("..", "/")) else ():
-            if self.place.view.kind(theme / in_site):
-                return "elsewhere"
-            if "/" in in_site and self.place.view.kind(theme / in_site.partition("/")[0]):
-                return "doubtful"
-        if "blog" in self._plugins and _FROM_THE_BLOG.search("/" + in_site):
+        if by_theme := self._by_theme(link, path):
+            return by_theme
+        if "blog" in self._plugins and _FROM_THE_BLOG.search("/" + self._aim(link, path)):
             return "doubtful"
         is_built = link.target[0] == "/" or without_anchor(link.target).endswith(_FROM_THE_THEME)
         is_file = has_extension(link.target) and not is_built
         return "dead" if is_file and not self._plugins & _MAKE_PAGES else "doubtful"
+
+    def _aim(self, link: Link, path: str) -> str:
+        """Where a link leads, from the site's root."""
+        return joined(self._in_site(path) or "", without_anchor(link.target).replace("\0", ""))
+
+    def _by_theme(self, link: Link, path: str) -> Absence | None:
+        """The build copies the theme's files in among the pages. Some may be in a submodule."""
+        if not self._themes or (aim := self._aim(link, path)).startswith(("..", "/")):
+            return None
+        for theme in self._themes:
+            if self.place.view.kind(theme / aim):
+                return "elsewhere"
+            if "/" in aim and self.place.view.kind(theme / aim.partition("/")[0]):
+                return "doubtful"
+        return None
 
     def reaches(self, path: str, page: Page) -> bool:
         inside = self._in_site(path)
@@ -163,8 +173,12 @@ def _is_folder_page(path: str) -> bool:
     return path.rpartition("/")[2].lower() in ("index.md", "readme.md")
 
 
+def _settings_file(place: Place, home: Path) -> Path | None:
+    return next((home / name for name in _FILES if place.view.kind(home / name)), None)
+
+
 def _settings(place: Place, home: Path) -> dict[str, object]:
-    file = next((home / name for name in _FILES if place.view.kind(home / name)), None)
+    file = _settings_file(place, home)
     merged: dict[str, object] = {}
     for _ in range(_MOST_INHERITED):
         found = file and place.settings(file, _project_table if file.name == ZENSICAL_FILE else plain_yaml)

@@ -12,9 +12,10 @@ def is_a_guess(site: Site, note: Note) -> bool:
         return False
     if found.path == note.page:
         return not found.anchor
-    if not any(map(str.isalnum, note.written.removesuffix(found.anchor))):  # As the placeholder `/^TK`.
+    name = note.written.removesuffix(found.anchor)
+    if not any(map(str.isalnum, name)):  # As the placeholder `/^TK`.
         return not note.written.startswith(".")
-    return found.loose and _has_a_chance_title(site, found.path, note.written.removesuffix(found.anchor))
+    return found.loose and _has_a_chance_title(site, found.path, name)
 
 
 def _has_a_chance_title(site: Site, path: str, written: str) -> bool:

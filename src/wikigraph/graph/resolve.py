@@ -245,8 +245,8 @@ class Resolver:
         if match:
             return Resolution("page", match.path, tied=match.tied)
         file = self._file(name, folder, excluded)
+        is_taken = file or name.startswith("#")  # By a heading of the linking page.
         for rank, names in enumerate(self._by_own_name if not file or self._has_tool_names else ()):
-            is_taken = file or name.startswith("#")  # By a heading of the linking page.
             if (rank == 0 or not is_taken) and (match := names.nearest(fold_name(name), folder, excluded)):
                 return Resolution("page", match.path, loose=rank > 0, tied=match.tied)
         return file

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nsmallest
 from posixpath import relpath
 from urllib.parse import quote, unquote
@@ -16,7 +16,7 @@ from wikigraph.check.suggest import question
 from wikigraph.graph.dataview import Dataview
 from wikigraph.graph.guesses import is_a_guess
 from wikigraph.graph.site import Site
-from wikigraph.graph.stating.record import Note
+from wikigraph.graph.stating.record import Note, Oddity
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Link
@@ -33,7 +33,7 @@ def dead_links(source: Source) -> Triples:
     entries = cache(lambda path: _entries(source, path))
     for note in source.notes("dead"):
         if note.found and note.absence != "optional" and not source.identities[note.page].is_history:
-            if source.may_stay_missing(note.found.path) or source.may_stay_missing(note.written):
+            if source.may_stay_dead(note):
                 continue
             absence, near = _case_and_hint(source.site, cases, hints, note)
             is_lenient = literal(str(source.is_lenient(note.property)).lower(), XSD.boolean)
@@ -75,8 +75,7 @@ def _entries(source: Source, path: str) -> set[Link]:
 
 def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
     """A name that comes or goes may be the one that a dead link was nearest to, or a folder in its path."""
-    retitled = source.every_note("loose") if changed.edited else ()  # Its target's headings have a say.
-    loose = {each.page for each in retitled if each.found and each.found.path in changed.edited}
+    loose = _linking_to_edited(source, changed, "loose")  # Its target's headings have a say.
     if not (changed.has_other_pages or changed.has_other_names):
         return loose
     notes = [
@@ -84,15 +83,18 @@ def with_other_hints(source: Source, changed: Changed) -> Iterable[str]:
         for each in source.every_note("dead", "unlinked")
     ]
     near = set() if changed.has_other_files else source.suggester.near_changes({each[1] for each in notes})
-    return (
-        loose
-        | {
-            page
-            for page, name, written in notes
-            if changed.has_other_files or name in near or _HAS_PARTS.search(written)
-        }
-        | {each.page for each in source.every_note("dead") if _label_before(source.site, each)}
-    )
+    hinted = {
+        page
+        for page, name, written in notes
+        if changed.has_other_files or name in near or _HAS_PARTS.search(written)
+    }
+    labelled = {each.page for each in source.every_note("dead") if _label_before(source.site, each)}
+    return loose | hinted | labelled
+
+
+def _linking_to_edited(source: Source, changed: Changed, oddity: Oddity) -> set[str]:
+    notes = source.every_note(oddity) if changed.edited else ()
+    return {each.page for each in notes if each.found and each.found.path in changed.edited}
 
 
 def doubtful_links(source: Source) -> Triples:
@@ -155,8 +157,7 @@ def anchors(source: Source) -> Triples:
 
 
 def with_anchors_into(source: Source, changed: Changed) -> Iterable[str]:
-    notes = source.every_note("anchored") if changed.edited else ()
-    return {each.page for each in notes if each.found and each.found.path in changed.edited}
+    return _linking_to_edited(source, changed, "anchored")
 
 
 def reached(source: Source) -> Triples:
@@ -164,10 +165,16 @@ def reached(source: Source) -> Triples:
     is_all_listed = site.flavor.lists_every_page and not source.compilation.catalogs
     if source.compilation.catalogs or site.flavor.has_navigation:
         yield X.config, RDF.type, X.Navigation
-    dataview = Dataview(source.now["queries"], site.files.wiki_prefix)
+    dataview = _dataview(frozenset(source.now["queries"].items()), site.files.wiki_prefix)
     for path, page in source.pages.items():
         if is_all_listed or path in shown or site.navigation.lists(path, page) or dataview.lists(path, page):
             yield site.iris[path], RDF.type, X.Reached
+
+
+@lru_cache(maxsize=1)
+def _dataview(queries: frozenset[tuple[str, str]], wiki_prefix: str) -> Dataview:
+    """Most edits change no query."""
+    return Dataview(dict(queries), wiki_prefix)
 
 
 def shown_otherwise(source: Source, _: Changed) -> Iterable[str] | None:

@@ -40,6 +40,6 @@ def with_other_losses(source: Source, _: Changed) -> Iterable[str]:
     for note in (each for each in dead if each.target not in warned):
         names = site.flavor.spellings(note.link, note.page) if note.link else [note.written]
         former = next(filter(None, map(former_page, names)), "")
-        if former and note.found and not any(map(source.may_stay_missing, (note.written, note.found.path))):
+        if former and note.found and not source.may_stay_dead(note):
             lost[note.page].append((note.line, note.target, former))
     return source.differing("lost", lost)

@@ -130,6 +130,12 @@ class Source:
         found = ((iris[path], value) for path in self.pages for value in index.objects(iris[path], predicate))
         return sorted(pair for pair in found if pair in pairs)
 
+    def may_stay_dead(self, note: Note) -> bool:
+        """Whether `ignore_links` names the link's target, as resolved or as written."""
+        return bool(
+            (note.found and self.may_stay_missing(note.found.path)) or self.may_stay_missing(note.written)
+        )
+
     def is_lenient(self, key: Term) -> bool:
         """Whether a link under this key may be a mere label."""
         return key in self._lenient or key in FIELD
