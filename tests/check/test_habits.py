@@ -103,6 +103,8 @@ def test_what_can_be_found_without_a_link_is_no_orphan(folder):
             "anything.base": "filters: rating > 3",
             "child.md": page("parent: Home"),
             "tern.md": page("tags: [bird/sea]"),
+            "night.base": 'filters: file.hasTag("time/night")',
+            "bat.md": "#time/night/dusk",
             "cod.md": page("tags: fish"),
         }
     )

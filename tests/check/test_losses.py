@@ -104,3 +104,17 @@ def test_init_ci_turns_on_no_rule_that_a_kept_baseline_has_not_seen(folder):
     folder.run("check", "--write-baseline", ".wiki/baseline.json")
     folder.run("init", "--ci")
     assert folder.findings() == []
+
+
+def test_a_page_is_lost_from_a_folder_that_the_config_takes_back(folder):
+    files = {"pages/a.md": "- [[Owl]]", "raw/Owl.md": "Text.", "../.wiki/config.toml": 'exclude = ["!raw/"]'}
+    (folder.commit(LOGSEQ | files).wiki / "raw/Owl.md").unlink()
+    assert [each.path for each in Wiki(folder.wiki).check(select=["lost-page"], today=TODAY)] == [
+        "pages/a.md"
+    ]
+
+
+def test_after_init_ci_the_help_still_says_where_a_page_went(folder):
+    folder.commit({"a.md": "[[Owl]]", "Owl.md": "Text."}).run("init", "--ci")
+    (folder.commit().wiki / "Owl.md").rename(folder.wiki / "Strix.md")
+    assert "Git saw Owl.md move to Strix.md." in folder.commit().run("check", exits=(1,)).stdout

@@ -148,6 +148,12 @@ def test_each_tools_own_links(folder, flavor, old, new, before, after):
     assert text(folder, "p.md") == after
 
 
+def test_the_menu_follows_where_docs_dir_is_inherited(folder):
+    folder.write({"a.md": "", "../base.yml": MKDOCS, "../mkdocs.yml": "INHERIT: base.yml\nnav:\n  - a.md\n"})
+    mv(folder, "a.md", "b.md")
+    assert text(folder, "../mkdocs.yml") == "INHERIT: base.yml\nnav:\n  - b.md\n"
+
+
 def test_the_baseline_follows(folder):
     folder.write({"d/a b.md": '---\nextends: "[[c]]"\n---\n[x](no.md) [[c#no]]', "d/c.md": "[[a b#no]]"})
     check = ("check", "--fail-on", "info")

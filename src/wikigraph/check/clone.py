@@ -1,31 +1,12 @@
 """The wiki as a fresh clone has it, as in CI: without what git ignores, and with its submodules empty."""
 
 import os
-from collections.abc import Collection
 
 from wikigraph.base.feedback import Collected
 from wikigraph.base.git import ignored_in, repository_of
 from wikigraph.graph.git_ignores import GitIgnores
 from wikigraph.policy.project import Project
-from wikigraph.read.tree import Entries, Kind, Tree
-
-
-class _Without(Tree):
-    """The disk, less some files and folders."""
-
-    def __init__(self, paths: Collection[str]) -> None:
-        self._paths = paths
-
-    def entries(self, folder: str) -> Entries:
-        found = super().entries(folder) if self.kind(folder) else {}
-        return {name: kind for name, kind in found.items() if os.path.join(folder, name) not in self._paths}
-
-    def kind(self, path: str) -> Kind | None:
-        above = os.path.normpath(path)
-        while above not in self._paths:
-            if above == (above := os.path.dirname(above)):
-                return super().kind(path)
-        return None
+from wikigraph.read.tree import Overlay, Tree
 
 
 def as_cloned(project: Project) -> Project | None:
@@ -35,10 +16,10 @@ def as_cloned(project: Project) -> Project | None:
     lacking = [top / os.fsdecode(each) for each in ignored_in(top)]
     for submodule in GitIgnores(project.flavor.place).submodules:
         lacking += [submodule / name for name in project.view.entries(submodule) or ()]
-    tree = _Without(
-        paths := {str(each) for each in lacking if not each.is_relative_to(project.policy_folder)}
+    tree = Overlay(
+        Tree(), {str(each): None for each in lacking if not each.is_relative_to(project.policy_folder)}
     )
-    if not paths or not tree.kind(str(project.wiki)):
+    if not tree.files or not tree.kind(str(project.wiki)):
         return None
     return Project(
         project.wiki, cache=False, allow_service=project.allow_service, feedback=Collected(), tree=tree

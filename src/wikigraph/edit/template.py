@@ -22,7 +22,7 @@ from wikigraph.graph.stating.pages import state_facts
 from wikigraph.policy.project import Project
 from wikigraph.policy.shapes import active_shapes, requirements, target_classes
 from wikigraph.policy.vocabulary import ROLES
-from wikigraph.read.discover import name_of, pattern_matcher, skipped_by_default
+from wikigraph.read.discover import is_left_out, name_of, pattern_matcher
 from wikigraph.read.links import is_url
 from wikigraph.read.page import Value
 
@@ -195,18 +195,8 @@ def with_new_page(draft: Draft, path: str, text: str) -> Draft:
 
 
 def _is_left_out(site: Site, path: str) -> bool:
-    is_excluded, parts = pattern_matcher(site.project.config.exclude), path.split("/")
-    above = ""
-    for depth, name in enumerate(parts, 1):
-        is_folder = depth < len(parts)
-        place = above + name + "/" * is_folder
-        excluded = is_excluded(place)
-        if place in site.listing.skipped or (
-            skipped_by_default(above, name, is_folder) if excluded is None else excluded
-        ):
-            return True
-        above = place
-    return False
+    is_linked_away = path.startswith(tuple(each for each in site.listing.skipped if each.endswith("/")))
+    return is_linked_away or path in site.listing.skipped or is_left_out(path, pattern_matcher(site.excluded))
 
 
 def lacking(draft: Draft, path: str) -> str:

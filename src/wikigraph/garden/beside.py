@@ -192,11 +192,12 @@ def _menu_file(site: Site) -> Path | None:
 
 def _settings(site: Site, text: str) -> tuple[dict[str, yaml.Node], Path]:
     """With the folder of the pages."""
+    assert isinstance(site.flavor, MkDocs)
     root = None
     with suppress(yaml.YAMLError, Unreadable):  # The flavor has said so.
         root = compose(text)
     top = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
-    return top, site.flavor.home / (str(top["docs_dir"].value) if "docs_dir" in top else "docs")
+    return top, site.flavor.docs
 
 
 def _setting_places(site: Site, text: str) -> Iterator[tuple[int, str]]:

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_key, fold_name
+from wikigraph.graph.tags import levels_of, tags_of
 from wikigraph.read.discover import without_suffix
 from wikigraph.read.page import Page
 
@@ -32,7 +32,11 @@ class Dataview:
     def lists(self, path: str, page: Page) -> bool:
         if not self._wanted:
             return False
-        own = {*_traits_of(page), *_within("/", path), *_within("/", self._wiki_prefix + path)}
+        own = {(fold_key(value.key), fold_name(value.text)) for value in page.values}
+        own |= {("#", tag) for tag in tags_of(page)}
+        own |= {
+            ("/", each) for top in ("", self._wiki_prefix) for each in levels_of(top + without_suffix(path))
+        }
         met = (each for trait in own & self._wanted.keys() for each in self._wanted[trait])
         return any(traits <= own and holder != path for traits, holder in met)
 
@@ -78,19 +82,3 @@ def _split(tokens: list[str], word: str) -> list[list[str]]:
 
 def _source(token: str) -> _Trait:
     return ("#" if token[0] == "#" else "/"), fold_name(without_suffix(token.strip('"#')))
-
-
-def _within(kind: str, name: str) -> Iterator[_Trait]:
-    """A folder holds those below it, and so does a tag."""
-    parts = fold_name(without_suffix(name)).split("/")
-    return ((kind, each) for each in accumulate(parts, "{}/{}".format))
-
-
-def _traits_of(page: Page) -> Iterator[_Trait]:
-    for value in page.values:
-        yield fold_key(value.key), fold_name(value.text)
-        if fold_key(value.key) == "tags":
-            yield from _within("#", value.text.lstrip("#"))
-    for mark in page.marks:
-        if mark.kind == "tag":
-            yield from _within("#", mark.text)

@@ -10,6 +10,7 @@ from wikigraph.base.text import fold_key, fold_name
 from wikigraph.flavors.flavor import Flavor, setting, texts
 from wikigraph.graph.other_files import OtherFiles
 from wikigraph.graph.resolve import Resolver
+from wikigraph.graph.tags import tags_of
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.data import plain_yaml
 from wikigraph.read.dates import parse_date
@@ -114,14 +115,6 @@ def _condition(text: str) -> _Filter:
 def _values(page: Page, key: str) -> Iterator[str]:
     for value in page.values:
         if fold_key(value.key) == key:
-            yield from [name_of(link.target) for link in value.links] or (
-                value.text.lstrip("#"),
-                value.text.lstrip("#").partition("/")[0],
-            )
+            yield from [name_of(link.target) for link in value.links] or [value.text.lstrip("#")]
     if key == "tags":
-        yield from (
-            name
-            for mark in page.marks
-            if mark.kind == "tag"
-            for name in (mark.text, mark.text.partition("/")[0])
-        )
+        yield from tags_of(page)

@@ -103,9 +103,7 @@ def discover(view: View, wiki: Path, root: Path, exclude: Sequence[str]) -> List
             if not is_folder and not is_page_name(name):
                 listing.others.append(path)
                 continue
-            excluded = chosen(path) if chosen else None
-            if excluded is None:
-                excluded = skipped_by_default(folder, name, is_folder)
+            excluded = _is_skipped(folder, name, is_folder, chosen)
             if excluded or (kind.startswith("linked") and not _may_follow(file, wiki, is_folder, followed)):
                 listing.skipped.append(path)
             elif is_folder:
@@ -130,7 +128,19 @@ def _nfc_spelling_first(page: tuple[str, str]) -> tuple[str, bool, str]:
     return page[0], not page[1].endswith(page[0]), page[1]
 
 
-def skipped_by_default(folder: str, name: str, is_folder: bool) -> bool:
+def is_left_out(path: str, chosen: Callable[[str], bool | None]) -> bool:
+    """Whether a page at this path would be skipped. `chosen` matches the excluded ones."""
+    above, parts = "", path.split("/")
+    for depth, name in enumerate(parts, 1):
+        if _is_skipped(above, name, depth < len(parts), chosen):
+            return True
+        above += name + "/"
+    return False
+
+
+def _is_skipped(folder: str, name: str, is_folder: bool, chosen: Callable[[str], bool | None] | None) -> bool:
+    if chosen and (is_excluded := chosen(folder + name + "/" * is_folder)) is not None:
+        return is_excluded
     if not is_folder:
         return name.startswith(_LEFT_BY_TOOLS)
     return is_tool_folder(name) or (not folder and name.lower() in _SKIPPED_AT_TOP)

@@ -105,7 +105,7 @@ def refuse_if_over(size: int, most_bytes: int) -> None:
 
 
 class Overlay(Tree):
-    """Another tree, with some files changed, added or, where the bytes are None, taken away."""
+    """Another tree, with some files changed or added. A file or a folder whose bytes are None is gone."""
 
     def __init__(self, under: Tree, files: Mapping[str, bytes | None] | None = None) -> None:
         self.under = under
@@ -114,6 +114,7 @@ class Overlay(Tree):
     def lay(self, files: Mapping[str, bytes | None]) -> None:
         """In place of those that were there."""
         self.files = dict(files)
+        self._gone = {path for path, data in files.items() if data is None}
         self._inside: dict[str, list[str]] = {}  # By folder, the files at any depth.
         for file in files:
             path = file
@@ -121,6 +122,8 @@ class Overlay(Tree):
                 self._inside.setdefault(path, []).append(file)
 
     def entries(self, folder: str) -> Entries:
+        if self._is_gone(folder):
+            return {}
         start, found = os.path.join(folder, ""), {}
         inside = {file[len(start) :]: self.files[file] for file in self._inside.get(folder, ())}
         if not inside or self.under.kind(folder):
@@ -134,9 +137,20 @@ class Overlay(Tree):
         return found
 
     def kind(self, path: str) -> Kind | None:
+        if self._is_gone(path):
+            return None
         if path in self.files:
-            return None if self.files[path] is None else "file"
+            return "file"
         return self.under.kind(path) or ("folder" if path in self._inside else None)
+
+    def _is_gone(self, path: str) -> bool:
+        if not self._gone:
+            return False
+        above = os.path.normpath(path)
+        while above not in self._gone:
+            if above == (above := os.path.dirname(above)):
+                return False
+        return True
 
     def stamp(self, path: str) -> Stamp:
         return () if path in self.files else self.under.stamp(path)

@@ -8,7 +8,7 @@ from wikigraph.base.rdf import Term
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X
 from wikigraph.graph.stating.record import Note
 from wikigraph.history.lost_files import LostFiles
-from wikigraph.read.discover import is_page_name, pattern_matcher, skipped_by_default
+from wikigraph.read.discover import is_left_out, is_page_name, pattern_matcher
 
 
 def lost_pages(source: Source) -> Triples:
@@ -25,11 +25,7 @@ def with_other_losses(source: Source, _: Changed) -> Iterable[str]:
     @cache
     def former_page(name: str) -> str:
         path = named(name)
-        folders = enumerate(path.split("/")[:-1])
-        is_left_out = is_excluded(path) or any(
-            skipped_by_default("/" * at, each, True) for at, each in folders
-        )
-        return path if is_page_name(path) and not is_left_out else ""
+        return path if is_page_name(path) and not is_left_out(path, is_excluded) else ""
 
     def is_quiet(note: Note) -> bool:
         return note.absence == "optional" or source.is_lenient(note.property)
