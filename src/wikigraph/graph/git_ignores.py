@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from wikigraph.base.patterns import lazy_pattern
@@ -24,7 +25,7 @@ class GitIgnores:
     def ignores(self, file: Path) -> bool:
         """The file need not be there. Of the `.gitignore` files that speak of it, the nearest decides."""
         file = Path(os.path.normpath(file))
-        for folder in (each for each in file.parents if each.is_relative_to(self._top)):
+        for folder in reversed(self._folders_to(file)):
             if folder not in self._matchers:
                 self._matchers[folder] = self._place.settings(folder / ".gitignore", _matcher)
             matches = self._matchers[folder]
@@ -32,14 +33,23 @@ class GitIgnores:
                 return verdict
         return False
 
+    def _folders_to(self, file: Path) -> list[Path]:
+        """From the top down, as far as they are there."""
+        if file == self._top or not file.is_relative_to(self._top):
+            return []
+        above = accumulate(file.relative_to(self._top).parts[:-1], Path.joinpath, initial=self._top)
+        return list(takewhile(self._place.view.kind, above))
+
     @cached_property
     def folder_names(self) -> set[str]:
         """What the folders are called that the repository ignores at one place, as `work/clients/`."""
         return set(self._place.settings(self._top / ".gitignore", _PLACED_FOLDER.findall) or ())
 
     def is_in_absent_submodule(self, file: Path) -> bool:
-        above = self.submodules and self.submodules.intersection(Path(os.path.normpath(file)).parents)
-        return any(map(self._is_absent, above))
+        file = Path(os.path.normpath(file))
+        return any(
+            file != each and file.is_relative_to(each) and self._is_absent(each) for each in self.submodules
+        )
 
     def may_lack_pages(self) -> bool:
         """Whether a submodule in sight of the wiki's pages is not checked out."""
