@@ -10,7 +10,7 @@ import msgspec
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of, hint_of
-from wikigraph.check.lost_pages import INDEX_RULE, LostPages
+from wikigraph.check.lost_pages import INDEX_RULE, LostPages, about_targets
 from wikigraph.check.rules import Rule
 from wikigraph.check.surroundings import Surroundings
 from wikigraph.graph.compilation import Compilation
@@ -29,7 +29,7 @@ class FirstRun:
     ) -> None:
         self._site, self._hits = compilation.site, hits
         self._rules = {rule.name: rule for rule in rules if is_built_in(rule.file)}
-        self._about_targets = {name for name, rule in self._rules.items() if rule.is_grouped}
+        self._about_targets = about_targets(self._rules.values())
         self._habits: dict[str, list[Habit]] = defaultdict(list)
         for habit in habits:
             self._habits[habit.rule.name].append(habit)
@@ -56,16 +56,8 @@ class FirstRun:
         for hit in (each for each in self._hits if pages is None or each.path in pages):
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
             if not (habit and habit.is_folded):
-                yield self._weighed(hit, habit) if hit.severity != "info" and hit.rule in self._rules else hit
-
-    def _weighed(self, hit: Hit, habit: Habit | None) -> Hit:
-        if self._is_mild(hit, habit):
-            return msgspec.structs.replace(hit, severity="info")
-        if hit.rule not in self._about_targets or not (former := self._lost.former_path(hit)):
-            return hit
-        present = self._lost.present_path(hit)
-        known = f"Git saw {former} move to {present}." if present else f"Git once had {former}."
-        return msgspec.structs.replace(hit, help=f"{hit.help} {known}")
+                is_mild = hit.severity != "info" and hit.rule in self._rules and self._is_mild(hit, habit)
+                yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
 
     def _is_meant(self, hit: Hit) -> bool:
         return (hit.rule, case_of(hit)) in self._meant

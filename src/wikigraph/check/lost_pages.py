@@ -1,18 +1,27 @@
 """Whether a dead link's target was there once. Git knows, and without it the links may show it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property
+
+import msgspec
 
 from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.check.rules import Rule
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.history.lost_files import LostFiles
+from wikigraph.policy.layers import is_built_in
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 INDEX_RULE = "stale-index-entry"
+
+
+def about_targets(rules: Iterable[Rule]) -> set[str]:
+    """The built-in rules that report a dead link."""
+    return {rule.name for rule in rules if rule.is_grouped and is_built_in(rule.file)}
 
 
 class LostPages:
@@ -38,6 +47,14 @@ class LostPages:
         """Where the lost page is now, if git saw it move."""
         path = (former := self.former_path(hit)) and self._moves.last_path(former)
         return path if path and path in self._site.iris else ""
+
+    def with_history(self, hit: Hit) -> Hit:
+        """The finding, whose help says what became of the target if git knows."""
+        if not (former := self.former_path(hit)):
+            return hit
+        present = self.present_path(hit)
+        known = f"Git saw {former} move to {present}." if present else f"Git once had {former}."
+        return msgspec.structs.replace(hit, help=f"{hit.help} {known}")
 
     def was_never_there(self, hit: Hit) -> bool:
         return hit.subject in self._never_there and not self.former_path(hit)

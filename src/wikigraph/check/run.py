@@ -14,6 +14,7 @@ from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.first_run import FirstRun
 from wikigraph.check.habits import Habit, habits_of
 from wikigraph.check.lint import ByPage, Lint, once
+from wikigraph.check.lost_pages import LostPages, about_targets
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
 from wikigraph.check.shapes.kept_results import Validation
 from wikigraph.graph.compilation import Compilation
@@ -60,9 +61,16 @@ class Check:
     def hits(self) -> list[Hit]:
         """What is reported: less what the baseline accepts, and on a first run what is the wiki's habit."""
         if self._baseline:
-            accepted = read_baseline(self._baseline)
-            return beyond(self.every_hit, accepted)
-        return self.on_a_first_run() if self._is_lenient else self.every_hit
+            return self._with_history(beyond(self.every_hit, read_baseline(self._baseline)))
+        return self._with_history(self.on_a_first_run() if self._is_lenient else self.every_hit)
+
+    def _with_history(self, hits: list[Hit]) -> list[Hit]:
+        if self._pages is not None:  # Hooks and editors ask about a few pages, and cannot wait for git.
+            return hits
+        rules, lost = about_targets(self.rules), LostPages(self.compilation, (), ())
+        return [
+            lost.with_history(hit) if hit.rule in rules and hit.severity != "info" else hit for hit in hits
+        ]
 
     def on_a_first_run(self) -> list[Hit]:
         pages = None if self._reported is None else set(self._reported)
