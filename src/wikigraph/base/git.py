@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 _QUIET = ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false"]
@@ -44,6 +46,18 @@ def ignored_in(folder: Path) -> list[bytes]:
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
     listed = git(folder, "ls-files", *options) if repository_of(folder) else None
     return (listed or b"").split(b"\0")[:-1]
+
+
+def blobs_in_commits(folder: Path, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """By a commit's hash and a path from the folder, that file's hash there, if git knows it."""
+    asked = [
+        each for each in set(files) if re.fullmatch("[0-9a-fA-F]{4,64}", each[0]) and "\n" not in each[1]
+    ]
+    lines = "".join(f"{commit}^{{commit}}:./{path}\n" for commit, path in asked).encode()
+    options = ("cat-file", "--batch-check=%(objecttype) %(objectname)")
+    answers = git(folder, *options, stdin=lines) if asked and repository_of(folder) else None
+    found = zip(asked, (answers or b"").split(b"\n"), strict=False)
+    return {each: answer[5:].decode() for each, answer in found if answer.startswith(b"blob ")}
 
 
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:

@@ -61,9 +61,11 @@ class Doubts:
         """Whether it has a type as a template has, or as the page that lists its folder."""
         name, folder = name_of(path), name_of(folder_of(path)[:-1])
         is_named_as_a_list = _slug(name) == _slug(folder) or self._list_names.match(name)
-        is_index = self._compilation.statements.identities[path].role == WG.Index
+        is_folder_page = name.lower() in self._compilation.project.vocabulary.folder_pages
+        is_index = is_folder_page or self._compilation.statements.identities[path].role == WG.Index
         is_a_list = bool(is_index or is_named_as_a_list) and self._links_below(path)
-        return is_a_list or self._purpose(path) == "guide"
+        heads_a_kind = is_folder_page and self._site.identifier.type_called(folder) is not None
+        return is_a_list or heads_a_kind or self._purpose(path) == "guide"
 
     def _links_below(self, path: str) -> bool:
         linked = self._compilation.index.objects(self._site.iris[path], WG.linksTo)

@@ -13,6 +13,7 @@ from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of, hint_of
 from wikigraph.check.lost_pages import INDEX_RULE, LostPages, about_targets
 from wikigraph.check.rules import Rule
 from wikigraph.check.surroundings import Surroundings
+from wikigraph.check.ways import FailingWays, Way
 from wikigraph.graph.compilation import Compilation
 from wikigraph.policy.layers import is_built_in
 
@@ -42,6 +43,7 @@ class FirstRun:
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
         self._doubts = Doubts(compilation, self._dead)
         self._surroundings = Surroundings(self._site, self._dead)
+        self._ways = FailingWays(compilation)
         self._lost = LostPages(compilation, self._dead, self._habits)
 
     def _cases(self, key: str) -> set[tuple[str, str]]:
@@ -53,11 +55,21 @@ class FirstRun:
             told = (each for each in habits if each.is_folded or each.is_announced)
             if habit := next((each for each in told if pages is None or each.first.path in pages), None):
                 yield habit.finding()
+        told_ways: set[Way] = set()
         for hit in (each for each in self._hits if pages is None or each.path in pages):
             habit = next((each for each in self._habits.get(hit.rule, ()) if each.covers(hit)), None)
             if not (habit and habit.is_folded):
-                is_mild = hit.severity != "info" and hit.rule in self._rules and self._is_mild(hit, habit)
-                yield msgspec.structs.replace(hit, severity="info") if is_mild else hit
+                yield from self._weighed(hit, habit, told_ways)
+
+    def _weighed(self, hit: Hit, habit: Habit | None, told_ways: set[Way]) -> Iterator[Hit]:
+        """The finding, and with the first link of a failing way, why it is only info."""
+        is_grave = hit.severity != "info" and hit.rule in self._rules
+        is_mild = is_grave and self._is_mild(hit, habit)
+        way = self._ways.of(hit) if is_grave and not is_mild and hit.rule in self._about_targets else None
+        if way and way not in told_ways:
+            told_ways.add(way)
+            yield self._ways.finding(hit, way)
+        yield msgspec.structs.replace(hit, severity="info") if is_mild or way else hit
 
     def _is_meant(self, hit: Hit) -> bool:
         return (hit.rule, case_of(hit)) in self._meant

@@ -26,7 +26,7 @@ class Purposes:
         def lies_in(kind: Term) -> bool:
             return any(map(self._names(kind).match, folders))
 
-        if lies_in(PRIVATE.archiveFolder):
+        if lies_in(PRIVATE.archiveFolder) or self._names(PRIVATE.archiveName).match(name):
             return "archive"
         if lies_in(PRIVATE.guideFolder) or self._names(PRIVATE.guideName).match(name):
             return "guide"

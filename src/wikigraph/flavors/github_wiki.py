@@ -15,7 +15,9 @@ _ON_GITHUB = re.compile(
     r"(?:wiki(?:/(?P<page>.*)|\Z)|(?:issues|pulls?|blob|tree|raw|releases|commits?|actions|discussions)\b)"
 )
 _WIKI_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?github\.com/[\w.-]+/([\w.-]+)/wiki/([^?]+)")
-_PAGE_ADDRESS = re.compile(r"(?:\]\((?:wiki/)?|github\.com/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]")
+_PAGE_ADDRESS = re.compile(
+    r"(?:\]\((?:wiki/)?|(?:\]\(|github\.com)/[\w.-]+/[\w.-]+/wiki/)([\w+-]{1,100})[)#\s]"
+)
 _AFTER_PIPE = re.compile(r"\[\[[^\[\]|\n]{1,100}\|([\w .-]{1,100})\]\]")
 # A wikilink that other tools would not follow: its page comes after the pipe, or has hyphens for the spaces.
 _GOLLUM_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,100}\||(?=[\w.-]{1,100} ))([\w .-]{1,100})\]\]")

@@ -95,11 +95,13 @@ class Identifier:
                 for name in filter(fold_key, linked if value.only_links else [value.text.strip()]):
                     if is_type_key:
                         types.append((self._class(name), value))
-                    elif kind := self._known_singular(fold_key(name)):
+                    elif kind := self.type_called(name):
                         categories.append((kind, value))
         return tuple(types or categories)
 
-    def _known_singular(self, name: str) -> Term | None:
+    def type_called(self, written: str) -> Term | None:
+        """A known one, by its singular or its plural."""
+        name = fold_key(written)
         endings = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("es", "is"))
         forms = (
             name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)

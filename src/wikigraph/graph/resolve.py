@@ -267,9 +267,12 @@ class Resolver:
     def _file(self, name: str, folder: str, excluded: str | None) -> Resolution | None:
         """Step 4. A page's path from the project root is that page, unless `excluded` is None."""
         prefix = self._files.wiki_prefix
-        places = [normpath(prefix + place) for place in self._places(name, folder)] + [
-            normpath(name.lstrip("/"))
-        ]
+        places = [normpath(prefix + place) for place in self._places(name, folder)]
+        places.append(normpath(name.lstrip("/")))
+        if "/" in name and not name.startswith(
+            ("./", "../")
+        ):  # `wiki/` and `raw/` may lie deep in a project.
+            places.append(normpath(folder_of(prefix[:-1]) + name.lstrip("/")))
         for place in dict.fromkeys(places):
             for spelling in (place, place + ".md") if not place.startswith("..") else ():
                 if (path := self._files.at(spelling)) is None:

@@ -1,6 +1,7 @@
 """Where a page's frontmatter is, and in which language."""
 
 import re
+from textwrap import dedent
 from typing import Literal
 
 import msgspec
@@ -73,7 +74,7 @@ def _leading_block(text: str, start: int) -> Block | None:
             may_be_rule = start or opening != "---"
             is_prose_first = may_be_rule and not _ANY_KEY.match(_TOP_COMMENTS.sub("", inside, count=1))
             looks_like_a_rule = opening.startswith("----") or (start and not _PLAIN_KEY.search(inside))
-            is_ruled_prose = looks_like_a_rule and _KEYLESS_LINE.search(inside)
+            is_ruled_prose = looks_like_a_rule and _KEYLESS_LINE.search(dedent(inside))
             has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
             is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None

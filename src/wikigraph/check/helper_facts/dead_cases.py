@@ -12,7 +12,7 @@ from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of
-from wikigraph.read.links import is_document_name, is_on_a_machine, starts_with_host
+from wikigraph.read.links import is_document_name, is_on_a_machine, is_url, starts_with_host
 from wikigraph.read.page import Link
 
 _EXAMPLE = lazy_pattern(
@@ -53,6 +53,8 @@ class DeadCases:
         is_attachment = not is_page_name(name) and (is_document_name if is_wikilink else has_extension)(name)
         if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
+        if note.link and is_url(note.link.label) and not self._site.flavor.has_a_tool:
+            return "doubtful"  # As Gollum has a link to the web.
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"
         if is_on_a_machine(name):

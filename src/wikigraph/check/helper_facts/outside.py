@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from wikigraph.base.git import blob_hash
+from wikigraph.base.git import blob_hash, blobs_in_commits
 from wikigraph.base.rdf import WG, literal, text_of
 from wikigraph.check.helper_facts.source import Changed, Source, Triples, X, integer
 from wikigraph.graph.literals import date_literal
@@ -16,15 +16,23 @@ from wikigraph.read.tree import Stamp, Tree, trusted
 
 def checksums(source: Source) -> Triples:
     """A file that is gone has no hash. One that cannot be hashed, such as a folder, is left out."""
-    known: dict[str | None, list[str] | None] = {None: []}
-    by_page = source.compilation.statements.checksums
-    for each in (each for path in source.pages for each in by_page.get(path, ())):
-        if each.file is not None and each.file not in known:
-            known[each.file] = _hashes(source.site.view.tree, source.site.files.on_disk(each.file))
+    by_page, tree, files = source.compilation.statements.checksums, source.site.view.tree, source.site.files
+    cited = [each for path in source.pages for each in by_page.get(path, ())]
+    known = {
+        file: _hashes(tree, files.on_disk(file)) if file else [] for file in {each.file for each in cited}
+    }
+    unlike = [
+        (each.sha, each.file)
+        for each in cited
+        if each.file and not any(name.startswith(each.sha.lower()) for name in known[each.file] or ())
+    ]
+    in_commits = blobs_in_commits(source.project.root, unlike)
+    for each in cited:
         if (hashes := known[each.file]) is not None:
-            terms = [(X.hash, literal(name)) for name in hashes] + [
-                (X.current, literal(name)) for name in hashes[:1]
-            ]
+            terms = [(X.hash, literal(name)) for name in hashes]
+            terms += [(X.current, literal(name)) for name in hashes[:1]]
+            if blob := in_commits.get((each.sha, each.file or "")):
+                terms.append((X.inCommit, literal(blob)))
             yield from source.place(
                 X.Checksum, each.page, each.line, *terms, written=each.written, recorded=each.sha
             )

@@ -1,6 +1,8 @@
 """Helper facts that one page's own text gives."""
 
+import os
 from functools import cache
+from pathlib import Path
 
 from wikigraph.base import xsd
 from wikigraph.base.patterns import lazy_pattern
@@ -9,6 +11,7 @@ from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
 from wikigraph.check.suggest import Suggester, is_slip, question
 from wikigraph.graph.identity import TYPE_KEY, is_null
+from wikigraph.graph.site import Site
 from wikigraph.read.page import Heading
 
 PROBLEMS = {
@@ -30,8 +33,20 @@ def problems(source: Source) -> Triples:
         is_template = any(_TEMPLATE_TAG.search(each.text) for each in page.values)
         for problem in page.problems:
             case = "prompt" if is_prompt and problem.case == "value" else problem.case
+            if page.is_unreadable and _leads_to_an_ignored_file(source.site, path):
+                case = "withheld"
             texts = {"detail": problem.detail, "case": "template" if is_template else case}
             yield from source.place(PROBLEMS[problem.rule], path, problem.line, **texts)
+
+
+def _leads_to_an_ignored_file(site: Site, path: str) -> bool:
+    """Whether it is a symbolic link whose file a clone must lack."""
+    file = Path(site.listing.pages[path])
+    return (
+        file.is_symlink()
+        and not os.path.exists(file)
+        and site.git_ignores.ignores(Path(os.path.realpath(file)))
+    )
 
 
 def histories(source: Source) -> Triples:
