@@ -2,41 +2,9 @@
 
 import pytest
 from conftest import TODAY
+from first_runs import VAULT, found, severities
 
 from wikigraph import Wiki
-
-VAULT = {".obsidian/app.json": "{}"}
-LOGSEQ = {"logseq/config.edn": "{}"}
-MKDOCS = {"../mkdocs.yml": "docs_dir: wiki"}
-GITHUB = {"Home.md": "", "_Sidebar.md": ""}
-LINK_RULES = ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value")
-
-
-def found(folder, *rules):
-    return [each for each in Wiki(folder.wiki).check(today=TODAY) if each.rule in (rules or LINK_RULES)]
-
-
-def severities(folder, *rules):
-    return [each.severity for each in found(folder, *rules)]
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"../.gitignore": "!\n/wiki/ref/cli.md", "a.md": "[x](ref/cli.md#run)", "auth/cli.md": ""},
-        {"../.gitignore": "ref/", ".gitignore": "*.tmp", "index.md": "[[ref/cli]]"},
-        {"../.gitignore": "/raw/", "a.md": "---\nextends: '[[raw/paper]]'\n---\n"},
-        {".gitignore": "assets/books", "pages/a.md": "file:: [x](books/x.pdf)"} | LOGSEQ,
-        {
-            ".gitignore": "pics/",
-            "a.md": "![[x.png]]",
-            ".obsidian/app.json": '{"attachmentFolderPath": "pics"}',
-        },
-    ],
-)
-def test_a_target_that_git_ignores_is_info_with_no_hint(folder, files):
-    [finding] = found(folder.write(files).configure(""))
-    assert finding.severity == "info" and "git ignores" in finding.message and "mean" not in finding.help
 
 
 @pytest.mark.parametrize("patterns", ["wiki/", "*.md", "/*\n!/wiki", "gone", "gone.md\n!wiki/x/gone.md"])
@@ -111,38 +79,6 @@ def test_their_neighbours_are_warnings(folder, path, text):
     assert severities(folder.write({path: text, "Albatross.md": ""})) == ["warning"]
 
 
-@pytest.mark.parametrize(
-    ("marker", "link"),
-    [
-        ({}, "[[birds/Hub]]"),
-        (VAULT, "[[Hub]]"),
-        (MKDOCS, "[x](birds/hub.md)"),
-        ({"../dendron.yml": "workspace: {vaults: [{fsPath: wiki}]}"}, "[[hub]]"),
-        ({"../.wiki/config.toml": 'flavor = "github-wiki"'}, "[x](Hub)"),
-        ({"index.md": "---\nokf_version: 0.1\n---\n"}, "[x](/hub.md)"),
-    ],
-)
-def test_a_target_of_three_pages_is_a_warning_even_if_called_planned(folder, marker, link):
-    folder.write(marker | {f"p{number}.md": link + " (planned)" for number in (1, 2, 3)})
-    assert severities(folder) == ["warning"] * 3
-
-
-@pytest.mark.parametrize("is_committed", [False, True])
-def test_a_link_to_a_page_that_git_has_seen_is_a_warning_but_in_a_record(folder, is_committed):
-    records = ["2026-W12.md", "periodic/2026.md", "eval_report_2026-07-06.md", "sessions/first.md"]
-    folder.write(VAULT | dict.fromkeys(records, "[[Tern]]") | {"done.md": "- [x] Read [[Tern]]"})
-    folder.commit({"birds/Tern.md": "Text.", "Blank.md": "", "a.md": "[[tern#Diet]] [[Blank]] [[Wish]]"})
-    for name in ("birds/Tern.md", "Blank.md"):
-        (folder.wiki / name).unlink()
-    if is_committed:
-        folder.commit()
-    warned = [each for each in found(folder) if each.severity == "warning"]
-    assert [(each.path, each.message) for each in warned] == [
-        ("a.md", "The link to 'tern#Diet' leads nowhere.")
-    ]
-    assert len(found(folder)) == 8
-
-
 def listed_wiki(folder, more):
     pages = {f"birds/p{number}.md": "Text." for number in range(10)}
     return folder.write(pages | {"index.md": "".join(f"- [[{path}]]\n" for path in pages)} | more)
@@ -199,37 +135,9 @@ def test_a_site_of_its_own_may_resolve_names_loosely(folder, files, expected):
     )
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
-        LOGSEQ | {"pages/a.md": "![x](../assets/9%3A30%20am.png)", "assets/9%3A30%20am.png": ""},
-        GITHUB | {"Home.md": "![x](./wiki/images/logo.png)", "images/logo.png": ""},
-        GITHUB | {"a.md": "[x](Why?#owls) [y](Why?)", "Why.md": "## Owls"},
-        {"a.md": "[[b|B.md]](`B.md`)", "b.md": ""},
-        {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
-    ],
-)
-def test_a_link_is_read_as_its_tool_reads_it(folder, files):
-    assert not found(folder.write(files), *LINK_RULES, "loose-link")
-
-
 def test_a_file_with_only_an_extension_is_not_its_folders_page(folder):
     folder.write({"birds/.md": "", "birds/index.md": "", "fish/.md": "", "a.md": "[[birds]] [x](fish/)"})
     assert {"a.md wg:mentions birds/index.md", "a.md wg:mentions file:wiki/fish"} <= set(folder.facts())
-
-
-def test_a_second_block_is_one_fault(folder):
-    folder.write({"a.md": "---\ntitle: A\ntags: x\n---\n---\ntitle: A\ntags: y\n---\n"})
-    assert [each.message for each in found(folder, "bad-frontmatter")] == [
-        "There is a second frontmatter block."
-    ]
-
-
-def test_git_knows_that_a_much_wanted_page_was_never_there(folder):
-    folder.write(VAULT | {f"p{number}.md": "[[Wish]]" for number in range(6)})
-    assert severities(folder) == ["warning"] * 6
-    assert severities(folder.commit()) == ["info"] * 6
 
 
 @pytest.mark.parametrize(
@@ -258,13 +166,6 @@ def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
     assert severities(folder, "orphan") == ["info"]
 
 
-def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
-    text = "---\ntype: [[a]], [[b]]\n---\n- [Tern](Tern.md) ![x](../assets/gone.png)"
-    folder.write(LOGSEQ | {"pages/a.md": text, "assets/here.png": ""})
-    assert [each.message for each in found(folder)] == ["The link to '../assets/gone.png' leads nowhere."]
-    assert severities(folder, "bad-frontmatter") == ["info"]
-
-
 @pytest.mark.parametrize(
     ("files", "rule"),
     [
@@ -287,12 +188,6 @@ def test_what_a_grown_wiki_has_lived_with_is_info(folder, files, rule):
     assert severities(folder.configure(""), rule) == ["warning"]
 
 
-def test_a_page_that_only_left_the_repository_is_not_lost(folder):
-    folder.commit({"index.md": "[[Tern]]\n[[Gull]]", "private/Tern.md": "Text.", "Gull.md": "Text."})
-    folder.git("rm", "-rq", "wiki/private", "wiki/Gull.md")
-    assert severities(folder.commit({"../.gitignore": "wiki/private/"})) == ["info", "warning"]
-
-
 @pytest.mark.parametrize(
     ("written", "other"),
     [
@@ -312,100 +207,9 @@ def test_another_day_or_word_is_no_hint(folder, written, other):
     assert "mean" not in finding.help
 
 
-def test_a_dendron_vault_without_its_workspace_is_one(folder):
-    folder.write(
-        {"root.md": "", "root.schema.yml": "", "a.md": "[[the tern|birds.tern]]", "birds.tern.md": ""}
-    )
-    assert not found(folder) and "(dendron)" in folder.run("check").stderr
-
-
 def test_a_date_may_end_in_milliseconds(folder):
     folder.write({"a.md": "---\ncreated: 20210304101502123\n---\n"})
     assert 'a.md dcterms:created "2021-03-04"^^date' in folder.facts()
-
-
-@pytest.mark.parametrize("link", ["[x](birds/)", "[[birds]]", "[[README^a1]]"])
-def test_git_names_the_page_that_a_link_has_lost(folder, link):
-    folder.commit(VAULT | {"a.md": link, "birds/README.md": "Text."}).git("rm", "-rq", "wiki/birds")
-    [finding] = found(folder)
-    assert finding.severity == "warning" and finding.help.endswith("Git once had birds/README.md.")
-
-
-def test_git_cannot_speak_for_links_that_it_has_not_seen(folder):
-    folder.commit(VAULT | {f"p{number}.md": "Text." for number in range(2)})
-    assert severities(folder.write({f"p{number}.md": "[[Hub]]" for number in range(3)})) == ["warning"] * 3
-
-
-def test_a_page_that_came_out_of_an_ignored_folder_can_be_lost(folder):
-    folder.commit({"a.md": "[[owl]]", "later/owl.md": "Text."}).git("mv", "wiki/later/owl.md", "wiki")
-    folder.commit({".gitignore": "later/"}).git("rm", "-q", "wiki/owl.md")
-    assert severities(folder) == ["warning"]
-
-
-def test_a_page_that_went_into_an_ignored_folder_is_not_lost(folder):
-    folder.commit({"a.md": "[[owl]]", "owl.md": "Text.", "later/b.md": ""}).git(
-        "mv", "wiki/owl.md", "wiki/later"
-    )
-    folder.commit().git("rm", "-rq", "wiki/later")
-    assert severities(folder.commit({".gitignore": "later/"})) == ["info"]
-
-
-WISHES = {f"wish{letter}.md": f"[[Unwritten {letter * 3}]]" for letter in "abcde"}
-
-
-def warned(folder):
-    return {each.path for each in found(folder) if each.severity == "warning"}
-
-
-@pytest.mark.parametrize(
-    ("files", "once_committed"),
-    [
-        (VAULT | WISHES, set()),
-        (VAULT, {"a.md"}),
-        (VAULT | WISHES | {"log.md": ""}, {"a.md"}),
-        (GITHUB | WISHES, {"a.md"}),
-    ],
-)
-def test_a_deleted_page_is_one_more_red_link_in_a_persons_vault(folder, files, once_committed):
-    folder.commit(files | {"a.md": "[[Essay]]", "Essay.md": "Words."}).git("rm", "-q", "wiki/Essay.md")
-    assert warned(folder) == {"a.md"}
-    assert warned(folder.commit()) == once_committed
-
-
-@pytest.mark.parametrize(("others", "is_missed"), [(3, True), (4, False)])
-def test_a_deleted_hub_is_missed_unless_pages_went_by_the_handful(folder, others, is_missed):
-    deleted = {f"old/{name}.md": name for name in ["Hub", "Tern", "Gull", "Skua", "Auk"][: others + 1]}
-    linking = {f"p{number}.md": "[[Hub]]" for number in range(5)}
-    folder.commit(VAULT | WISHES | deleted | linking | {"a.md": "[[Tern]] [[Gull]] [[Skua]] [[Auk]] [[p0]]"})
-    folder.git("rm", "-rq", "wiki/old")
-    assert warned(folder.commit()) == (set(linking) if is_missed else set())
-
-
-def test_a_renamed_page_is_missed_and_the_help_says_where_it_is(folder):
-    text = "".join(f"Line {number} of an essay.\n" for number in range(20))
-    folder.commit(VAULT | WISHES | {"a.md": "[[Essay]]", "Essay.md": text})
-    folder.git("mv", "wiki/Essay.md", "wiki/Draft.md")
-    folder.commit({"Draft.md": text + "More."}).git("mv", "wiki/Draft.md", "wiki/On Terns.md")
-    [finding] = [each for each in found(folder.commit()) if each.severity == "warning"]
-    assert finding.help.endswith("Git saw Essay.md move to On Terns.md.")
-
-
-@pytest.mark.parametrize(
-    ("files", "severity"),
-    [
-        ({"../build.sh": "list > wiki/made/list.md"}, "info"),
-        ({"../build.sh": "list > wiki/made/checklist.md", "../README.md": "list.md"}, "warning"),
-        ({"../build.sh": "list > wiki/other/list.md", "other/list.md": ""}, "warning"),
-    ],
-)
-def test_a_page_that_a_script_names_may_be_written_in_the_sites_build(folder, files, severity):
-    assert severities(folder.commit(MKDOCS | files | {"a.md": "[x](made/list.md#top)"})) == [severity]
-
-
-@pytest.mark.parametrize(("marker", "severity"), [({}, "info"), (GITHUB, "warning")])
-def test_a_file_beside_a_plain_wiki_may_be_in_its_owners_vault(folder, marker, severity):
-    folder.commit(marker | {"../outputs/Report.md": "", "index.md": "", "log.md": ""})
-    assert severities(folder.commit({"index.md": "- [[report]]\n- [[Gone]]"})) == [severity, "warning"]
 
 
 @pytest.mark.parametrize(("key", "severity"), [("sources", "info"), ("depends_on", "warning")])
@@ -423,48 +227,6 @@ def test_mkdocs_finds_translations_and_the_files_of_its_theme(folder):
     folder.write({"x/b.en.md": "", "x/b.de.md": ""})
     assert "x/a.de.md wg:mentions x/b.de.md" in folder.facts()
     assert sorted(severities(folder, "dead-link", "loose-link")) == ["info", "warning"]
-
-
-@pytest.mark.parametrize(("count", "severity"), [(9, "warning"), (10, "info")])
-def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(folder, count, severity):
-    folder.write(MKDOCS | {"a.md": " ".join(f"[x](made{number}.md)" for number in range(count))})
-    assert severities(folder) == [severity] * count
-
-
-@pytest.mark.parametrize(
-    ("content", "messages"),
-    [
-        ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
-        ("\n---\n### Owls\n- **Goal**: see one\n\nnote: at dusk\n\n---\n", []),
-        ("\n---\nSpecial cases:\nCase:\n$0^a=0$\n---\n", []),
-        ("---\nog:title: A: b\n---\n", ["The value of 'og' is not valid YAML."]),
-        ("---\nsource:https://example.org\n---\n", ["The colon after 'source' needs a space."]),
-        ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
-        ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
-        ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
-        ("----------\nPresent: Ann, Bo\nWe met at noon.\n----------\n", []),
-        ("-----\ntitle: A: b\ntags:\n- x\n-----\n", ["The value of 'title' is not valid YAML."]),
-        ("\n---\ntitle: A: b\n---\n", ["The value of 'title' is not valid YAML."]),
-        (
-            "---\ntitle: 封装研究\n---\n".encode() + "封".encode()[:2],
-            ["The file is not UTF-8, so it was read as Windows-1252."],
-        ),
-        (
-            "---\n<<<<<<< HEAD\nid: a\n=======\nid: b\n>>>>>>> main\n---\n",
-            ["The frontmatter holds a merge conflict. Keep one side of it."],
-        ),
-    ],
-)
-def test_a_fault_at_the_top_is_named_once_by_its_cause(folder, content, messages):
-    assert [
-        each.message for each in found(folder.write({"a.md": content}), "bad-frontmatter", "bad-encoding")
-    ] == messages
-
-
-def test_pictures_that_left_the_repository_together_are_a_habit(folder):
-    folder.commit({f"p{number}.md": f"![[{number}.png]]" for number in range(5)})
-    folder.commit({f"pics/{number}.png": "png" for number in range(5)}).git("rm", "-rq", "wiki/pics")
-    assert severities(folder) == ["info"] * 5
 
 
 def test_a_slip_in_an_archive_is_info(folder):
@@ -487,84 +249,6 @@ def test_a_page_whose_wikilinks_all_lead_nowhere_is_a_plan(folder, live, severit
     assert severities(folder) == [severity] * 5
 
 
-@pytest.mark.parametrize(
-    ("files", "flavor"),
-    [
-        ({"Home.md": "[x](Barn+Owl) [y](wiki/Gull#diet)"}, "github-wiki"),
-        (
-            {"Home.md": "[[the gull|Gull]] [y](Gull) https://github.com/birds/atlas/wiki/Barn-Owl\n"},
-            "github-wiki",
-        ),
-        ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
-        ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
-        ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
-        ({"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": ""}, "github-wiki"),
-        (
-            {"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": "[[Barn Owl|a]] [[Gull|b]] [[c|Home]]"},
-            "plain",
-        ),
-        ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
-        ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
-        ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),
-        ({"Home.md": "[x](Barn-Owl) [y](Gull)"} | VAULT, "obsidian"),
-    ],
-)
-def test_a_github_wiki_under_another_name_shows_in_its_home(folder, files, flavor):
-    assert folder.write(files | {"Barn-Owl.md": "", "Gull.md": ""}).compile().site.flavor.name == flavor
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        *((each, "This line has no key.") for each in ["keywords [owls]", "[[Owl]]", "* x", "see a://b"]),
-        ("```", "A code fence does not belong in the frontmatter."),
-    ],
-)
-def test_a_stray_line_is_blamed_and_not_the_key_above(folder, line, message):
-    folder.write({"a.md": f"---\ntitle: A\ndate: 2026-04-16\n{line}\n---\n"})
-    assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [(4, message)]
-
-
-def test_a_link_into_a_submodule_is_dead_only_if_that_is_checked_out(folder):
-    modules = '[submodule "tool"]\r\n\tpath = raw/tool\r\n\turl = ../tool\r\n'
-    folder.commit({"../.gitmodules": modules, "index.md": "- [x](../raw/tool/guide.md)", "guide.md": ""})
-    (folder.root / "raw/tool").mkdir(parents=True)
-    [finding] = found(folder.configure(""))
-    assert finding.severity == "info" and "submodule" in finding.message and "mean" not in finding.help
-    assert severities(folder.write({"../raw/tool/.git": "gitdir: ../../.git/modules/tool"})) == ["warning"]
-
-
-@pytest.mark.parametrize("marker", [VAULT, GITHUB])
-def test_a_persons_index_may_list_a_plan_and_an_agents_may_not(folder, marker):
-    folder.commit(marker | {"index.md": "- [[Wish]]\n- [[Tern]]", "Tern.md": "Text."})
-    folder.git("rm", "-q", "wiki/Tern.md")
-    assert severities(folder) == ["info", "warning"]
-    assert severities(folder.write({"log.md": ""})) == ["warning"] * 2
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        *({f"{name}/a.md": ""} for name in ["archive", "archive_2019", "Wiki Archive", "tests/fixtures"]),
-        {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""},
-    ],
-)
-def test_a_fault_on_a_page_that_is_put_away_is_info(folder, files):
-    folder.write(files | {[*files][-1]: "---\ntitle: A: b\n---\n"})
-    assert severities(folder, "bad-frontmatter") == ["info"]
-    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
-
-
-@pytest.mark.parametrize(("count", "severity"), [(4, "warning"), (5, "info")])
-@pytest.mark.parametrize("in_index", [0, 3])
-def test_five_pages_that_git_never_had_are_plans_or_out_of_sight(folder, count, in_index, severity):
-    wishes = [f"- [x](wish{number}.md)\n" for number in range(count)]
-    pages = {f"p{number}.md": "".join(wishes[in_index:][number : number + 1]) for number in range(120)}
-    pages["index.md"] = "".join(wishes[:in_index])
-    folder.commit(pages | {"slip.md": "[[Albatorss]]", "Albatross.md": ""}).write({"today.md": "[x](new.md)"})
-    assert severities(folder) == [severity] * count + ["warning"] * 2
-
-
 def test_obsidian_takes_a_file_before_a_folder_of_that_name(folder):
     folder.write(VAULT | {"a.md": "[[birds#v1.2]]", "birds/index.md": "", "x/birds.md": "## v1.2"})
     assert "a.md wg:mentions x/birds.md" in folder.facts() and not found(folder, "loose-link", "dead-anchor")
@@ -575,37 +259,6 @@ def test_obsidian_takes_a_file_before_a_folder_of_that_name(folder):
 def test_any_key_may_come_first_below_a_loose_fence(folder, opening, key):
     folder.write({"a.md": f"{opening}\n{key}: x\nup: '[[b]]'\n---\n", "b.md": ""})
     assert "a.md wg:up b.md" in folder.facts()
-
-
-@pytest.mark.parametrize(
-    "value", ['"{{ replace .Name "-" " " }}"', "<% tp.file.title %>: notes", "{{a}} {{b}}"]
-)
-def test_a_templates_frontmatter_is_yaml_only_once_it_is_filled_in(folder, value):
-    assert severities(folder.write({"a.md": f"---\ntitle: {value}\n---\n"}), "bad-frontmatter") == ["info"]
-    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
-
-
-def test_a_page_that_git_crypt_has_locked_is_info_and_says_so(folder):
-    folder.write({"a.md": "[[diary#May]]", "diary.md": b"\0GITCRYPT\0\x9f\x02", "photo.md": b"\x89PNG\0"})
-    locked, binary = found(folder.configure(""), "unreadable-page", "dead-anchor", *LINK_RULES)
-    assert (locked.path, locked.severity, binary.severity) == ("diary.md", "info", "error")
-    assert "git-crypt unlock" in locked.help
-
-
-@pytest.mark.parametrize(
-    ("files", "severity"),
-    [
-        ({"p0.md": "[[private/diary]]"}, "info"),
-        ({"diary.md": b"\0GITCRYPT\0"}, "info"),
-        ({"../.gitmodules": "path = wiki/School"}, "info"),
-        ({"p0.md": "[[raw/paper]] ![[private/map.png]] [x](private/) [y](private/build)"}, "warning"),
-    ],
-)
-def test_a_page_that_we_cannot_see_may_link_to_an_orphan(folder, files, severity):
-    pages = {f"p{number}.md": "Text." for number in range(30)}
-    index = "".join(f"- [[{name}]]\n" for name in pages | files)
-    folder.commit(pages | files | {"index.md": index, "lone.md": "Text.", ".gitignore": "private/\nraw/"})
-    assert severities(folder, "orphan") == [severity]
 
 
 @pytest.mark.parametrize(("status", "severity"), [("Deprecated", "info"), ("active", "warning")])
@@ -622,142 +275,15 @@ def test_a_page_may_give_its_own_name_as_its_concept(folder, line, count):
     assert len(found(folder)) == count
 
 
-def test_dendron_finds_a_wikilinks_asset_in_the_vault(folder):
-    config = "workspace:\n  vaults:\n    - {fsPath: ., selfContained: true}"
-    folder.write({"dendron.yml": config, "notes/assets/map.pdf": ""})
-    folder.write({"notes/root.md": "[[map|/assets/map.pdf]]\n\n[[/assets/gone.pdf]]"})
-    assert [each.line for each in found(folder, "loose-link", *LINK_RULES)] == [3]
-
-
-def test_logseqs_own_page_for_a_pdf_gets_no_findings(folder):
-    link = "file:: [x](../assets/gone.pdf)"
-    folder.write(LOGSEQ | {"pages/hls__gone.md": link, "pages/a.md": link}).configure("")
-    assert [each.path for each in found(folder)] == ["pages/a.md"]
-
-
-def test_a_markdown_link_does_not_find_a_file_elsewhere_in_the_repository(folder):
-    folder.commit({"../tools/deploy.sh": "", "a.md": "[x](deploy.sh)", "b.md": "[[deploy.sh]]"})
-    assert severities(folder) == ["warning", "info"]
-
-
-def test_the_help_names_the_lost_page_at_the_very_path_of_the_link(folder):
-    folder.commit({"a/owl.md": "One.", "b/a/owl.md": "Two.", "a/tern.md": "", "p.md": "[x](a/owl.md)"})
-    folder.git("rm", "-q", "wiki/a/owl.md")
-    folder.commit().git("mv", "wiki/b/a/owl.md", "wiki/b/a/ontology.md")
-    [finding] = found(folder.commit())
-    assert finding.help.endswith("Git once had a/owl.md.")
-
-
-@pytest.mark.parametrize("marker", [GITHUB, {"root.md": "", "root.schema.yml": ""}])
-def test_a_link_with_its_page_in_the_place_of_the_label_is_a_slip(folder, marker):
-    folder.commit(marker | {"a.md": "[[tyto|The Hunter]]\n\n[[see this|Wish]]", "tyto.md": ""})
-    assert [(each.severity, "Swap" in each.help) for each in found(folder)] == [
-        ("warning", True),
-        ("info", False),
-    ]
-
-
-def test_the_summary_counts_the_dead_links_that_it_leaves_out(folder):
-    folder.commit(VAULT | {"a.md": "[[Wish]]\n\n[[Other wish]]"})
-    assert "with 2 links that may be dead" in folder.run("check").stderr
-    assert "may be dead" not in folder.run("check", "--show-info").stderr
-
-
-@pytest.mark.parametrize(
-    ("path", "severity"), [("wiki/School", "info"), ("wiki/.obsidian/theme", "warning"), ("tool", "warning")]
-)
-def test_a_wikilinks_page_may_have_moved_into_a_submodule_that_is_absent(folder, path, severity):
-    folder.commit({"a.md": "[[Tern]]\n\n[x](gull.md)", "Tern.md": "Text.", "gull.md": "More."})
-    folder.git("rm", "-q", "wiki/Tern.md", "wiki/gull.md")
-    folder.commit({"../.gitmodules": f'[submodule "x"]\n\tpath = {path}\n'})
-    assert severities(folder) == [severity, "warning"]
-    assert severities(folder.write({f"../{path}/.git": "gitdir: x"})) == ["warning"] * 2
-
-
-@pytest.mark.parametrize("link", ["[[the tern|Tern|]]", "[[the tern|Tern|x]]", "| [[a\\|Tern\\|]] |\n|-|"])
-def test_github_drops_the_third_part_of_a_wikilink(folder, link):
-    folder.write(GITHUB | {"a.md": link, "Tern.md": ""})
-    assert "a.md wg:mentions Tern.md" in folder.facts()
-
-
-@pytest.mark.parametrize(
-    ("link", "severity"),
-    [("Study/• Birds/owls/tyto", "info"), ("My birds/owls/tyto", "info"), ("owls/old/owls/tyto", "warning")],
-)
-def test_a_link_may_start_at_the_root_of_a_wider_vault(folder, link, severity):
-    assert severities(folder.commit(VAULT | {"a.md": f"[[{link}]]", "owls/tyto.md": ""})) == [severity]
-
-
-@pytest.mark.parametrize(("ignored", "severity"), [("work/clients/", "info"), ("work/staff/", "warning")])
-def test_a_lost_folder_may_have_moved_to_where_git_ignores_it(folder, ignored, severity):
-    folder.commit({"a.md": "[[Acme]]", "clients/Acme.md": "Text."}).git("rm", "-qr", "wiki/clients")
-    assert severities(folder.commit({"../.gitignore": f"*.log\n{ignored}\n"})) == [severity]
-
-
-def test_a_changelog_names_pages_that_are_gone(folder):
-    folder.commit({"Changelog.md": "[[Tern]]", "a.md": "[[Tern]]", "Tern.md": "Text."})
-    folder.git("rm", "-q", "wiki/Tern.md")
-    assert severities(folder.commit()) == ["info", "warning"]
-
-
-def test_a_dendron_stub_may_have_capitals(folder):
-    notes = {"root.md": "[[Birds.Owls]]", "root.schema.yml": "", "Birds.Owls.Tyto.md": ""}
-    assert not found(folder.write(notes).configure(""))
-
-
 def test_a_site_writes_an_index_for_each_folder(folder):
     folder.write({"../package.json": '{"dependencies": {"remark-parse": "11"}}', "owls/tyto.md": ""})
     folder.write({"a.md": "[[owls/index]]\n\n[[terns/index]]"}).configure("")
     assert severities(folder) == ["info", "warning"]
 
 
-@pytest.mark.parametrize(("marker", "count", "is_habit"), [({}, 6, True), (VAULT, 6, False), ({}, 4, False)])
-def test_unquoted_links_throughout_a_wiki_with_no_tool_is_said_once(folder, marker, count, is_habit):
-    pages = {f"p{number}.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(count)}
-    folder.write(marker | pages | {"a.md": "---\ntitle: Owls: a guide\n---\n", "b.md": ""})
-    expected = ["info"] * (count + 1) if is_habit else ["warning"] * count
-    assert severities(folder, "bad-frontmatter") == ["warning", *expected]
-    assert ("6 of 8 pages have wikilinks without quotes" in folder.run("check").stdout) == is_habit
-
-
-@pytest.mark.parametrize(
-    ("path", "keys", "severity"),
-    [
-        ("commands/file.md", "description: Files it\nargument-hint: [url] [title]", "info"),
-        ("setup/agents/judge.md", "name: judge\ndescription: Use when: asked", "info"),
-        ("skills/ingest/SKILL.md", "name: ingest\ndescription: Use when: asked", "info"),
-        ("agents/react.md", "title: ReAct\ndescription: In short: a loop", "warning"),
-        ("agents/react.md", "description: A loop\ntags: a\ntags: b", "warning"),
-        ("react.md", "description: In short: a loop", "warning"),
-    ],
-)
-def test_an_agents_own_file_has_frontmatter_of_its_own_kind(folder, path, keys, severity):
-    assert severities(folder.write({path: f"---\n{keys}\n---\n"}), "bad-frontmatter") == [severity]
-
-
 def test_a_template_is_no_orphan(folder):
     folder.write({"index.md": "", "templates/source.md": "Text.", "lone.md": "Text."}).configure("")
     assert [each.path for each in found(folder, "orphan")] == ["lone.md"]
-
-
-@pytest.mark.parametrize("change", [("mv", "wiki/api/v1", "wiki/docs"), ("rm", "-qr", "wiki/api/v1")])
-def test_an_ignored_namesake_excuses_no_move_and_no_folder_that_is_still_there(folder, change):
-    files = {"a.md": "[x](api/v1/keys.md)", "api/v1/keys.md": "Text.", "../.gitignore": "/server/api/"}
-    folder.commit(files | ({"api/b.md": ""} if change[0] == "rm" else {})).git(*change)
-    assert severities(folder.commit()) == ["warning"]
-
-
-def test_init_keeps_the_rule_that_unquoted_links_break(folder):
-    pages = {f"p{number}/index.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(5)}
-    done = folder.write(pages | {"a.md": "", "b.md": ""}).run("init")
-    assert "5 of 7 pages have wikilinks without quotes" in done.stdout + done.stderr
-    assert severities(folder, "bad-frontmatter") == ["warning"] * 5
-
-
-@pytest.mark.parametrize("text", ["[x](htps:/example.org)", "[x](api:setup.md)"])
-def test_a_slip_is_no_scheme(folder, text):
-    folder.commit({"a.md": text, "api:setups.md": ""})
-    assert severities(folder.configure("")) == ["warning"]
 
 
 @pytest.mark.parametrize(("path", "severity"), [("Meta/Templates/d.md", "info"), ("Meta/d.md", "error")])
@@ -777,10 +303,6 @@ def test_the_blog_plugin_writes_pages_of_its_own(folder, plugins, first):
     folder.write({"../mkdocs.yml": f"docs_dir: wiki\nplugins: {plugins}"}).configure("")
     folder.write({"a.md": "[x](blog/category/news.md)\n\n[y](blog/posts/gone.md)"})
     assert severities(folder) == [first, "warning"]
-
-
-def test_github_has_a_history_and_an_editor_for_each_page(folder):
-    assert not found(folder.write(GITHUB | {"Owl.md": "[x](Owl/_history) [y](Owl/_edit)"}).configure(""))
 
 
 def test_a_drawing_is_no_orphan(folder):
@@ -814,11 +336,6 @@ def test_a_calendars_note_needs_no_page_whatever_another_series_has(folder, name
     assert len(found(folder)) == count
 
 
-@pytest.mark.parametrize("path", ["logseq/bak/pages/a.md", "site/content/raw/a.md"])
-def test_backups_and_raw_sources_are_not_kept_true(folder, path):
-    assert severities(folder.commit({path: "[x](../b/owl.md)", "c/owl.md": ""})) == ["info"]
-
-
 @pytest.mark.parametrize(
     ("name", "count"), [("2013-on-risk", 1), ("2013-05-on-risk", 0), ("2013-W05", 0), ("0007-use-rdf", 0)]
 )
@@ -836,16 +353,13 @@ def test_a_name_under_a_key_of_the_wikis_own_may_be_its_link(folder, path, key, 
     assert severities(folder.write({path: f"---\n{key}: [lone-owl]\n---\nText."}), "orphan") == [severity]
 
 
-def test_a_control_character_in_a_value_is_named(folder):
-    [finding] = found(folder.write({"a.md": "---\nauthor: Papp\x8e\n---\n"}), "bad-frontmatter")
-    assert finding.line == 2 and "U+008E" in finding.message
-
-
 @pytest.mark.parametrize(
     ("name", "text", "severity"),
     [
         ("all", "[[one]]", "info"),
         ("Decisions", "[[one]]", "info"),
+        ("index", "They are in docs/adr.", "info"),
+        ("use-owls/index", "", "error"),
         ("all", "", "error"),
         ("two", "[[one]]", "error"),
     ],
@@ -855,41 +369,16 @@ def test_the_list_of_a_folders_decisions_is_no_decision(folder, name, text, seve
     assert set(severities(folder, "decision-shape")) == {severity}
 
 
-@pytest.mark.parametrize(
-    ("footer", "severity"),
-    [
-        ("*Auto-generated. Overwritten on the next sync.*", "info"),
-        ("_This page is auto-generated and will be overwritten._", "info"),
-        ("The auto-generated client is overwritten.", "warning"),
-    ],
-)
-def test_a_page_that_a_program_will_overwrite_is_not_the_owners_to_mend(folder, footer, severity):
-    folder.write({"a.md": "---\nname: [x] y\n---\n" + footer})
-    assert severities(folder, "bad-frontmatter") == [severity]
-
-
-@pytest.mark.parametrize("text", ['{\n"x": "y",\n}\n', "\n\n---\ntags: x\nlinks:\n"])
-def test_what_opens_a_page_may_be_data_or_a_rule(folder, text):
-    assert severities(folder.write({"a.md": text}), "bad-frontmatter") == ["info"]
-
-
 @pytest.mark.parametrize(("files", "severity"), [({}, "info"), ({"d/tags/day.md": ""}, "warning")])
 def test_a_site_writes_the_pages_of_its_tags(folder, files, severity):
     assert severities(folder.write(files | {"d/a.md": "[[tags/night]]"}).configure("")) == [severity]
 
 
-@pytest.mark.parametrize(("name", "severity"), [("4-Archive.owl", "info"), ("birds.archive", "warning")])
-def test_dendrons_levels_are_its_folders(folder, name, severity):
-    folder.write({"root.md": "", "root.schema.yml": "", f"{name}.md": "![](old/x.png)", "pics/x.png": ""})
-    assert severities(folder) == [severity]
-
-
-@pytest.mark.parametrize(("ignored", "severity"), [(".obsidian/", "info"), ("*.tmp", "warning")])
-def test_a_vault_that_git_ignores_may_find_a_markdown_links_file(folder, ignored, severity):
-    folder.commit({"../.gitignore": ignored, "a.md": "[x](birds/owl.md)", "../old/birds/owl.md": "Text."})
-    assert severities(folder) == [severity]
-
-
 @pytest.mark.parametrize("remark", ["a page to create", "a deliberate redlink", "待补充"])
 def test_a_line_may_say_that_its_page_is_to_come(folder, remark):
     assert severities(folder.write({"a.md": f"[[Owl]]: {remark}"})) == ["info"]
+
+
+@pytest.mark.parametrize(("label", "severity"), [("https://example.org/setup", "info"), ("here", "warning")])
+def test_a_wikilink_may_have_its_address_after_the_pipe(folder, label, severity):
+    assert severities(folder.write({"a.md": f"[[Setup | {label}]]"})) == [severity]

@@ -1,0 +1,289 @@
+"""A first check reads frontmatter and links as the wiki's own tool does."""
+
+import pytest
+from first_runs import GITHUB, LINK_RULES, LOGSEQ, MKDOCS, VAULT, found, severities
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"../.gitignore": "!\n/wiki/ref/cli.md", "a.md": "[x](ref/cli.md#run)", "auth/cli.md": ""},
+        {"../.gitignore": "ref/", ".gitignore": "*.tmp", "index.md": "[[ref/cli]]"},
+        {"../.gitignore": "/raw/", "a.md": "---\nextends: '[[raw/paper]]'\n---\n"},
+        {".gitignore": "assets/books", "pages/a.md": "file:: [x](books/x.pdf)"} | LOGSEQ,
+        {
+            ".gitignore": "pics/",
+            "a.md": "![[x.png]]",
+            ".obsidian/app.json": '{"attachmentFolderPath": "pics"}',
+        },
+    ],
+)
+def test_a_target_that_git_ignores_is_info_with_no_hint(folder, files):
+    [finding] = found(folder.write(files).configure(""))
+    assert finding.severity == "info" and "git ignores" in finding.message and "mean" not in finding.help
+
+
+@pytest.mark.parametrize(
+    ("marker", "link"),
+    [
+        ({}, "[[birds/Hub]]"),
+        (VAULT, "[[Hub]]"),
+        (MKDOCS, "[x](birds/hub.md)"),
+        ({"../dendron.yml": "workspace: {vaults: [{fsPath: wiki}]}"}, "[[hub]]"),
+        ({"../.wiki/config.toml": 'flavor = "github-wiki"'}, "[x](Hub)"),
+        ({"index.md": "---\nokf_version: 0.1\n---\n"}, "[x](/hub.md)"),
+    ],
+)
+def test_a_target_of_three_pages_is_a_warning_even_if_called_planned(folder, marker, link):
+    folder.write(marker | {f"p{number}.md": link + " (planned)" for number in (1, 2, 3)})
+    assert severities(folder) == ["warning"] * 3
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        VAULT | {"a.md": "[[Barn\u00a0Owl]] ![[Shot 9 AM.png]]", "Barn Owl.md": "", "Shot 9\u202fAM.png": ""},
+        LOGSEQ | {"pages/a.md": "![x](../assets/9%3A30%20am.png)", "assets/9%3A30%20am.png": ""},
+        GITHUB | {"Home.md": "![x](./wiki/images/logo.png)", "images/logo.png": ""},
+        GITHUB | {"a.md": "[x](Why?#owls) [y](Why?)", "Why.md": "## Owls"},
+        {"a.md": "[[b|B.md]](`B.md`)", "b.md": ""},
+        {"Home.md": "[x](Barn+Owl) [y](C++)", "_Sidebar.md": "", "Barn-Owl.md": "", "C++.md": ""},
+    ],
+)
+def test_a_link_is_read_as_its_tool_reads_it(folder, files):
+    assert not found(folder.write(files), *LINK_RULES, "loose-link")
+
+
+def test_a_second_block_is_one_fault(folder):
+    folder.write({"a.md": "---\ntitle: A\ntags: x\n---\n---\ntitle: A\ntags: y\n---\n"})
+    assert [each.message for each in found(folder, "bad-frontmatter")] == [
+        "There is a second frontmatter block."
+    ]
+
+
+def test_logseq_needs_no_file_for_a_reference_and_no_strict_yaml(folder):
+    text = "---\ntype: [[a]], [[b]]\n---\n- [Tern](Tern.md) ![x](../assets/gone.png)"
+    folder.write(LOGSEQ | {"pages/a.md": text, "assets/here.png": ""})
+    assert [each.message for each in found(folder)] == ["The link to '../assets/gone.png' leads nowhere."]
+    assert severities(folder, "bad-frontmatter") == ["info"]
+
+
+def test_a_dendron_vault_without_its_workspace_is_one(folder):
+    folder.write(
+        {"root.md": "", "root.schema.yml": "", "a.md": "[[the tern|birds.tern]]", "birds.tern.md": ""}
+    )
+    assert not found(folder) and "(dendron)" in folder.run("check").stderr
+
+
+@pytest.mark.parametrize(("count", "severity"), [(9, "warning"), (10, "info")])
+def test_a_site_that_seems_full_of_dead_links_is_built_in_a_way_that_we_miss(folder, count, severity):
+    folder.write(MKDOCS | {"a.md": " ".join(f"[x](made{number}.md)" for number in range(count))})
+    assert severities(folder) == [severity] * count
+
+
+@pytest.mark.parametrize(
+    ("content", "messages"),
+    [
+        ("\n---\n**Questions about git**: \n- [ ] Why: this?\n\n---\n", []),
+        ("\n---\n### Owls\n- **Goal**: see one\n\nnote: at dusk\n\n---\n", []),
+        ("\n---\nSpecial cases:\nCase:\n$0^a=0$\n---\n", []),
+        ("---\nog:title: A: b\n---\n", ["The value of 'og' is not valid YAML."]),
+        ("---\nsource:https://example.org\n---\n", ["The colon after 'source' needs a space."]),
+        ("--- \nOwls hunt.\nThey are found by:\near\n---\n", []),
+        ("--- \n# A comment\ndate made: A: b\n---\n", ["The value of 'date made' is not valid YAML."]),
+        ("----\n\nWe have moved.\nNew place: the barn\n\n----\n", []),
+        ("----------\nPresent: Ann, Bo\nWe met at noon.\n----------\n", []),
+        ("----------\n\n  Club: the board\n  Minutes of May\n\n----------\n", []),
+        ("-----\ntitle: A: b\ntags:\n- x\n-----\n", ["The value of 'title' is not valid YAML."]),
+        ("\n---\ntitle: A: b\n---\n", ["The value of 'title' is not valid YAML."]),
+        (
+            "---\ntitle: 封装研究\n---\n".encode() + "封".encode()[:2],
+            ["The file is not UTF-8, so it was read as Windows-1252."],
+        ),
+        (
+            "---\n<<<<<<< HEAD\nid: a\n=======\nid: b\n>>>>>>> main\n---\n",
+            ["The frontmatter holds a merge conflict. Keep one side of it."],
+        ),
+    ],
+)
+def test_a_fault_at_the_top_is_named_once_by_its_cause(folder, content, messages):
+    assert [
+        each.message for each in found(folder.write({"a.md": content}), "bad-frontmatter", "bad-encoding")
+    ] == messages
+
+
+@pytest.mark.parametrize(
+    ("files", "flavor"),
+    [
+        ({"Home.md": "[x](Barn+Owl) [y](wiki/Gull#diet)"}, "github-wiki"),
+        (
+            {"Home.md": "[[the gull|Gull]] [y](Gull) https://github.com/birds/atlas/wiki/Barn-Owl\n"},
+            "github-wiki",
+        ),
+        ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
+        ({"Home.md": "[x](/birds/atlas/wiki/Barn-Owl) [y](/birds/atlas/wiki/Gull)"}, "github-wiki"),
+        ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
+        ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
+        ({"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": ""}, "github-wiki"),
+        (
+            {"Home.md": "[[Barn Owl]] [[Snowy Owl]]", "Snowy-Owl.md": "[[Barn Owl|a]] [[Gull|b]] [[c|Home]]"},
+            "plain",
+        ),
+        ({"Home.md": "[x](Barn-Owl) [y](Gull) [[Gull|the gull]]"}, "plain"),
+        ({"_Sidebar.md": "", "_Footer.md": ""}, "github-wiki"),
+        ({"Home.md": "[x](Barn-Owl.md) [[Barn-Owl]] [y](https://github.com/a/b/wiki/Tern)"}, "plain"),
+        ({"Home.md": "[x](Barn-Owl) [y](Gull)"} | VAULT, "obsidian"),
+    ],
+)
+def test_a_github_wiki_under_another_name_shows_in_its_home(folder, files, flavor):
+    assert folder.write(files | {"Barn-Owl.md": "", "Gull.md": ""}).compile().site.flavor.name == flavor
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        *((each, "This line has no key.") for each in ["keywords [owls]", "[[Owl]]", "* x", "see a://b"]),
+        ("```", "A code fence does not belong in the frontmatter."),
+    ],
+)
+def test_a_stray_line_is_blamed_and_not_the_key_above(folder, line, message):
+    folder.write({"a.md": f"---\ntitle: A\ndate: 2026-04-16\n{line}\n---\n"})
+    assert [(each.line, each.message) for each in found(folder, "bad-frontmatter")] == [(4, message)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *({f"{name}/a.md": ""} for name in ["archive", "archive_2019", "Wiki Archive", "tests/fixtures"]),
+        {"mkdocs.yml": "", "docs/index.md": "", "export/a.md": ""},
+    ],
+)
+def test_a_fault_on_a_page_that_is_put_away_is_info(folder, files):
+    folder.write(files | {[*files][-1]: "---\ntitle: A: b\n---\n"})
+    assert severities(folder, "bad-frontmatter") == ["info"]
+    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "value", ['"{{ replace .Name "-" " " }}"', "<% tp.file.title %>: notes", "{{a}} {{b}}"]
+)
+def test_a_templates_frontmatter_is_yaml_only_once_it_is_filled_in(folder, value):
+    assert severities(folder.write({"a.md": f"---\ntitle: {value}\n---\n"}), "bad-frontmatter") == ["info"]
+    assert severities(folder.configure(""), "bad-frontmatter") == ["warning"]
+
+
+def test_a_page_that_git_crypt_has_locked_is_info_and_says_so(folder):
+    folder.write({"a.md": "[[diary#May]]", "diary.md": b"\0GITCRYPT\0\x9f\x02", "photo.md": b"\x89PNG\0"})
+    locked, binary = found(folder.configure(""), "unreadable-page", "dead-anchor", *LINK_RULES)
+    assert (locked.path, locked.severity, binary.severity) == ("diary.md", "info", "error")
+    assert "git-crypt unlock" in locked.help
+
+
+def test_dendron_finds_a_wikilinks_asset_in_the_vault(folder):
+    config = "workspace:\n  vaults:\n    - {fsPath: ., selfContained: true}"
+    folder.write({"dendron.yml": config, "notes/assets/map.pdf": ""})
+    folder.write({"notes/root.md": "[[map|/assets/map.pdf]]\n\n[[/assets/gone.pdf]]"})
+    assert [each.line for each in found(folder, "loose-link", *LINK_RULES)] == [3]
+
+
+def test_logseqs_own_page_for_a_pdf_gets_no_findings(folder):
+    link = "file:: [x](../assets/gone.pdf)"
+    folder.write(LOGSEQ | {"pages/hls__gone.md": link, "pages/a.md": link}).configure("")
+    assert [each.path for each in found(folder)] == ["pages/a.md"]
+
+
+@pytest.mark.parametrize("link", ["[[the tern|Tern|]]", "[[the tern|Tern|x]]", "| [[a\\|Tern\\|]] |\n|-|"])
+def test_github_drops_the_third_part_of_a_wikilink(folder, link):
+    folder.write(GITHUB | {"a.md": link, "Tern.md": ""})
+    assert "a.md wg:mentions Tern.md" in folder.facts()
+
+
+def test_a_dendron_stub_may_have_capitals(folder):
+    notes = {"root.md": "[[Birds.Owls]]", "root.schema.yml": "", "Birds.Owls.Tyto.md": ""}
+    assert not found(folder.write(notes).configure(""))
+
+
+@pytest.mark.parametrize(("marker", "count", "is_habit"), [({}, 6, True), (VAULT, 6, False), ({}, 4, False)])
+def test_unquoted_links_throughout_a_wiki_with_no_tool_is_said_once(folder, marker, count, is_habit):
+    pages = {f"p{number}.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(count)}
+    folder.write(marker | pages | {"a.md": "---\ntitle: Owls: a guide\n---\n", "b.md": ""})
+    expected = ["info"] * (count + 1) if is_habit else ["warning"] * count
+    assert severities(folder, "bad-frontmatter") == ["warning", *expected]
+    assert ("6 of 8 pages have wikilinks without quotes" in folder.run("check").stdout) == is_habit
+
+
+@pytest.mark.parametrize(
+    ("path", "keys", "severity"),
+    [
+        ("commands/file.md", "description: Files it\nargument-hint: [url] [title]", "info"),
+        ("setup/agents/judge.md", "name: judge\ndescription: Use when: asked", "info"),
+        ("skills/ingest/SKILL.md", "name: ingest\ndescription: Use when: asked", "info"),
+        ("agents/react.md", "title: ReAct\ndescription: In short: a loop", "warning"),
+        ("agents/react.md", "description: A loop\ntags: a\ntags: b", "warning"),
+        ("react.md", "description: In short: a loop", "warning"),
+    ],
+)
+def test_an_agents_own_file_has_frontmatter_of_its_own_kind(folder, path, keys, severity):
+    assert severities(folder.write({path: f"---\n{keys}\n---\n"}), "bad-frontmatter") == [severity]
+
+
+def test_init_keeps_the_rule_that_unquoted_links_break(folder):
+    pages = {f"p{number}/index.md": "---\nrelated: [[a]], [[b]]\n---\n" for number in range(5)}
+    done = folder.write(pages | {"a.md": "", "b.md": ""}).run("init")
+    assert "5 of 7 pages have wikilinks without quotes" in done.stdout + done.stderr
+    assert severities(folder, "bad-frontmatter") == ["warning"] * 5
+
+
+def test_github_has_a_history_and_an_editor_for_each_page(folder):
+    assert not found(folder.write(GITHUB | {"Owl.md": "[x](Owl/_history) [y](Owl/_edit)"}).configure(""))
+
+
+def test_a_control_character_in_a_value_is_named(folder):
+    [finding] = found(folder.write({"a.md": "---\nauthor: Papp\x8e\n---\n"}), "bad-frontmatter")
+    assert finding.line == 2 and "U+008E" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("footer", "severity"),
+    [
+        ("*Auto-generated. Overwritten on the next sync.*", "info"),
+        ("_This page is auto-generated and will be overwritten._", "info"),
+        ("The auto-generated client is overwritten.", "warning"),
+    ],
+)
+def test_a_page_that_a_program_will_overwrite_is_not_the_owners_to_mend(folder, footer, severity):
+    folder.write({"a.md": "---\nname: [x] y\n---\n" + footer})
+    assert severities(folder, "bad-frontmatter") == [severity]
+
+
+@pytest.mark.parametrize("text", ['{\n"x": "y",\n}\n', "\n\n---\ntags: x\nlinks:\n"])
+def test_what_opens_a_page_may_be_data_or_a_rule(folder, text):
+    assert severities(folder.write({"a.md": text}), "bad-frontmatter") == ["info"]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("4-Archive.owl", "info"), ("birds.archive", "warning")])
+def test_dendrons_levels_are_its_folders(folder, name, severity):
+    folder.write({"root.md": "", "root.schema.yml": "", f"{name}.md": "![](old/x.png)", "pics/x.png": ""})
+    assert severities(folder) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [
+        (".a.swp", "info"),
+        ("a.sync-conflict-20240222-101010-ABCDEFG", "info"),
+        ("a (Ann's conflicted copy 2024-02-22)", "info"),
+        ("a conflict", "warning"),
+    ],
+)
+def test_a_hidden_file_or_a_sync_services_copy_is_not_kept_true(folder, name, severity):
+    assert severities(folder.write({f"{name}.md": "---\ntitle: A: b\n---\n"}), "bad-frontmatter") == [
+        severity
+    ]
+
+
+@pytest.mark.parametrize(("ignored", "severity"), [("private/", "info"), ("other/", "error")])
+def test_a_symbolic_link_may_lead_to_a_page_that_git_ignores(folder, ignored, severity):
+    (folder.write({"a.md": "", ".gitignore": ignored}).wiki / "b.md").symlink_to("private/b.md")
+    [finding] = found(folder, "unreadable-page")
+    assert finding.severity == severity and "a symbolic link to a file that is not there" in finding.message
