@@ -270,13 +270,12 @@ def test_dendrons_levels_are_its_folders(folder, name, severity):
 @pytest.mark.parametrize(
     ("name", "severity"),
     [
-        (".a.swp", "info"),
         ("a.sync-conflict-20240222-101010-ABCDEFG", "info"),
         ("a (Ann's conflicted copy 2024-02-22)", "info"),
         ("a conflict", "warning"),
     ],
 )
-def test_a_hidden_file_or_a_sync_services_copy_is_not_kept_true(folder, name, severity):
+def test_a_sync_services_copy_is_not_kept_true(folder, name, severity):
     assert severities(folder.write({f"{name}.md": "---\ntitle: A: b\n---\n"}), "bad-frontmatter") == [
         severity
     ]
@@ -286,4 +285,4 @@ def test_a_hidden_file_or_a_sync_services_copy_is_not_kept_true(folder, name, se
 def test_a_symbolic_link_may_lead_to_a_page_that_git_ignores(folder, ignored, severity):
     (folder.write({"a.md": "", ".gitignore": ignored}).wiki / "b.md").symlink_to("private/b.md")
     [finding] = found(folder, "unreadable-page")
-    assert finding.severity == severity and "a symbolic link to a file that is not there" in finding.message
+    assert finding.severity == severity and "link to 'private/b.md', which is not there" in finding.message

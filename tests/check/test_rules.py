@@ -421,23 +421,25 @@ def test_a_sha256_repositorys_hash_is_no_drift(folder):
     assert folder.findings("source-drift") == []
 
 
-def test_a_sha_may_be_the_commit_at_which_the_source_was_read(folder):
-    sha = folder.commit({"../raw/x y": "hello\n"}).git("rev-parse", "--short", "HEAD").strip()
-    folder.commit({"a.md": page("sources:", "  - path: raw/x y", f"    sha: {sha}")})
+@pytest.mark.parametrize("path", ["raw/x y", "raw/link"])
+def test_a_sha_may_be_the_commit_at_which_the_source_was_read(folder, path):
+    (folder.write({"../raw/x y": "hello\n"}).root / "raw/link").symlink_to("x y")
+    sha = folder.commit().git("rev-parse", "--short", "HEAD").strip()
+    folder.commit({"a.md": page("sources:", f"  - path: {path}", f"    sha: {sha}")})
     assert folder.findings("source-drift") == []
     [finding] = folder.write({"../raw/x y": "bye\n"}).json("lint", "--select", "source-drift")["findings"]
     assert finding["help"].endswith("set `sha` to a commit that has this version.")
 
 
-def test_a_path_may_start_in_the_folder_that_holds_the_wiki(folder):
-    text = page("related: wiki/b.md", "source: raw/x.txt") + "[[wiki/b]] [[wiki/c]]"
+def test_a_bare_path_may_start_in_the_folder_that_holds_the_wiki(folder):
+    text = page("related: wiki/b.md", "source: raw/x.txt") + "[x](wiki/b.md)"
     files = {"../kb/wiki/a.md": text, "../kb/wiki/b.md": "", "../kb/raw/x.txt": ""}
     folder.configure('wiki = "kb/wiki"').write(files).wiki.rmdir()
     folder.wiki = folder.root / "kb/wiki"
-    edges = {"a.md wg:related b.md", "a.md wg:source file:kb/raw/x.txt", "a.md wg:mentions missing:wiki/c"}
+    edges = {"a.md wg:related b.md", "a.md wg:source file:kb/raw/x.txt", "a.md wg:mentions missing:wiki/b"}
     assert edges <= folder.facts()
     folder.run("mv", "kb/wiki/b.md", "kb/wiki/d.md", "--write")
-    assert {"a.md wg:related d.md", "a.md wg:mentions d.md"} <= folder.facts()
+    assert "a.md wg:related d.md" in folder.facts()
 
 
 def test_an_empty_required_section_is_one_finding(folder):

@@ -139,3 +139,27 @@ def test_html_in_mkdocs_starts_from_the_pages_own_address(folder, link, count):
 def test_a_backslash_may_be_part_of_a_files_name(folder):
     folder.write({"d/a.md": "![](<./p/4\\4 x.png>) ![](p\\y.png)", "d/p/4\\4 x.png": "", "d/p/y.png": ""})
     assert folder.findings("dead-link") == []
+
+
+SITE = {"../mkdocs.yml": "docs_dir: wiki\n"}
+
+
+def test_a_picture_in_html_lies_below_its_page_in_mkdocs_and_moves_so(folder):
+    folder.write(SITE | {"owl.md": '<img src="x.png">', "owl/x.png": "", "x.png": ""})
+    folder.run("mv", "wiki/owl/x.png", "wiki/owl/y.png", "--write")
+    assert (folder.wiki / "owl.md").read_text() == '<img src="y.png">'
+    folder.write({"../mkdocs.yml": "docs_dir: wiki\nuse_directory_urls: false\n"})
+    assert folder.findings("loose-link") == ["loose-link owl.md:1"]
+
+
+def test_fix_writes_no_page_file_into_a_sites_html(folder):
+    text = '<a href="call/">a</a>\n<a href="call.md">b</a>\n'
+    folder.write(SITE | {"owl.md": text, "owl/call.md": ""})
+    assert folder.findings("loose-link") == ["loose-link owl.md:2"]
+    folder.run("fix", "--write")
+    assert (folder.wiki / "owl.md").read_text() == text
+
+
+def test_mkdocs_builds_no_hidden_file(folder):
+    folder.write(SITE | {"a.md": "[x](gone.md)", ".a.swp.md": b"\0"})
+    assert folder.findings("dead-link", "unreadable-page") == ["dead-link a.md:1"]

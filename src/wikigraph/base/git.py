@@ -48,16 +48,20 @@ def ignored_in(folder: Path) -> list[bytes]:
     return (listed or b"").split(b"\0")[:-1]
 
 
-def blobs_in_commits(folder: Path, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """By a commit's hash and a path from the folder, that file's hash there, if git knows it."""
-    asked = [
-        each for each in set(files) if re.fullmatch("[0-9a-fA-F]{4,64}", each[0]) and "\n" not in each[1]
-    ]
-    lines = "".join(f"{commit}^{{commit}}:./{path}\n" for commit, path in asked).encode()
-    options = ("cat-file", "--batch-check=%(objecttype) %(objectname)")
-    answers = git(folder, *options, stdin=lines) if asked and repository_of(folder) else None
-    found = zip(asked, (answers or b"").split(b"\n"), strict=False)
-    return {each: answer[5:].decode() for each, answer in found if answer.startswith(b"blob ")}
+def blobs_in_commits(files: Iterable[tuple[str, Path]]) -> dict[tuple[str, Path], str]:
+    """By a commit's hash and a file, the hash that the file had there, if its repository knows it."""
+    asked: dict[Path, list[tuple[str, Path]]] = {}
+    for commit, file in set(files):
+        is_hash = re.fullmatch("[0-9a-fA-F]{4,64}", commit)
+        if is_hash and "\n" not in str(file) and (top := repository_of(file.parent)):
+            asked.setdefault(top, []).append((commit, file))
+    blobs: dict[tuple[str, Path], str] = {}
+    for top, pairs in asked.items():
+        lines = "".join(f"{commit}^{{commit}}:{file.relative_to(top).as_posix()}\n" for commit, file in pairs)
+        answers = git(top, "cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=os.fsencode(lines))
+        found = zip(pairs, (answers or b"").split(b"\n"), strict=False)
+        blobs |= {pair: answer[5:].decode() for pair, answer in found if answer.startswith(b"blob ")}
+    return blobs
 
 
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:

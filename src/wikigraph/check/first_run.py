@@ -43,8 +43,8 @@ class FirstRun:
         self._dead = [hit for hit in hits if hit.rule in self._about_targets and not self._is_meant(hit)]
         self._doubts = Doubts(compilation, self._dead)
         self._surroundings = Surroundings(self._site, self._dead)
-        self._ways = FailingWays(compilation)
         self._lost = LostPages(compilation, self._dead, self._habits)
+        self._ways = FailingWays(self._site, self._dead, self._lost.was_never_there)
 
     def _cases(self, key: str) -> set[tuple[str, str]]:
         return {(name, case) for name, rule in self._rules.items() for case in rule.header(key).split()}
@@ -76,7 +76,7 @@ class FirstRun:
 
     def _is_mild(self, hit: Hit, habit: Habit | None) -> bool:
         rule = self._rules[hit.rule]
-        if self._is_meant(hit):
+        if self._is_meant(hit) and not (case_of(hit) == "copied" and self._lost.was_at_its_path(hit)):
             return True
         if rule.query and (self._doubts.is_imported(hit.path) or self._doubts.is_put_away(hit.path)):
             return True

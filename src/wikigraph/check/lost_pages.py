@@ -10,6 +10,7 @@ from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
 from wikigraph.check.rules import Rule
+from wikigraph.flavors.flavor import joined, without_anchor
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.history.lost_files import LostFiles
@@ -55,6 +56,11 @@ class LostPages:
         present = self.present_path(hit)
         known = f"Git saw {former} move to {present}." if present else f"Git once had {former}."
         return msgspec.structs.replace(hit, help=f"{hit.help} {known}")
+
+    def was_at_its_path(self, hit: Hit) -> bool:
+        """Whether git had a file just where a relative link leads, and not only one of that name."""
+        path = joined(hit.path, without_anchor(text_of(hit.row["written"])))
+        return self._gone.named(path) == path
 
     def was_never_there(self, hit: Hit) -> bool:
         return hit.subject in self._never_there and not self.former_path(hit)

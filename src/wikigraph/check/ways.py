@@ -1,47 +1,59 @@
 """Ways of writing a link that nearly never work in a wiki. Some tool that we do not know may follow them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from wikigraph.base.rdf import text_of
 from wikigraph.base.text import counted
 from wikigraph.check.finding import Hit
+from wikigraph.check.habits import form_of
 from wikigraph.flavors.flavor import has_extension, without_anchor
-from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.stating.record import Note
-from wikigraph.history.lost_files import LostFiles
+from wikigraph.graph.site import Site
 from wikigraph.read.discover import is_page_name
-from wikigraph.read.page import Link
 
 _FEWEST_TARGETS, _SHARE_OF_TARGETS = 10, 0.8
 
 
 class Way(NamedTuple):
-    form: str  # Of a link. For a bare name, its key.
+    form: str  # Empty for a bare name.
+    key: str  # Of a bare name.
     has_label: bool
     start: str
     ending: str
 
 
-def _way(target: str, link: Link | None, key: str = "") -> Way:
+def _way(target: str, form: str, key: str, label: str) -> tuple[Way, str]:
+    """With the target's name."""
     name = without_anchor(target)
     start = name[0] if name.startswith(("/", ".")) else "folder" if "/" in name else "name"
     ending = "page" if is_page_name(name) else "file" if has_extension(name) else ""
-    return Way(link.form if link else key + ":", bool(link and link.label), start, ending)
+    return Way(form, "" if form else key, bool(label), start, ending), name
+
+
+def _way_of(hit: Hit) -> tuple[Way, str]:
+    written, key, label = (text_of(hit.row.get(each, '""')) for each in ("written", "key", "label"))
+    return _way(written, form_of(hit), key, label)
 
 
 class FailingWays:
-    def __init__(self, compilation: Compilation) -> None:
-        self._compilation = compilation
+    def __init__(self, site: Site, dead: Collection[Hit], was_never_there: Callable[[Hit], bool]) -> None:
+        """`dead` are all the wiki's findings about dead links. Missing attachments are a habit apart."""
+        self._site, self._was_never_there = site, was_never_there
+        self._dead = (
+            () if site.flavor.has_a_tool else [hit for hit in dead if _way_of(hit)[0].ending != "file"]
+        )
 
     def of(self, hit: Hit) -> Way | None:
         """The failing way in which a finding's dead link is written."""
-        return self._by_link.get((hit.path, text_of(hit.row["written"])))
+        way = _way_of(hit)[0]
+        dead = len(self._failures.get(way, ()))
+        is_failing = dead >= _FEWEST_TARGETS and dead >= _SHARE_OF_TARGETS * len(self._targets[way])
+        return way if is_failing and self._was_never_there(hit) else None
 
     def finding(self, first: Hit, way: Way) -> Hit:
-        share = f"{len(self._dead[way]):,} of {counted(len(self._targets[way]), 'target')}"
+        share = f"{len(self._failures[way]):,} of {counted(len(self._targets[way]), 'target')}"
         return Hit(
             first.rule,
             "info",
@@ -56,43 +68,23 @@ class FailingWays:
         )
 
     @cached_property
-    def _notes(self) -> list[tuple[Note, Way]]:
-        notes = () if self._compilation.site.flavor.has_a_tool else self._compilation.statements.every_note()
-        dead = (each for each in notes if each.oddity in ("dead", "unlinked"))
-        return [(each, _way(each.written, each.link, each.key)) for each in dead]
-
-    @cached_property
-    def _dead(self) -> dict[Way, set[str]]:
-        """By target, so that the many links to one deleted page count once."""
-        dead = defaultdict(set)
-        for note, way in self._notes:
-            dead[way].add(without_anchor(note.written))
-        return dead
+    def _failures(self) -> dict[Way, set[str]]:
+        failures = defaultdict(set)
+        for way, name in map(_way_of, filter(self._was_never_there, self._dead)):
+            failures[way].add(name)
+        return failures
 
     @cached_property
     def _targets(self) -> dict[Way, set[str]]:
-        targets = defaultdict(set, {way: set(dead) for way, dead in self._dead.items()})
-        for target, link, key in self._written():
-            targets[_way(target, link, key)].add(without_anchor(target))
+        targets = defaultdict(set, {way: set(names) for way, names in self._failures.items()})
+        for way, name in self._written():
+            targets[way].add(name)
         return targets
 
-    def _written(self) -> Iterator[tuple[str, Link | None, str]]:
-        keys = {note.key for note, _ in self._notes if not note.link}
-        for page in self._compilation.pages.values():
+    def _written(self) -> Iterator[tuple[Way, str]]:
+        keys = {way.key for way in self._failures}
+        for page in self._site.pages.values():
             links = (*page.links, *(link for value in page.values for link in value.links))
-            yield from ((link.target, link, "") for link in links if link.form != "url")
-            yield from (
-                (each.text, None, each.key) for each in page.values if each.key in keys and not each.links
-            )
-
-    @cached_property
-    def _by_link(self) -> dict[tuple[str, str], Way]:
-        """A page that git has lost shows that its links once worked."""
-        was_there = LostFiles(self._compilation.site).named
-        many = {way: dead for way, dead in self._dead.items() if len(dead) >= _FEWEST_TARGETS}
-        failing = {
-            way
-            for way, dead in many.items()
-            if sum(not was_there(each) for each in dead) >= _SHARE_OF_TARGETS * len(self._targets[way])
-        }
-        return {(note.page, note.written): way for note, way in self._notes if way in failing}
+            yield from (_way(each.target, each.form, "", each.label) for each in links if each.form != "url")
+            bare = (each for each in page.values if each.key in keys and not each.links)
+            yield from (_way(each.text, "", each.key, "") for each in bare)

@@ -37,7 +37,8 @@ def _edit(site: Site, linker: Linker, page: Page, data: bytes, note: Note) -> Re
     )
     if link is None:
         return _bare_name(linker, page, data, note, anchor)
-    if not link.target_start or (link.manner == "html" and not is_page):
+    # A site leaves HTML as it is, so there a page's file is no address.
+    if not link.target_start or (link.manner == "html" and (not is_page or site.flavor.serves_addresses)):
         return None
     if link.form == "markdown":
         address = linker.address(target)

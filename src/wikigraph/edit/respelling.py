@@ -8,6 +8,8 @@ from posixpath import basename, dirname, join, normpath, relpath
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import msgspec
+
 from wikigraph.base.rdf import percent_encode
 from wikigraph.base.text import fold_name, nfc
 from wikigraph.edit.links import NOT_IN_ADDRESS
@@ -88,7 +90,8 @@ def _read_back(site: Site, reference: Reference, written: str) -> Link | None:
         return Link(written, 1, "wiki")
     is_wiki = reference.link.form != "markdown"
     links = scan_markdown(f"[[{written}]]" if is_wiki else f"[a](<{written}>)", site.flavor.syntax)[0]
-    return links[0] if len(links) == 1 and (not is_wiki or links[0].target == written) else None
+    is_whole = len(links) == 1 and (not is_wiki or links[0].target == written)
+    return msgspec.structs.replace(links[0], manner=reference.link.manner) if is_whole else None
 
 
 def _as_stem(path: str) -> str:

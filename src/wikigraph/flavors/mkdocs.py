@@ -27,6 +27,7 @@ YAML_FILES, ZENSICAL_FILE = ("mkdocs.yml", "mkdocs.yaml"), "zensical.toml"
 _FILES = (*YAML_FILES, ZENSICAL_FILE)
 _MOST_INHERITED, _MOST_LANGUAGES = 5, 100
 _FROM_THE_BLOG = re.compile(r"/blog/index\.md\Z|/(?:category|archive|author)/[^/]+\.md\Z")
+_NEVER_BUILT = (".*", "/templates/")
 _FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
 # By plugin, what it does that the files do not show.
 _LIST_PAGES = {"awesome-pages", "awesome-nav", "literate-nav", "include_dir_to_nav"}
@@ -71,7 +72,8 @@ class MkDocs(Flavor):
         self.has_navigation = self._nav is not None
         self._folders = tuple(each for each in self._nav or () if each.endswith("/"))
         self._is_unlisted = _matcher(place, settings, "not_in_nav")
-        self._is_left_out = _matcher(place, settings, "exclude_docs", "draft_docs")
+        self._is_left_out = _matcher(place, settings, "exclude_docs", "draft_docs", always=_NEVER_BUILT)
+        self._serves_folders = str(settings.get("use_directory_urls")).lower() not in ("false", "no", "off")
 
     @classmethod
     def is_marked(cls, place: Place, folder: Path) -> bool:
@@ -90,13 +92,15 @@ class MkDocs(Flavor):
             return super().spellings(link, path)
         if link.target.startswith("/"):
             return ["/" + self._prefix + link.target[1:].removeprefix(self._lead)]
-        # HTML is left as it is, and the browser takes the page `a.md` for the folder `a/`.
-        is_below = (
-            link.manner == "html" and not _is_folder_page(path) and not link.target.startswith(("..", "#"))
-        )
-        below = [f"./{name_of(path)}/{link.target}"] if is_below else []
-        spellings = [*as_site_address(link, path), link.target, *below, *self._translations(link, path)]
+        below = self._below(link, path)
+        spellings = [*below, *as_site_address(link, path), link.target, *self._translations(link, path)]
         return list(dict.fromkeys(spellings))
+
+    def _below(self, link: Link, path: str) -> list[str]:
+        """HTML is left as it is, and the browser takes the page `a.md` for the folder `a/`."""
+        is_served = link.manner == "html" and self._serves_folders and not _is_folder_page(path)
+        is_below = not link.target.startswith(("..", "#")) and not is_page_name(without_anchor(link.target))
+        return [f"./{name_of(path)}/{link.target}"] if is_served and is_below else []
 
     def _translations(self, link: Link, path: str) -> list[str]:
         """With the plugin i18n, `a.md` means `a.de.md` too. The page's own language comes first."""
@@ -112,7 +116,7 @@ class MkDocs(Flavor):
             return not by_alias
         if link.form == "wiki":
             return self._has_hooks
-        if self._by_theme(link, path) == "elsewhere":
+        if self._by_theme(link, path) == "elsewhere" or name in map(without_anchor, self._below(link, path)):
             return True
         if is_page_name(name.rstrip("/")) or not is_page_name(found):
             return joined(path, name) == found
@@ -220,11 +224,12 @@ def _leaves(value: object) -> Iterator[str]:
             pending += value.values() if isinstance(value, dict) else value
 
 
-def _matcher(place: Place, settings: dict[str, object], *keys: str) -> Callable[[str], bool | None]:
+def _matcher(
+    place: Place, settings: dict[str, object], *keys: str, always: tuple[str, ...] = ()
+) -> Callable[[str], bool | None]:
     try:
-        return pattern_matcher(
-            [line.strip() for key in keys for text in texts(settings.get(key)) for line in text.split("\n")]
-        )
+        lines = (line for key in keys for text in texts(settings.get(key)) for line in text.split("\n"))
+        return pattern_matcher([*always, *map(str.strip, lines)])
     except (ValueError, re.error) as error:
         place.notice(f"`{keys[0]}` in mkdocs.yml has a bad pattern, so it is left out: {error}")
         return pattern_matcher(())

@@ -208,6 +208,15 @@ class Resolver:
 
     def bare(self, target: str, page: str, *, files_first: bool) -> Resolution:
         """A name without link syntax, under an edge key of `page`."""
+        found = self._bare(target, page, files_first=files_first)
+        if found.kind != "missing" or "/" not in target or target.startswith(("./", "../", "/")):
+            return found
+        # `wiki/` and `raw/` may lie side by side, deep in a project.
+        holder = folder_of(self._files.wiki_prefix[:-1])
+        beside = self._bare(holder + target, page, files_first=files_first) if holder else found
+        return found if beside.kind == "missing" else beside
+
+    def _bare(self, target: str, page: str, *, files_first: bool) -> Resolution:
         if (
             not files_first
             and (found := self.link(target, folder_of(page))).path != page
@@ -267,12 +276,9 @@ class Resolver:
     def _file(self, name: str, folder: str, excluded: str | None) -> Resolution | None:
         """Step 4. A page's path from the project root is that page, unless `excluded` is None."""
         prefix = self._files.wiki_prefix
-        places = [normpath(prefix + place) for place in self._places(name, folder)]
-        places.append(normpath(name.lstrip("/")))
-        if "/" in name and not name.startswith(
-            ("./", "../")
-        ):  # `wiki/` and `raw/` may lie deep in a project.
-            places.append(normpath(folder_of(prefix[:-1]) + name.lstrip("/")))
+        places = [normpath(prefix + place) for place in self._places(name, folder)] + [
+            normpath(name.lstrip("/"))
+        ]
         for place in dict.fromkeys(places):
             for spelling in (place, place + ".md") if not place.startswith("..") else ():
                 if (path := self._files.at(spelling)) is None:

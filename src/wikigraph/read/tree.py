@@ -89,7 +89,9 @@ class Tree:
                 os.close(handle)
         except OSError as error:
             if isinstance(error, FileNotFoundError) and os.path.islink(file):
-                raise Unreadable("it is a symbolic link to a file that is not there") from error
+                raise Unreadable(
+                    f"it is a symbolic link to {os.readlink(file)!r}, which is not there"
+                ) from error
             raise Unreadable(f"it could not be opened ({error.strerror})") from error
 
     def is_on_disk(self, file: str) -> bool:

@@ -27,7 +27,7 @@ _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _OWN_SCHEME = lazy_pattern(r"[a-z][a-z+-]++:[^\s/]")  # As Jupyter's `attachment:a.png`.
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added)|page to (?:create|write)"
-    r"|red ?links?)\b|待(?:创建|建|补充|写)|未作成"
+    r"|redlinks?|(?:a|as|deliberate) red links?)\b|待(?:创建|建|补充|写)|未作成"
 )
 _NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
@@ -54,7 +54,7 @@ class DeadCases:
         if note.absence == "doubtful" or (not is_wikilink and _GENERATOR_ROOT.match(name)):
             return "doubtful"
         if note.link and is_url(note.link.label) and not self._site.flavor.has_a_tool:
-            return "doubtful"  # As Gollum has a link to the web.
+            return "aside"  # As Gollum has a link to the web.
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"
         if is_on_a_machine(name):

@@ -18,21 +18,21 @@ def checksums(source: Source) -> Triples:
     """A file that is gone has no hash. One that cannot be hashed, such as a folder, is left out."""
     by_page, tree, files = source.compilation.statements.checksums, source.site.view.tree, source.site.files
     cited = [each for path in source.pages for each in by_page.get(path, ())]
-    known = {
-        file: _hashes(tree, files.on_disk(file)) if file else [] for file in {each.file for each in cited}
-    }
-    unlike = [
-        (each.sha, each.file)
+    on_disk = {path: files.on_disk(path) for path in {each.file for each in cited} if path is not None}
+    known = {path: _hashes(tree, file) for path, file in on_disk.items()}
+    unlike = {
+        each: (each.sha, file)
         for each in cited
-        if each.file and not any(name.startswith(each.sha.lower()) for name in known[each.file] or ())
-    ]
-    in_commits = blobs_in_commits(source.project.root, unlike)
+        if each.file and (file := on_disk[each.file])
+        if not any(name.startswith(each.sha.lower()) for name in known[each.file] or ())
+    }
+    in_commits = blobs_in_commits(unlike.values())
     for each in cited:
-        if (hashes := known[each.file]) is not None:
+        if (hashes := [] if each.file is None else known[each.file]) is not None:
             terms = [(X.hash, literal(name)) for name in hashes]
             terms += [(X.current, literal(name)) for name in hashes[:1]]
-            if blob := in_commits.get((each.sha, each.file or "")):
-                terms.append((X.inCommit, literal(blob)))
+            if each in unlike and unlike[each] in in_commits:
+                terms.append((X.inCommit, literal(in_commits[unlike[each]])))
             yield from source.place(
                 X.Checksum, each.page, each.line, *terms, written=each.written, recorded=each.sha
             )
