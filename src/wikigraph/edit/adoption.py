@@ -7,6 +7,7 @@ from datetime import date
 import msgspec
 
 from wikigraph.base.feedback import Collected
+from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit
 from wikigraph.check.run import Check
@@ -40,7 +41,7 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
             fit.notes.append(
                 f"{habit.finding().message} These are now warnings ({name}), which `wikigraph fix` mends."
             )
-        elif name not in fit.severities:
+        elif name not in fit.severities and not _serves_a_key(check, habit):
             fit.severities[name] = "off" if habit.rule.severity == "info" else "info"
             fit.notes.append(
                 f'Chose {name} = "{fit.severities[name]}", as it has {counted(habit.count, "finding")}.'
@@ -50,6 +51,11 @@ def fit_of(project: Project, profiles: Sequence[str], today: date) -> Fit:
             fit.severities[name] = "info"
             fit.notes.append(f'Chose {name} = "info", as no index is meant to list its {count:,} pages.')
     return fit
+
+
+def _serves_a_key(check: Check, habit: Habit) -> bool:
+    """Whether pages ask for the rule by a key, as with a day on which they expire."""
+    return any(check.compilation.facts.pairs(WG[each]) for each in habit.rule.header("serves").split())
 
 
 def _always_excused(check: Check) -> dict[str, int]:

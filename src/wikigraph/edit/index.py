@@ -44,17 +44,23 @@ class _Listed(msgspec.Struct, frozen=True):
 
 
 def index_for(compilation: Compilation, path: str) -> str | None:
-    """Of the indexes above a page, the one that lists most of its folder. Else the main one."""
+    """Of the indexes above a page, the one with most of its folder. Else a main one that goes so far."""
     site, catalogs, folder = compilation.site, compilation.catalogs, folder_of(path)
     if site.configured_index:
         return site.configured_index
-    above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))] or catalogs[:1]
+    above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))]
+    above = above or [each for each in catalogs[:1] if not _keeps_to_its_folder(site, each)]
 
     def peers(index: str) -> int:
         listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
         return sum(folder_of(each) == folder for each in listed)
 
     return max(above, key=peers) if above[1:] else next(iter(above), None)
+
+
+def _keeps_to_its_folder(site: Site, index: str) -> bool:
+    listed = _targets(site, index, site.library.some([index])[index])
+    return 2 * sum(each.startswith(folder_of(index)) for each in listed) > len(listed)
 
 
 def too_many_for(site: Site, index: str, count: int) -> str:
@@ -72,7 +78,7 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
     if index is None:
         if draft.site.navigation.lists(path, draft.page(path)):
             return draft, []
-        return draft, [f"The wiki has no index, so link to {path} from a page that it bears on."]
+        return draft, [f"No index is meant to list it, so link to {path} from a page that it bears on."]
     listed, pages = _targets(draft.site, index, draft.page(index)), len(draft.site.listing.pages)
     if path in listed:
         return draft, []

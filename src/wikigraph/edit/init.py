@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from wikigraph.base.errors import WikigraphError
-from wikigraph.base.feedback import Feedback
+from wikigraph.base.feedback import Collected, Feedback
 from wikigraph.edit import generated
 from wikigraph.edit.adoption import Fit, fit_of
 from wikigraph.edit.draft import Outcome
@@ -15,6 +15,7 @@ from wikigraph.edit.hot import NEW_HOT
 from wikigraph.edit.lock import locked
 from wikigraph.edit.log import NEW_LOG
 from wikigraph.edit.prose import inline
+from wikigraph.flavors.detect import wikis_inside
 from wikigraph.graph.site import Site
 from wikigraph.policy.config import VERSION
 from wikigraph.policy.locate import (
@@ -41,11 +42,16 @@ def init_project(
     given: Path | None, profiles: Sequence[str], today: date, *, cache: bool, feedback: Feedback
 ) -> tuple[Project, Outcome]:
     """Write what is missing and refresh what is out of date. What a user has edited stays as it is."""
-    wiki = _wiki_for(given)
+    inner = None if given else _only_wiki_inside(Path.cwd().resolve())
+    wiki = _wiki_for(given or inner)
     wiki.mkdir(parents=True, exist_ok=True)
     project = Project(wiki, cache=cache, feedback=feedback)
     with locked(project):
         notes = _profile_notes(project, profiles)
+        if inner:
+            notes.append(
+                f'Chose the wiki in {shown_path(project, wiki)}. For every page here, set wiki = ".".'
+            )
         is_adopted = not project.config_file.exists() and _has_pages(project)
         fit = fit_of(project, profiles, today) if is_adopted else Fit(list(profiles))
         notes += fit.notes
@@ -65,6 +71,14 @@ def init_project(
             if found.exists and file in scripts:
                 make_executable(file)
         return project, Outcome(written + save(project, changes), notes)
+
+
+def _only_wiki_inside(here: Path) -> Path | None:
+    """As a code base has it under a name other than `wiki`."""
+    if default_wiki(here).resolve() != here or project_root(here) != here or config_file(here).exists():
+        return None
+    inner = wikis_inside(Project(here, cache=False, feedback=Collected()).flavor)
+    return here / inner[0] if len(inner) == 1 else None
 
 
 def _wiki_for(given: Path | None) -> Path:

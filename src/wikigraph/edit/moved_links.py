@@ -39,7 +39,7 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
         anchor = unquote(split_anchor(reference.link.target, name)[1].split("#", 1)[-1])
         is_link = reference.kind in ("body", "key")  # A bare value may be no path at all, as `CI/CD` is.
         target = _whereabouts(compilation, compilation.version).of(readings, anchor, may_guess=is_link)
-        if target and target != page and (span := spelled.target(reference)):
+        if target and (target != page or anchor) and (span := spelled.target(reference)):
             old = rooted(site, readings[0]) + ".md" * is_page_name(target)
             if new := respelled(site, path, reference, span[2], Ends(page, old), target, strict=True):
                 edits.append(spelled.replacement(reference, *span[:2], new))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from posixpath import normpath
@@ -47,6 +48,13 @@ class Place(msgspec.Struct, frozen=True):
             yield folder
             if self.view.kind(folder / ".git"):
                 return
+
+    def near_folders(self) -> Iterator[str]:
+        """Those in the wiki's folder and in its `docs`. As with `glance`, the view keeps no watch."""
+        for top in ("", "docs/"):
+            with suppress(OSError):
+                entries = self.view.tree.entries(str(self.wiki / top))
+                yield from (f"{top}{name}/" for name, kind in entries.items() if kind == "folder")
 
     def prefix_of(self, folder: Path) -> str | None:
         """What the paths of the pages in a folder start with. None if the folder holds none of them."""

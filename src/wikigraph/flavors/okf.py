@@ -1,9 +1,10 @@
 """A bundle in the Open Knowledge Format. Its keys are in the ontology, since any wiki may use them."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 
-from wikigraph.flavors.flavor import Absence, Flavor, Place
+from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, joined
 from wikigraph.read.page import Link
 
 _MARKER = re.compile(r"(?m)\A\s*---\n(?:.*\n){0,30}?okf_version:")
@@ -35,6 +36,31 @@ class Okf(Flavor):
             file = file.parent / link[1]
         return False
 
+    def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
+        """A path starts at the page, or with a `/` at the top of the bundle."""
+        is_relative = link.form == "markdown" and has_extension(name) and not name.startswith("/")
+        return not by_alias and (not is_relative or joined(path, name) == found)
+
     def absence(self, link: Link, path: str) -> Absence:
         """The format allows a link to a concept that is not written yet."""
         return "placeholder" if link.target.partition("#")[0].endswith(".md") else super().absence(link, path)
+
+
+class AmongBundles(Flavor):
+    """A plain folder, such as a code base, with bundles in it."""
+
+    @cached_property
+    def _bundles(self) -> list[str]:
+        return bundles_in(self.place)
+
+    def spellings(self, link: Link, path: str) -> list[str]:
+        is_from_top = link.form == "markdown" and link.target.startswith("/")
+        tops = (each for each in self._bundles if is_from_top and path.startswith(each))
+        return [*(f"/{top}{link.target[1:]}" for top in tops), *super().spellings(link, path)]
+
+
+def bundles_in(place: Place) -> list[str]:
+    """The near folders whose index says that they are bundles, an inner one first."""
+    return sorted(
+        (each for each in place.near_folders() if Okf.is_marked(place, place.wiki / each)), reverse=True
+    )

@@ -37,6 +37,8 @@ from wikigraph.read.library import Library
 from wikigraph.read.page import Link, Page, Unreadable
 from wikigraph.read.tree import Overlay, View
 
+_OUR_OWN = ("/context/schema.md", "/dist/", "/state/")  # In `.wiki`, where some tools keep the pages.
+
 
 class NoPages(WikigraphError):
     """The folder holds no wiki."""
@@ -83,7 +85,8 @@ class Site:
     @property
     def excluded(self) -> list[str]:
         """As gitignore patterns, the files that are no pages."""
-        return [*self.flavor.excluded, *self.project.config.exclude]
+        ours = _OUR_OWN if self.project.wiki == self.project.policy_folder else ()
+        return [*ours, *self.flavor.excluded, *self.project.config.exclude]
 
     def _discover(self) -> Listing:
         project = self.project

@@ -25,6 +25,7 @@ _OUR_KEYS = {
     "listed",
     "shown",
     "toolless",
+    "serves",
     "ci",
 }
 
