@@ -173,7 +173,7 @@ def test_a_page_whose_title_the_index_spells_is_no_orphan_to_warn_of(folder):
         ({"a.md": "[[owl]]", "x/owl.md": "", "y/owl.md": ""}, "ambiguous-link"),
         ({"a.md": "---\ncreated: 02-05-2026\n---\n"}, "bad-date"),
         ({"a.md": "---\ncreated: 2026-04-30b\n---\n"}, "bad-date"),
-        ({"README.md": "[owls](./tags/owls)"}, "stale-index-entry"),
+        ({"README.md": "[owls](./topics/owls)"}, "stale-index-entry"),
         ({"a.md": "[[birds.owl]]", "b.md": "---\nid: birds.owl\n---\n"}, "dead-link"),
         (VAULT | {"a.md": "[[sea.heron]]", "sea/heron.md": "---\nid: sea.heron\n---\n"}, "dead-link"),
         (
@@ -382,3 +382,23 @@ def test_a_line_may_say_that_its_page_is_to_come(folder, remark):
 @pytest.mark.parametrize(("label", "severity"), [("https://example.org/setup", "info"), ("here", "warning")])
 def test_a_wikilink_may_have_its_address_after_the_pipe(folder, label, severity):
     assert severities(folder.write({"a.md": f"[[Setup | {label}]]"})) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("a.md", "![x](/static/owl.svg)", "info"),
+        ("a.md", "![x](/static/birds/owl.svg)", "warning"),
+        ("a.md", "![[Vault/site/static/owl.svg]]", "info"),
+        ("a.md", "[x](./tags/owl)", "info"),
+        ("_backup-2026-05-08/a.md", "[x](owls.md)", "info"),
+        ("backup/a.md", "[x](owls.md)", "warning"),
+    ],
+)
+def test_a_hint_is_no_proof_where_a_site_or_a_wider_vault_may_follow_the_link(folder, path, text, severity):
+    folder.write({path: text, "owl.md": "", "site/static/owl.svg": "", "static/x.css": ""})
+    assert severities(folder) == [severity]
+
+
+def test_an_agents_instructions_are_no_orphan_in_any_folder(folder):
+    assert folder.write({"kb/CLAUDE.md": "", "kb/owl.md": ""}).findings("orphan") == ["orphan kb/owl.md:1"]

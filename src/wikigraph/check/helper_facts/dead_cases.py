@@ -70,10 +70,11 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
             return "doubtful"
-        is_tag = name.lstrip("/").partition("/")[0] == _TAG_PAGES
+        is_tag = name.lstrip("./").partition("/")[0] == _TAG_PAGES
         if is_tag and not (hinted and "/" not in name) and not self._has_folder(_TAG_PAGES + "/", note.page):
             return "doubtful"
-        if not is_wikilink and self._is_mounted(name):
+        is_served = name.startswith("/") and hinted.endswith(name) and not self._site.flavor.has_a_tool
+        if not is_wikilink and (is_served or self._is_mounted(name)):  # From a folder such as `public`.
             return "foreign"
         if hinted:  # A name so near to a page's is a slip, and was not meant for a new page.
             return "dead"
@@ -118,13 +119,15 @@ class DeadCases:
         return "submodule" if any(map(site.git_ignores.is_in_absent_submodule, files)) else ""
 
     def _folders_before_a_path(self, name: str) -> int:
-        """How many unknown ones stand before a page's whole path, as a site's or a wider vault's do."""
+        """How many unknown ones stand before a whole path, as a site's or a wider vault's do."""
         parts = name.split("/", _DEEPEST_IN_A_VAULT)
         if not parts[1:] or not parts[0].strip(".") or self._has_folder(parts[0] + "/", ""):
             return 0
         depths = range(1, max(2, len(parts) - 1))  # After several, a name alone would be chance.
         rests = ((depth, "/" + "/".join(parts[depth:])) for depth in depths)
-        return next((depth for depth, rest in rests if self._site.resolver.link(rest, "").kind == "page"), 0)
+        return next(
+            (depth for depth, rest in rests if self._site.resolver.link(rest, "").kind != "missing"), 0
+        )
 
     def _is_address(self, note: Note, name: str) -> bool:
         """Whether it is one on some web site, as in a clipping or a pasted response."""
