@@ -121,6 +121,7 @@ def test_a_fault_at_the_top_is_named_once_by_its_cause(folder, content, messages
             "github-wiki",
         ),
         ({"Home.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
+        ({"_Sidebar.md": "[[Barn Owl]] [[the gull|Gull]]"}, "github-wiki"),
         ({"Home.md": "[x](/birds/atlas/wiki/Barn-Owl) [y](/birds/atlas/wiki/Gull)"}, "github-wiki"),
         ({"Home.md": "[[Barn Owl]] [[Gull]] [[Gull|Gull]]"}, "plain"),
         ({"Home.md": "[x](Gull) [y](Gull)"}, "plain"),
@@ -286,3 +287,19 @@ def test_a_symbolic_link_may_lead_to_a_page_that_git_ignores(folder, ignored, se
     (folder.write({"a.md": "", ".gitignore": ignored}).wiki / "b.md").symlink_to("private/b.md")
     [finding] = found(folder, "unreadable-page")
     assert finding.severity == severity and "link to 'private/b.md', which is not there" in finding.message
+
+
+@pytest.mark.parametrize(("letter", "severity"), [("ж", "info"), ("z", "warning")])
+def test_a_clone_may_lack_a_file_whose_name_is_too_long(folder, letter, severity):
+    assert severities(folder.write({"a.md": f"[x]({letter * 130}.md)"})) == [severity]
+
+
+def test_a_label_that_only_shortens_its_target_is_not_swapped(folder):
+    [finding] = found(folder.write(GITHUB | {"Owl.md": "", "a.md": "[[Owl|Owl (constellation)]]"}))
+    assert finding.severity == "info" and "Swap" not in finding.help
+
+
+def test_a_tags_folder_of_the_wikis_own_can_lose_a_page(folder):
+    assert severities(folder.write({"kb/a/p.md": "[x](../tags/birds.md)", "kb/tags/fish.md": ""})) == [
+        "warning"
+    ]

@@ -163,3 +163,18 @@ def test_fix_writes_no_page_file_into_a_sites_html(folder):
 def test_mkdocs_builds_no_hidden_file(folder):
     folder.write(SITE | {"a.md": "[x](gone.md)", ".a.swp.md": b"\0"})
     assert folder.findings("dead-link", "unreadable-page") == ["dead-link a.md:1"]
+
+
+def test_html_and_markdown_may_mean_two_files_by_one_name(folder):
+    folder.write(SITE | {"owl.md": '![](x.png)\n\n<img src="x.png">', "owl/x.png": "", "x.png": ""})
+    assert {f"owl.md wg:mentions file:wiki/{each}x.png" for each in ("", "owl/")} <= folder.facts()
+    folder.run("mv", "wiki/x.png", "wiki/y.png", "--write")
+    assert (folder.wiki / "owl.md").read_text() == '![](y.png)\n\n<img src="x.png">'
+
+
+def test_starlights_links_start_at_the_pages_address(folder):
+    pages = {"src/content/docs/birds/owl.md": "[x](../../tern/) [y](gone.md)", "src/content/docs/tern.md": ""}
+    findings = folder.write(pages | {"astro.config.mjs": ""}).json("check", "--select", "dead-link")[
+        "findings"
+    ]
+    assert [each["message"] for each in findings] == ["The link to 'gone.md' leads nowhere."]

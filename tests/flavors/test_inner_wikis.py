@@ -48,7 +48,7 @@ def test_check_names_it_and_init_adopts_it(folder, place, pages):
 
 
 @pytest.mark.parametrize(
-    "files", [{"index.md": ""}, {".obsidian/app.json": "{}"}, {"b/index.md": "", "b/log.md": ""}]
+    "files", [{"index.md": ""}, {".obsidian/app.json": "{}"}, {"memory/index.md": "", "memory/log.md": ""}]
 )
 def test_init_keeps_a_folder_that_is_a_wiki_or_has_two(folder, files):
     code_base(folder, "kb", LOGGED).write(files).run("init")
@@ -70,3 +70,26 @@ def test_fix_follows_a_renamed_pages_link_to_its_own_heading(folder):
     folder.commit({"owl.md": "[x](owl.md#call)\n\n## Call\n"}).git("mv", "wiki/owl.md", "wiki/strix.md")
     folder.commit().run("fix", "--write")
     assert (folder.wiki / "strix.md").read_text().startswith("[x](strix.md#call)")
+
+
+@pytest.mark.parametrize("why", ["archive", "ignored", "nested"])
+def test_init_adopts_no_side_folder(folder, why):
+    code_base(folder, "archive" if why == "archive" else "kb", LOGGED)
+    if why == "nested":
+        folder.git("init", "-q", "kb")
+    folder.write({".gitignore": "kb/" if why == "ignored" else ""}).run("init")
+    assert tomllib.loads((folder.root / ".wiki/config.toml").read_text())["wiki"] == "."
+
+
+def test_a_bundle_that_moved_brings_no_findings(folder):
+    code_base(folder, "kb", BUNDLE).git("mv", "kb", "knowledge")
+    assert (
+        folder.json("check", "--since", "HEAD", "--select", "dead-link,stale-index-entry")["findings"] == []
+    )
+
+
+def test_a_page_moves_within_a_wiki_that_is_the_policy_folder(folder):
+    code_base(folder, ".wiki", LOGGED).run("init")
+    folder.run("mv", ".wiki/owl.md", ".wiki/strix.md", "--write")
+    assert (folder.root / ".wiki/index.md").read_text() == "- [[strix]]\n"
+    folder.run("mv", ".wiki/config.toml", ".wiki/other.toml", "--write", exits=(2,))

@@ -33,7 +33,8 @@ from wikigraph.cli.options import (
 from wikigraph.cli.output import output_file
 from wikigraph.cli.targets import locate_targets, pages_among, targets_argument
 from wikigraph.export.formats import choose_format, serialize_triples
-from wikigraph.flavors.detect import wiki_below, wikis_inside
+from wikigraph.flavors.detect import wiki_below
+from wikigraph.graph.inner_wikis import wikis_inside
 from wikigraph.graph.site import Site
 from wikigraph.history.compounding import compounding, compounding_sentence
 from wikigraph.policy.state import stamp_lint
@@ -210,7 +211,7 @@ def _name_wiki_below(site: Site) -> None:
         site.project.feedback.notice(
             f"Most pages are kept with {below[1]}. `{command}` reads them as it does."
         )
-    elif not is_configured and (inner := wikis_inside(site.flavor)):
+    elif not is_configured and (inner := wikis_inside(site.project)):
         command = shlex.join(["wikigraph", "check", from_here(site.project.wiki / inner[0])])
         site.project.feedback.notice(f"{inner[0]} is a wiki of its own. `{command}` checks just that.")
 

@@ -15,6 +15,7 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
 from wikigraph.edit.prose import appended, inline, inserted
+from wikigraph.flavors.okf import Okf
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
@@ -44,12 +45,12 @@ class _Listed(msgspec.Struct, frozen=True):
 
 
 def index_for(compilation: Compilation, path: str) -> str | None:
-    """Of the indexes above a page, the one with most of its folder. Else a main one that goes so far."""
+    """Of the indexes above a page, the one with most of its folder. Else the main one, but no bundle's."""
     site, catalogs, folder = compilation.site, compilation.catalogs, folder_of(path)
     if site.configured_index:
         return site.configured_index
     above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))]
-    above = above or [each for each in catalogs[:1] if not _keeps_to_its_folder(site, each)]
+    above = above or [each for each in catalogs[:1] if not _heads_a_bundle(site, each)]
 
     def peers(index: str) -> int:
         listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
@@ -58,9 +59,8 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     return max(above, key=peers) if above[1:] else next(iter(above), None)
 
 
-def _keeps_to_its_folder(site: Site, index: str) -> bool:
-    listed = _targets(site, index, site.library.some([index])[index])
-    return 2 * sum(each.startswith(folder_of(index)) for each in listed) > len(listed)
+def _heads_a_bundle(site: Site, index: str) -> bool:
+    return Okf.is_marked(site.flavor.place, site.project.wiki / folder_of(index))
 
 
 def too_many_for(site: Site, index: str, count: int) -> str:

@@ -15,7 +15,7 @@ from wikigraph.edit.hot import NEW_HOT
 from wikigraph.edit.lock import locked
 from wikigraph.edit.log import NEW_LOG
 from wikigraph.edit.prose import inline
-from wikigraph.flavors.detect import wikis_inside
+from wikigraph.graph.inner_wikis import wikis_inside
 from wikigraph.graph.site import Site
 from wikigraph.policy.config import VERSION
 from wikigraph.policy.locate import (
@@ -77,7 +77,7 @@ def _only_wiki_inside(here: Path) -> Path | None:
     """As a code base has it under a name other than `wiki`."""
     if default_wiki(here).resolve() != here or project_root(here) != here or config_file(here).exists():
         return None
-    inner = wikis_inside(Project(here, cache=False, feedback=Collected()).flavor)
+    inner = wikis_inside(Project(here, cache=False, feedback=Collected()))
     return here / inner[0] if len(inner) == 1 else None
 
 

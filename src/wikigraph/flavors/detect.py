@@ -11,7 +11,7 @@ from wikigraph.flavors.mkdocs import MkDocs
 from wikigraph.flavors.obsidian import Obsidian
 from wikigraph.flavors.okf import AmongBundles, Okf, bundles_in
 from wikigraph.flavors.other_site import OtherSite
-from wikigraph.read.discover import ROOT_PAGES, Listing
+from wikigraph.read.discover import Listing
 
 # Of two markers in one folder the earlier wins, since any folder gets `.obsidian` by being opened once.
 _MARKED: list[type[Flavor]] = [GitHubWiki, Logseq, Dendron, Okf, MkDocs, Obsidian, OtherSite]
@@ -34,18 +34,6 @@ def find_flavor(place: Place, name: str | None) -> tuple[type[Flavor], Path]:
     unmarked = next((kind for kind in kinds if kind.has_its_pages(place)), None)
     found = unmarked or FLAVORS[name or Flavor.name]
     return AmongBundles if found is Flavor and bundles_in(place) else found, place.wiki
-
-
-def wikis_inside(flavor: Flavor) -> list[str]:
-    """The near folders that are bundles or have an index and a log, if the folder is no wiki itself."""
-    place = flavor.place
-
-    def has(folder: str) -> list[bool]:
-        return [place.view.kind(place.wiki / folder / f"{name}.md") == "file" for name in ROOT_PAGES]
-
-    if flavor.title != Flavor.name or any(has("")):
-        return []
-    return sorted({*bundles_in(place), *(each for each in place.near_folders() if all(has(each)))})
 
 
 def wiki_below(listing: Listing) -> tuple[str, str] | None:

@@ -143,6 +143,10 @@ class Flavor:
         """The sign of a wiki that lacks the marker. It is weaker than any tool's marker."""
         return False
 
+    def is_outdated(self) -> bool:
+        """Whether what it took from pages, which no view watches, has changed."""
+        return False
+
     @property
     def has_a_tool(self) -> bool:
         """If not, what reads the wiki may be an agent, or a script of its own."""

@@ -49,14 +49,14 @@ class GitHubWiki(Flavor):
 
     @staticmethod
     def has_its_pages(place: Place) -> bool:
-        """As in a clone under another name: two of GitHub's own pages, or a home that links as it does."""
+        """As in a clone under another name: two of GitHub's own pages, or one that links as it does."""
 
         def has(name: str) -> bool:
             return place.view.kind(place.wiki / name) == "file"
 
         if sum(map(has, _OWN_PAGES)) > 1:
             return True
-        home = place.glance(place.wiki / "Home.md") if has("Home.md") else ""
+        home = next((place.glance(place.wiki / name) for name in _OWN_PAGES if has(name)), "")
 
         def pages(pattern: re.Pattern[str], text: str = home) -> set[str]:
             names = (re.sub("[+ ]", "-", each) for each in pattern.findall(text)[:_MOST_TRIED])

@@ -232,4 +232,4 @@ def _matcher(
         return pattern_matcher([*always, *map(str.strip, lines)])
     except (ValueError, re.error) as error:
         place.notice(f"`{keys[0]}` in mkdocs.yml has a bad pattern, so it is left out: {error}")
-        return pattern_matcher(())
+        return pattern_matcher(always)

@@ -1,10 +1,10 @@
 """A bundle in the Open Knowledge Format. Its keys are in the ontology, since any wiki may use them."""
 
 import re
-from functools import cached_property
 from pathlib import Path
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, joined
+from wikigraph.read.discover import portable
 from wikigraph.read.page import Link
 
 _MARKER = re.compile(r"(?m)\A\s*---\n(?:.*\n){0,30}?okf_version:")
@@ -49,9 +49,12 @@ class Okf(Flavor):
 class AmongBundles(Flavor):
     """A plain folder, such as a code base, with bundles in it."""
 
-    @cached_property
-    def _bundles(self) -> list[str]:
-        return bundles_in(self.place)
+    def __init__(self, place: Place, home: Path) -> None:
+        super().__init__(place, home)
+        self._bundles = bundles_in(place)
+
+    def is_outdated(self) -> bool:
+        return self._bundles != bundles_in(self.place)
 
     def spellings(self, link: Link, path: str) -> list[str]:
         is_from_top = link.form == "markdown" and link.target.startswith("/")
@@ -61,6 +64,5 @@ class AmongBundles(Flavor):
 
 def bundles_in(place: Place) -> list[str]:
     """The near folders whose index says that they are bundles, an inner one first."""
-    return sorted(
-        (each for each in place.near_folders() if Okf.is_marked(place, place.wiki / each)), reverse=True
-    )
+    marked = (each for each in place.near_folders() if Okf.is_marked(place, place.wiki / each))
+    return sorted(map(portable, marked), reverse=True)

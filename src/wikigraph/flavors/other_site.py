@@ -13,6 +13,8 @@ _GENERATORS = {
     "Docusaurus": (("docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs"), "docs"),
     "mdBook": (("book.toml",), "src"),
     "Jekyll": (("_config.yml", "_config.yaml"), ""),
+    "Starlight": (("astro.config.mjs", "astro.config.ts"), "src/content/docs"),
+    "VuePress": ((".vuepress",), ""),
     "VitePress": ((".vitepress",), ""),
 }
 # Where a site may lie below the folder that holds it and its pages.

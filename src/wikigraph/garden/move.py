@@ -19,11 +19,10 @@ from wikigraph.garden.relink import Relinker
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.iris import file_iri
 from wikigraph.graph.site import Site
-from wikigraph.read.discover import is_page_name, name_of, portable, relative_path
+from wikigraph.read.discover import LONGEST_NAME, is_page_name, name_of, portable, relative_path
 
 _NOT_IN_NAME = re.compile(r"[\x00-\x1f\x7f\\]")
 _UNREADABLE = b"\0"
-_LONGEST_NAME = 255
 
 
 def plan_move(compilation: Compilation, old: Path, new: Path) -> Plan:
@@ -157,7 +156,7 @@ def _within(site: Site, top: Path) -> Iterator[Path]:
 def _refuse_bad_paths(site: Site, old: Path, new: Path) -> None:
     project = site.project
     was, now = (relative_path(each, project.root) for each in (old, new))
-    if _NOT_IN_NAME.search(now) or max(len(os.fsencode(part)) for part in new.parts) > _LONGEST_NAME:
+    if _NOT_IN_NAME.search(now) or max(len(os.fsencode(part)) for part in new.parts) > LONGEST_NAME:
         raise WikigraphError(f"{now!r} cannot be a file's name. Choose a shorter or plainer one.")
     if site.view.kind(old) is None:
         raise WikigraphError(f"{old} does not exist.")
@@ -165,7 +164,10 @@ def _refuse_bad_paths(site: Site, old: Path, new: Path) -> None:
         if not each.is_relative_to(project.root):
             raise WikigraphError(f"{each} is outside the project {project.root}. Name a place in the wiki.")
         stay_inside(project, each)
-        if {".git", project.policy_folder.name} & {*each.relative_to(project.root).parts}:
+        top = project.wiki if each.is_relative_to(project.wiki) else project.root
+        if {".git", project.policy_folder.name} & {
+            *each.relative_to(top).parts
+        } or each == project.config_file:
             raise WikigraphError(f"{each} is not part of the wiki. Name a page, an attachment or a folder.")
     if old.is_symlink():
         raise WikigraphError(f"{was} is a symbolic link, which might lead nowhere from another place.")

@@ -61,7 +61,8 @@ class Relinker:
         folder, found = folder_of(path) if is_alike else path, set()
         for reference in references:
             link, kind = reference.link, reference.kind
-            key = (path if kind in ("name", "source") else folder, kind, link.form, link.target)
+            depends_on_page = kind in ("name", "source") or link.manner == "html"
+            key = (path if depends_on_page else folder, kind, link.form, link.target)
             if key in self._unaffected:
                 continue
             is_near = new_path != path or self._may_name_a_moved(reference, path)

@@ -37,7 +37,7 @@ from wikigraph.read.library import Library
 from wikigraph.read.page import Link, Page, Unreadable
 from wikigraph.read.tree import Overlay, View
 
-_OUR_OWN = ("/context/schema.md", "/dist/", "/state/")  # In `.wiki`, where some tools keep the pages.
+_OUR_OWN = ("/context/schema.md", "/dist/")  # In `.wiki`, where some tools keep the pages.
 
 
 class NoPages(WikigraphError):

@@ -74,7 +74,8 @@ class Project:
         if any(self.view.catch_up()) or project_root(self.wiki) != self.root:
             return True
         if flavor := self.__dict__.get("flavor"):  # A marker may stand in a page.
-            return find_flavor(flavor.place, self.config.flavor) != (type(flavor), flavor.home)
+            found = find_flavor(flavor.place, self.config.flavor)
+            return found != (type(flavor), flavor.home) or flavor.is_outdated()
         return False
 
     def derived(self, make: Callable[["Project"], T]) -> T:

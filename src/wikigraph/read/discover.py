@@ -11,6 +11,7 @@ from wikigraph.read.tree import View
 
 PAGE_SUFFIXES = (".md", ".markdown")
 ROOT_PAGES = ("index", "log")
+LONGEST_NAME = 255
 _SKIPPED_AT_TOP = ("raw", "templates", "_templates")
 _LEFT_BY_TOOLS = ("._", ".#")  # macOS resource forks and Emacs locks.
 

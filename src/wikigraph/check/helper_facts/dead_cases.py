@@ -11,7 +11,7 @@ from wikigraph.check.purpose import Purposes
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
-from wikigraph.read.discover import folder_of, is_page_name, name_of
+from wikigraph.read.discover import LONGEST_NAME, folder_of, is_page_name, name_of
 from wikigraph.read.links import is_document_name, is_on_a_machine, is_url, starts_with_host
 from wikigraph.read.page import Link
 
@@ -33,7 +33,8 @@ _NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")
 _FEWEST_IN_A_COPY, _FEWEST_AMONG_WIKILINKS, _WEB_LINKS_OF_A_COPY = 5, 2, 10
 _DEEPEST_IN_A_VAULT = 8
-_TAG_PAGES = "tags"  # Where Quartz and most other generators write a page for each tag.
+# Where Quartz and most other generators write a page for each tag.
+_TAG_PAGES = lazy_pattern(r"(?:\.{0,2}/)*+tags(?![^/])")
 
 
 class DeadCases:
@@ -57,6 +58,8 @@ class DeadCases:
             return "aside"  # As Gollum has a link to the web.
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"
+        if _is_too_long_here(name):
+            return "doubtful"
         if is_on_a_machine(name):
             return "local"
         if not is_wikilink and starts_with_host(name):
@@ -70,8 +73,8 @@ class DeadCases:
             return "doubtful"
         if is_wikilink and self._site.flavor.has_own_site and self._may_be_served(name, note.page, hinted):
             return "doubtful"
-        is_tag = name.lstrip("./").partition("/")[0] == _TAG_PAGES
-        if is_tag and not (hinted and "/" not in name) and not self._has_folder(_TAG_PAGES + "/", note.page):
+        tags = _TAG_PAGES.match(name)
+        if tags and not (hinted and "/" not in name) and not self._has_folder(tags[0] + "/", note.page):
             return "doubtful"
         is_served = name.startswith("/") and hinted.endswith(name) and not self._site.flavor.has_a_tool
         if not is_wikilink and (is_served or self._is_mounted(name)):  # From a folder such as `public`.
@@ -170,6 +173,12 @@ class DeadCases:
 
     def _are_dead(self, links: list[Link], page: str) -> bool:
         return all(self._site.follow(each, page).found.kind == "missing" for each in links)
+
+
+def _is_too_long_here(name: str) -> bool:
+    """Windows and macOS count a name's characters, and Linux its bytes. So a clone may lack the file."""
+    file = name.rpartition("/")[2] + ("" if has_extension(name) else ".md")
+    return len(file) <= LONGEST_NAME < len(file.encode(errors="replace"))
 
 
 def _is_alike(one: str, other: str) -> bool:

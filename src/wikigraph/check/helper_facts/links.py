@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
+from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.hints import Hints
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
@@ -61,6 +62,8 @@ def _label_before(site: Site, note: Note) -> str:
 
 def _names_another_page(site: Site, label: str, note: Note) -> bool:
     """Whether the label is another page's exact name, as in a link that was written for Obsidian."""
+    if letters(note.written).startswith(letters(label)):  # As in `[[Owl|Owl (constellation)]]`.
+        return False
     found, _, by_tool = site.follow(Link(label, note.line, "wiki"), note.page)
     return found.kind == "page" and found.path != note.page and by_tool
 
@@ -125,6 +128,8 @@ def doubtful_links(source: Source) -> Triples:
 
 
 def _looseness(site: Site, note: Note) -> str:
+    if note.link and note.link.manner == "html" and site.flavor.serves_addresses:
+        return "html"
     return "guess" if is_a_guess(site, note) else "alias" if note.found and note.found.loose else "spelling"
 
 
