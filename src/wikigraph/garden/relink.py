@@ -37,7 +37,7 @@ class Relinker:
         self.revived: set[tuple[str, int]] = set()
         self.dead: dict[tuple[str, str], str] = {}  # By page and missing name, what that is called now.
         self._guessed: set[tuple[str, int]] = set()
-        self._unaffected: set[tuple[str, str, str, str]] = set()
+        self._unaffected: set[tuple[str, ...]] = set()
         self._respelled: dict[tuple[str, str, str, str, str], str | None] = {}
 
     def new_path(self, path: str) -> str:
@@ -61,8 +61,7 @@ class Relinker:
         folder, found = folder_of(path) if is_alike else path, set()
         for reference in references:
             link, kind = reference.link, reference.kind
-            depends_on_page = kind in ("name", "source") or link.manner == "html"
-            key = (path if depends_on_page else folder, kind, link.form, link.target)
+            key = (path if kind in ("name", "source") else folder, kind, link.form, link.manner, link.target)
             if key in self._unaffected:
                 continue
             is_near = new_path != path or self._may_name_a_moved(reference, path)
