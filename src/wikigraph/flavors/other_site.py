@@ -14,7 +14,6 @@ _GENERATORS = {
     "mdBook": (("book.toml",), "src"),
     "Jekyll": (("_config.yml", "_config.yaml"), ""),
     "Starlight": (("astro.config.mjs", "astro.config.ts"), "src/content/docs"),
-    "VuePress": ((".vuepress",), ""),
     "VitePress": ((".vitepress",), ""),
 }
 # Where a site may lie below the folder that holds it and its pages.

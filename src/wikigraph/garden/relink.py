@@ -112,7 +112,7 @@ class Relinker:
         return not is_same or bool(now.found.tied and not was.found.tied) or now.by_tool < was.by_tool
 
     def _edit(
-        self, reference: Reference, was: Followed, path: str, spelled: Spelled, key: tuple[str, str, str, str]
+        self, reference: Reference, was: Followed, path: str, spelled: Spelled, key: tuple[str, ...]
     ) -> Replacement | None:
         link, new_path, target = reference.link, self.new_path(path), place_of(self.before, was.found)
         span = spelled.target(reference)

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import FIELD, RDF, WG, XSD, Term, is_iri, literal, text_of
-from wikigraph.base.text import letters
+from wikigraph.base.text import fold_name
 from wikigraph.check.helper_facts.dead_cases import DeadCases
 from wikigraph.check.helper_facts.hints import Hints
 from wikigraph.check.helper_facts.source import MOST_NAMED, Changed, Source, Triples, X
@@ -62,7 +62,7 @@ def _label_before(site: Site, note: Note) -> str:
 
 def _names_another_page(site: Site, label: str, note: Note) -> bool:
     """Whether the label is another page's exact name, as in a link that was written for Obsidian."""
-    if letters(note.written).startswith(letters(label)):  # As in `[[Owl|Owl (constellation)]]`.
+    if fold_name(note.written).startswith(fold_name(label) + "-("):  # As in `[[Owl|Owl (constellation)]]`.
         return False
     found, _, by_tool = site.follow(Link(label, note.line, "wiki"), note.page)
     return found.kind == "page" and found.path != note.page and by_tool
