@@ -130,7 +130,11 @@ class Look:
         from wikigraph.check.run import Check
 
         names = list(self.rules)
-        return Check(compilation, today=self._today, select=names, pages=pages).hits if names else []
+        return (
+            Check(compilation, today=self._today, select=names, pages=pages, is_hurried=True).hits
+            if names
+            else []
+        )
 
     def _is_early(self, hit: Hit, old: Ledger) -> bool:
         """What an outline lacks is no news until someone has written in it. `wikigraph new` leaves one."""

@@ -35,8 +35,10 @@ class Check:
         ignore: Sequence[str] = (),
         pages: Collection[str] | None = None,
         baseline: Path | Literal["configured"] | None = "configured",
+        is_hurried: bool = False,
     ) -> None:
-        """With `pages`, only findings on those paths are reported."""
+        """Only findings on `pages` are reported, if given. In a hurry, the help quotes no git history."""
+        self._is_hurried = is_hurried
         project = compilation.project
         self.compilation, self._today, self._reported = compilation, today, pages
         self._baseline = configured_baseline(project) if baseline == "configured" else baseline
@@ -65,7 +67,7 @@ class Check:
         return self._with_history(self.on_a_first_run() if self._is_lenient else self.every_hit)
 
     def _with_history(self, hits: list[Hit]) -> list[Hit]:
-        if self._pages is not None:  # Hooks and editors ask about a few pages, and cannot wait for git.
+        if self._is_hurried:
             return hits
         rules, lost = about_targets(self.rules), LostPages(self.compilation, (), ())
         return [

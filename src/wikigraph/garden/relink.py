@@ -38,7 +38,7 @@ class Relinker:
         self.dead: dict[tuple[str, str], str] = {}  # By page and missing name, what that is called now.
         self._guessed: set[tuple[str, int]] = set()
         self._unaffected: set[tuple[str, ...]] = set()
-        self._respelled: dict[tuple[str, str, str, str, str], str | None] = {}
+        self._respelled: dict[tuple[str, ...], str | None] = {}
 
     def new_path(self, path: str) -> str:
         """Of a page, from the wiki root."""

@@ -35,7 +35,10 @@ def diagnostics(session: Session) -> dict[str, list[types.Diagnostic]]:
 
 def _hits(session: Session, paths: Collection[str]) -> dict[str, list[Hit]]:
     found = defaultdict(list)
-    for hit in Check(session.compilation, today=date.today(), pages=set(paths)).hits if paths else ():
+    check = (
+        Check(session.compilation, today=date.today(), pages=set(paths), is_hurried=True) if paths else None
+    )
+    for hit in check.hits if check else ():
         found[hit.path].append(hit)
     return found
 
