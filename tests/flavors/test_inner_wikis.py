@@ -93,3 +93,8 @@ def test_a_page_moves_within_a_wiki_that_is_the_policy_folder(folder):
     folder.run("mv", ".wiki/owl.md", ".wiki/strix.md", "--write")
     assert (folder.root / ".wiki/index.md").read_text() == "- [[strix]]\n"
     folder.run("mv", ".wiki/config.toml", ".wiki/other.toml", "--write", exits=(2,))
+
+
+def test_a_bundles_fence_may_end_in_spaces(folder):
+    folder.write(BUNDLE | {"index.md": BUNDLE["index.md"].replace("\n", "  \n")})
+    assert folder.compile().site.flavor.name == "okf"

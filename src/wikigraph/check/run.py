@@ -67,7 +67,7 @@ class Check:
         return self._with_history(self.on_a_first_run() if self._is_lenient else self.every_hit)
 
     def _with_history(self, hits: list[Hit]) -> list[Hit]:
-        if self._is_hurried:
+        if self._is_hurried or self._pages is not None:  # A few pages are checked at every edit.
             return hits
         rules, lost = about_targets(self.rules), LostPages(self.compilation, (), ())
         return [

@@ -7,7 +7,7 @@ from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, join
 from wikigraph.read.discover import portable
 from wikigraph.read.page import Link
 
-_MARKER = re.compile(r"(?m)\A\s*---\n(?:.*\n){0,30}?okf_version:")
+_MARKER = re.compile(r"(?m)\A\s*---[ \t]*\n(?:.*\n){0,30}?okf_version:")
 _PROVENANCE = re.compile(
     r"(?m)^(?:generated:\s*\{?\s*(?:by|at):|timestamp:(?s:.*)^resource:|resource:(?s:.*)^timestamp:)"
 )

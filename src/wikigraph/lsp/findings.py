@@ -35,10 +35,7 @@ def diagnostics(session: Session) -> dict[str, list[types.Diagnostic]]:
 
 def _hits(session: Session, paths: Collection[str]) -> dict[str, list[Hit]]:
     found = defaultdict(list)
-    check = (
-        Check(session.compilation, today=date.today(), pages=set(paths), is_hurried=True) if paths else None
-    )
-    for hit in check.hits if check else ():
+    for hit in Check(session.compilation, today=date.today(), pages=set(paths)).hits if paths else ():
         found[hit.path].append(hit)
     return found
 
