@@ -39,11 +39,9 @@ def _way_of(hit: Hit) -> tuple[Way, str]:
 
 class FailingWays:
     def __init__(self, site: Site, dead: Collection[Hit], was_never_there: Callable[[Hit], bool]) -> None:
-        """`dead` are all the wiki's findings about dead links. Missing attachments are a habit apart."""
+        """`dead` are all the wiki's findings about dead links."""
         self._site, self._was_never_there = site, was_never_there
-        self._dead = (
-            () if site.flavor.has_a_tool else [hit for hit in dead if _way_of(hit)[0].ending != "file"]
-        )
+        self._dead = () if site.flavor.has_a_tool else dead
 
     def of(self, hit: Hit) -> Way | None:
         """The failing way in which a finding's dead link is written."""
@@ -71,7 +69,8 @@ class FailingWays:
     def _failures(self) -> dict[Way, set[str]]:
         failures = defaultdict(set)
         for way, name in map(_way_of, filter(self._was_never_there, self._dead)):
-            failures[way].add(name)
+            if way.ending != "file":  # Missing attachments are a habit apart.
+                failures[way].add(name)
         return failures
 
     @cached_property

@@ -165,9 +165,8 @@ def _refuse_bad_paths(site: Site, old: Path, new: Path) -> None:
             raise WikigraphError(f"{each} is outside the project {project.root}. Name a place in the wiki.")
         stay_inside(project, each)
         top = project.wiki if each.is_relative_to(project.wiki) else project.root
-        if {".git", project.policy_folder.name} & {
-            *each.relative_to(top).parts
-        } or each == project.config_file:
+        is_in_tool_folder = {".git", project.policy_folder.name} & {*each.relative_to(top).parts}
+        if is_in_tool_folder or each == project.config_file:
             raise WikigraphError(f"{each} is not part of the wiki. Name a page, an attachment or a folder.")
     if old.is_symlink():
         raise WikigraphError(f"{was} is a symbolic link, which might lead nowhere from another place.")
