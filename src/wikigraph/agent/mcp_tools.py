@@ -179,7 +179,7 @@ class Tools:
         compilation = self._compile()
         site = compilation.site
         paths = {site.find_page(name) for name in pages} if pages else None
-        run = Check(compilation, today=date.today(), select=rules or (), pages=paths)
+        run = Check(compilation, today=date.today(), select=rules or (), pages=paths, is_hurried=bool(paths))
         lines = [
             f"{from_root(site, hit.path)}:{hit.line}: {hit.severity}[{hit.rule}] {hit.message} {hit.help}"
             for hit in sorted(run.hits, key=lambda each: SEVERITIES.index(each.severity))

@@ -8,7 +8,7 @@ from itertools import product
 import msgspec
 
 from wikigraph.check.doubts import Doubts
-from wikigraph.check.finding import Hit
+from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.habits import FEWEST_FOR_A_HABIT, Habit, case_of, hint_of
 from wikigraph.check.lost_pages import INDEX_RULE, LostPages, about_targets
 from wikigraph.check.rules import Rule
@@ -49,8 +49,11 @@ class FirstRun:
     def _cases(self, key: str) -> set[tuple[str, str]]:
         return {(name, case) for name, rule in self._rules.items() for case in rule.header(key).split()}
 
-    def reported(self, pages: set[str] | None) -> Iterator[Hit]:
+    def reported(self, pages: set[str] | None) -> list[Hit]:
         """The findings on these pages, or on all."""
+        return self._lost.with_history(sorted(self._standing(pages), key=in_order), self._rules.values())
+
+    def _standing(self, pages: set[str] | None) -> Iterator[Hit]:
         for habits in self._habits.values():
             told = (each for each in habits if each.is_folded or each.is_announced)
             if habit := next((each for each in told if pages is None or each.first.path in pages), None):

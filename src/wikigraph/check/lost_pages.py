@@ -26,7 +26,9 @@ def about_targets(rules: Iterable[Rule]) -> set[str]:
 
 
 class LostPages:
-    def __init__(self, compilation: Compilation, dead: Collection[Hit], habitual: Collection[str]) -> None:
+    def __init__(
+        self, compilation: Compilation, dead: Collection[Hit] = (), habitual: Collection[str] = ()
+    ) -> None:
         """`dead` are all the wiki's findings about dead links, and `habitual` the rules that have a habit."""
         site, self._moves = compilation.site, GitEvidence(compilation, [])
         self._site, self._dead, self._habitual = site, dead, habitual
@@ -49,8 +51,12 @@ class LostPages:
         path = (former := self.former_path(hit)) and self._moves.last_path(former)
         return path if path and path in self._site.iris else ""
 
-    def with_history(self, hit: Hit) -> Hit:
-        """The finding, whose help says what became of the target if git knows."""
+    def with_history(self, hits: Iterable[Hit], rules: Iterable[Rule]) -> list[Hit]:
+        """The findings. The help of a grave dead link says what became of the target, if git knows."""
+        names = about_targets(rules)
+        return [self._explained(hit) if hit.rule in names and hit.severity != "info" else hit for hit in hits]
+
+    def _explained(self, hit: Hit) -> Hit:
         if not (former := self.former_path(hit)):
             return hit
         present = self.present_path(hit)

@@ -14,7 +14,7 @@ from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.first_run import FirstRun
 from wikigraph.check.habits import Habit, habits_of
 from wikigraph.check.lint import ByPage, Lint, once
-from wikigraph.check.lost_pages import LostPages, about_targets
+from wikigraph.check.lost_pages import LostPages
 from wikigraph.check.rules import KINDS, Kind, Rule, choose_rules, rules_in_force
 from wikigraph.check.shapes.kept_results import Validation
 from wikigraph.graph.compilation import Compilation
@@ -37,7 +37,7 @@ class Check:
         baseline: Path | Literal["configured"] | None = "configured",
         is_hurried: bool = False,
     ) -> None:
-        """Only findings on `pages` are reported, if given. In a hurry, the help quotes no git history."""
+        """Only findings on `pages` are reported, if given. In a hurry, git is not asked just for the help."""
         self._is_hurried = is_hurried
         project = compilation.project
         self.compilation, self._today, self._reported = compilation, today, pages
@@ -62,22 +62,14 @@ class Check:
     @cached_property
     def hits(self) -> list[Hit]:
         """What is reported: less what the baseline accepts, and on a first run what is the wiki's habit."""
-        if self._baseline:
-            return self._with_history(beyond(self.every_hit, read_baseline(self._baseline)))
-        return self._with_history(self.on_a_first_run() if self._is_lenient else self.every_hit)
-
-    def _with_history(self, hits: list[Hit]) -> list[Hit]:
-        if self._is_hurried or self._pages is not None:  # A few pages are checked at every edit.
-            return hits
-        rules, lost = about_targets(self.rules), LostPages(self.compilation, (), ())
-        return [
-            lost.with_history(hit) if hit.rule in rules and hit.severity != "info" else hit for hit in hits
-        ]
+        if self._is_lenient:
+            return self.on_a_first_run()
+        hits = beyond(self.every_hit, read_baseline(self._baseline)) if self._baseline else self.every_hit
+        return hits if self._is_hurried else LostPages(self.compilation).with_history(hits, self.rules)
 
     def on_a_first_run(self) -> list[Hit]:
         pages = None if self._reported is None else set(self._reported)
-        first_run = FirstRun(self.compilation, self.every_hit, self.rules, self.habits)
-        return sorted(first_run.reported(pages), key=in_order)
+        return FirstRun(self.compilation, self.every_hit, self.rules, self.habits).reported(pages)
 
     @property
     def baselined(self) -> int:

@@ -160,6 +160,7 @@ def _run(
         select=select,
         ignore=ignore,
         pages=pages,
+        is_hurried=pages is not None,  # A few pages are checked at every edit.
         baseline=None if new_baseline or no_baseline else baseline or "configured",
     )
     _UNTIL_EXIT[:] = [run]

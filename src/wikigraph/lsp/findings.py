@@ -35,7 +35,8 @@ def diagnostics(session: Session) -> dict[str, list[types.Diagnostic]]:
 
 def _hits(session: Session, paths: Collection[str]) -> dict[str, list[Hit]]:
     found = defaultdict(list)
-    for hit in Check(session.compilation, today=date.today(), pages=set(paths)).hits if paths else ():
+    check = Check(session.compilation, today=date.today(), pages=set(paths), is_hurried=True)
+    for hit in check.hits if paths else ():
         found[hit.path].append(hit)
     return found
 

@@ -20,7 +20,7 @@ def checksums(source: Source) -> Triples:
     cited = [each for path in source.pages for each in by_page.get(path, ())]
     on_disk = {path: files.on_disk(path) for path in {each.file for each in cited} if path is not None}
     known = {path: _hashes(tree, file) for path, file in on_disk.items()}
-    unlike = {
+    unlike = {  # Only these may name a commit, so mostly git need not be asked.
         each: (each.sha, file)
         for each in cited
         if each.file and (file := on_disk[each.file])
