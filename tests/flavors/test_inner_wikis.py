@@ -12,6 +12,7 @@ BUNDLE = {
     "birds/owl.md": "See [the tern](/birds/tern.md).",
     "birds/tern.md": "See [the owl](owl.md).",
 }
+UNMARKED = BUNDLE | {"index.md": BUNDLE["index.md"].rpartition("---\n")[2]}
 LOGGED = {"index.md": "- [[owl]]\n", "log.md": "", "owl.md": "Text."}
 CODE = {"README.md": "[Usage](docs/usage.md)", "docs/usage.md": "Text."}
 
@@ -22,11 +23,25 @@ def code_base(folder, place, pages):
     return folder.commit(CODE | {f"{place}/{name}": text for name, text in pages.items()})
 
 
-def test_a_bundles_links_start_at_its_own_top_and_move_so(folder):
-    code_base(folder, "docs/okf", BUNDLE)
+@pytest.mark.parametrize("place", ["docs/okf", "examples/todo/knowledge"])
+@pytest.mark.parametrize("pages", [BUNDLE, UNMARKED])
+def test_a_bundles_links_start_at_its_own_top_and_move_so(folder, place, pages):
+    code_base(folder, place, pages)
     assert folder.findings("dead-link", "stale-index-entry") == []
-    folder.run("mv", "docs/okf/birds/tern.md", "docs/okf/sea/tern.md", "--write")
-    assert (folder.root / "docs/okf/birds/owl.md").read_text() == "See [the tern](/sea/tern.md)."
+    folder.run("mv", f"{place}/birds/tern.md", f"{place}/sea/tern.md", "--write")
+    assert (folder.root / place / "birds/owl.md").read_text() == "See [the tern](/sea/tern.md)."
+
+
+def test_in_a_wiki_with_an_index_a_folders_index_makes_no_top(folder):
+    code_base(folder, "kb", UNMARKED).write({"index.md": "# Pages"})
+    assert folder.findings("dead-link") == ["dead-link kb/birds/owl.md:1"]
+
+
+def test_an_open_wiki_notices_a_new_bundle(folder):
+    wiki = Wiki(code_base(folder, "kb", UNMARKED).write({"index.md": "# Pages"}).root)
+    assert wiki.check(select=["dead-link"])
+    folder.write({"kb/index.md": BUNDLE["index.md"]})
+    assert not wiki.check(select=["dead-link"])
 
 
 def test_fix_lists_no_outside_page_in_a_bundle(folder):

@@ -15,7 +15,6 @@ from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
 from wikigraph.edit.prose import appended, inline, inserted
-from wikigraph.flavors.okf import Okf
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
@@ -50,17 +49,13 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     if site.configured_index:
         return site.configured_index
     above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))]
-    above = above or [each for each in catalogs[:1] if not _heads_a_bundle(site, each)]
+    above = above or [each for each in catalogs[:1] if not site.flavor.stands_apart(folder_of(each))]
 
     def peers(index: str) -> int:
         listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
         return sum(folder_of(each) == folder for each in listed)
 
     return max(above, key=peers) if above[1:] else next(iter(above), None)
-
-
-def _heads_a_bundle(site: Site, index: str) -> bool:
-    return Okf.is_marked(site.flavor.place, site.project.wiki / folder_of(index))
 
 
 def too_many_for(site: Site, index: str, count: int) -> str:

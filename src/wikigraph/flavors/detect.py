@@ -9,13 +9,14 @@ from wikigraph.flavors.github_wiki import GitHubWiki
 from wikigraph.flavors.logseq import Logseq
 from wikigraph.flavors.mkdocs import MkDocs
 from wikigraph.flavors.obsidian import Obsidian
-from wikigraph.flavors.okf import AmongBundles, Okf, bundles_in
+from wikigraph.flavors.okf import Okf
 from wikigraph.flavors.other_site import OtherSite
+from wikigraph.flavors.plain import Plain
 from wikigraph.read.discover import Listing
 
 # Of two markers in one folder the earlier wins, since any folder gets `.obsidian` by being opened once.
 _MARKED: list[type[Flavor]] = [GitHubWiki, Logseq, Dendron, Okf, MkDocs, Obsidian, OtherSite]
-FLAVORS = {each.name: each for each in _MARKED} | {Flavor.name: Flavor}
+FLAVORS = {each.name: each for each in _MARKED} | {Plain.name: Plain}
 # Where a repository usually keeps such a wiki. To look in every folder would mean to watch them all.
 _USUAL_FOLDERS = ("docs", "doc", "documentation", "notes", "vault", "content", "site", "website")
 
@@ -32,8 +33,7 @@ def find_flavor(place: Place, name: str | None) -> tuple[type[Flavor], Path]:
             if (kind.markers or kind is OtherSite) and kind.is_marked(place, folder):
                 return kind, folder
     unmarked = next((kind for kind in kinds if kind.has_its_pages(place)), None)
-    found = unmarked or FLAVORS[name or Flavor.name]
-    return AmongBundles if found is Flavor and bundles_in(place) else found, place.wiki
+    return unmarked or FLAVORS[name or Plain.name], place.wiki
 
 
 def wiki_below(listing: Listing) -> tuple[str, str] | None:

@@ -1,9 +1,8 @@
-"""A wiki with no tool of its own, and the interface that each tool's flavor refines."""
+"""The interface that each flavor refines. By itself, it reads markdown as no tool in particular does."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from posixpath import normpath
@@ -48,13 +47,6 @@ class Place(msgspec.Struct, frozen=True):
             yield folder
             if self.view.kind(folder / ".git"):
                 return
-
-    def near_folders(self) -> Iterator[str]:
-        """Those in the wiki's folder and in its `docs`. As with `glance`, the view keeps no watch."""
-        for top in ("", "docs/"):
-            with suppress(OSError):
-                entries = self.view.tree.entries(str(self.wiki / top))
-                yield from (f"{top}{name}/" for name, kind in entries.items() if kind == "folder")
 
     def prefix_of(self, folder: Path) -> str | None:
         """What the paths of the pages in a folder start with. None if the folder holds none of them."""
@@ -160,6 +152,10 @@ class Flavor:
 
     def is_muted(self, path: str) -> bool:
         """Whether the tool was told to keep this page out of sight."""
+        return False
+
+    def stands_apart(self, folder: str) -> bool:
+        """Whether a folder is a wiki of its own, so that its index lists no page outside it."""
         return False
 
     def attachment_folders(self, path: str) -> list[Path]:

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, has_extension, joined
-from wikigraph.read.discover import portable
 from wikigraph.read.page import Link
 
 _MARKER = re.compile(r"(?m)\A\s*---[ \t]*\n(?:.*\n){0,30}?okf_version:")
@@ -44,25 +43,3 @@ class Okf(Flavor):
     def absence(self, link: Link, path: str) -> Absence:
         """The format allows a link to a concept that is not written yet."""
         return "placeholder" if link.target.partition("#")[0].endswith(".md") else super().absence(link, path)
-
-
-class AmongBundles(Flavor):
-    """A plain folder, such as a code base, with bundles in it."""
-
-    def __init__(self, place: Place, home: Path) -> None:
-        super().__init__(place, home)
-        self._bundles = bundles_in(place)
-
-    def is_outdated(self) -> bool:
-        return self._bundles != bundles_in(self.place)
-
-    def spellings(self, link: Link, path: str) -> list[str]:
-        is_from_top = link.form == "markdown" and link.target.startswith("/")
-        tops = (each for each in self._bundles if is_from_top and path.startswith(each))
-        return [*(f"/{top}{link.target[1:]}" for top in tops), *super().spellings(link, path)]
-
-
-def bundles_in(place: Place) -> list[str]:
-    """The near folders whose index says that they are bundles, an inner one first."""
-    marked = (each for each in place.near_folders() if Okf.is_marked(place, place.wiki / each))
-    return sorted(map(portable, marked), reverse=True)

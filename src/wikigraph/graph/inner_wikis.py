@@ -1,10 +1,12 @@
 """The wikis that a code base keeps under a name other than `wiki`."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from wikigraph.base.git import repository_of
 from wikigraph.base.rdf import PRIVATE, WG
-from wikigraph.flavors.flavor import Flavor
+from wikigraph.flavors.flavor import Flavor, Place
 from wikigraph.flavors.okf import Okf
 from wikigraph.graph.git_ignores import GitIgnores
 from wikigraph.policy.locate import project_root
@@ -22,9 +24,17 @@ def wikis_inside(project: Project) -> list[str]:
 
     if project.flavor.title != Flavor.name or any(has("")):
         return []
-    named = (each for each in sorted(place.near_folders()) if is_named_so((place.wiki / each).name))
+    named = (each for each in sorted(_near_folders(place)) if is_named_so((place.wiki / each).name))
     found = (each for each in named if all(has(each)) or Okf.is_marked(place, place.wiki / each))
     return [each for each in found if _is_part_of(project, (place.wiki / each).resolve())]
+
+
+def _near_folders(place: Place) -> Iterator[str]:
+    """Those in the wiki's folder and in its `docs`. The view keeps no watch on them."""
+    for top in ("", "docs/"):
+        with suppress(OSError):
+            entries = place.view.tree.entries(str(place.wiki / top))
+            yield from (f"{top}{name}/" for name, kind in entries.items() if kind == "folder")
 
 
 def _is_part_of(project: Project, folder: Path) -> bool:
