@@ -231,3 +231,17 @@ def test_a_long_fence_may_hold_a_closing_bracket_or_a_glued_key(rest, lines):
     text = f"----\ntags: a\n{rest}\n----\n"
     assert [each[1] for each in values(text)] == ["a", "b"]
     assert [each[1] for each in problems(text)] == lines
+
+
+@pytest.mark.parametrize(
+    ("rest", "texts", "fault"),
+    [
+        ("aliases:\n  ---\n\n# Owl\n", ["a", ""], "is indented"),
+        ("aliases:\n\t---", ["a", ""], "is indented"),
+        ("note: |\n  b\n  ---\n  c\n", ["a", "b\n---\nc\n"], "no closing"),
+    ],
+)
+def test_an_indented_fence_ends_the_block_and_is_named(rest, texts, fault):
+    text = f"---\ntags: a\n{rest}"
+    [problem] = read(text).problems
+    assert [each[1] for each in values(text)] == texts and fault in problem.detail

@@ -54,6 +54,7 @@ def marks(text, kind):
         ("Price $$ at [[a]].\n\nPrice $$ at [[b]].", ["a", "b"]),
         ("%% note\n\n    more %%\n\n[[a]]\n\n%% c %%", ["a"]),
         ("The <code> tag.\n\n[[a]]\n\nAnd <code>[[b]]</code>. [[_TOC_]]", ["a"]),
+        ('<td><pre><b>[[a]]</b>\n\nx</pre></td> See <code class="x">[[b]]\n\n</code> [[c]]', ["c"]),
         ("100%% [[a]] and `%%`", ["a"]),
         ("\\[[a]] \\[t](b c) table[row](x y) [[]] [[{{title}}]]", []),
         ("- [ ] [[a]]\n- [x] (done) a < b [[c]] > d", ["a", "c"]),

@@ -21,6 +21,8 @@ _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
+# With an indented line after it, it is part of a long value.
+_INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$(?!\n[ \t]++\S)")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
 _YAML = YAMLHandler()
 # People also close a block with `...`, or start the body on the line of its `---`.
@@ -78,9 +80,12 @@ def _leading_block(text: str, start: int) -> Block | None:
             has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
             is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
+        if keys and (fence := _INDENTED_FENCE.search(keys[0])):
+            end, fault = first + fence.end(), "The closing --- is indented, so it closes nothing"
+            return Block("yaml", keys[0][: fence.start()], line + 1, start, end, fault, "indented")
         if keys:
             end, fault = min(keys.end(), len(text)), "The frontmatter has no closing ---"
-            return Block("yaml", keys[0], line + 1, start, end, fault, "rule" if start else "")
+            return Block("yaml", keys[0], line + 1, start, end, fault, "rule" if start else "unclosed")
     elif _TOML.detect(opening):
         inside, end = _split(_TOML, text, start)
         return Block("toml", inside, line + 1, start, end) if end else None
@@ -124,7 +129,7 @@ def _stray_block(text: str, start: int, fault: str) -> Block | None:
     inside, end = _split(_ANY_YAML_FENCE, text, start)
     if not _STRICT_YAML.fullmatch(inside):
         return None
-    return Block("yaml", inside, text.count("\n", 0, start) + 2, start, end, fault)
+    return Block("yaml", inside, text.count("\n", 0, start) + 2, start, end, fault, "stray")
 
 
 def is_prose(text: str) -> bool:

@@ -382,8 +382,9 @@ class _Scan:
     def _end_of_code(self, opener: re.Match[bytes]) -> int | None:
         """In running text, a lone `<code>` is a word, and does not reach into later paragraphs."""
         end = self._closer(b"</%s>" % opener["element"], opener.end(), opener.string)
-        is_inline = self._line_before(opener.start()).strip(b" >\t")
-        return None if end and is_inline and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
+        before = self._line_before(opener.start())
+        is_word = before.strip(b" >\t") and not before.endswith(b">") and b"=" not in opener["attributes"]
+        return None if end and is_word and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
 
     def _closer(self, closer: bytes, start: int, text: bytes) -> int | None:
         """Where the next closer ends. The last answer is kept, so that no stretch is searched twice."""

@@ -166,7 +166,7 @@ class _Reader:
         for key, value in root.value:
             name, line = self._key(key), first_line + key.start_mark.line
             if name in self._keys:
-                self.fault(line, f"The key '{shorten(name)}' is repeated")
+                self.fault(line, f"The key '{shorten(name)}' is repeated", "repeated")
             self._keys.add(name)
             self._walk(value, () if name == "<<" and isinstance(value, yaml.MappingNode) else (name,), 1, 0)
         return True
@@ -289,7 +289,7 @@ class _Reader:
         for key, value in pairs:
             merged.setdefault(key, []).append(value)
             if len(merged[key]) == 2:
-                self.fault(self._first_line, f"The key '{printable(shorten(key))}' is repeated")
+                self.fault(self._first_line, f"The key '{printable(shorten(key))}' is repeated", "repeated")
         return {key: values if values[1:] else values[0] for key, values in merged.items()}
 
     def _salvage(self, language: str, line: str) -> dict[str, object]:
