@@ -246,3 +246,10 @@ def test_backups_and_raw_sources_are_not_kept_true(folder, path):
 def test_a_vault_that_git_ignores_may_find_a_markdown_links_file(folder, ignored, severity):
     folder.commit({"../.gitignore": ignored, "a.md": "[x](birds/owl.md)", "../old/birds/owl.md": "Text."})
     assert severities(folder) == [severity]
+
+
+def test_a_move_that_git_saw_takes_the_place_of_a_guess(folder):
+    folder.commit({"a.md": "[[kestrel]]", "kestrel.md": "A falcon.", "kestrels.md": "A band."})
+    folder.git("mv", "wiki/kestrel.md", "wiki/falco.md")
+    [finding] = found(folder.commit())
+    assert "move to falco.md" in finding.help and "kestrels" not in finding.help

@@ -303,3 +303,26 @@ def test_a_tags_folder_of_the_wikis_own_can_lose_a_page(folder):
     assert severities(folder.write({"kb/a/p.md": "[x](../tags/birds.md)", "kb/tags/fish.md": ""})) == [
         "warning"
     ]
+
+
+@pytest.mark.parametrize("marker", [GITHUB, {"dendron.yml": ""}])
+def test_a_space_may_stand_for_a_hyphen_but_not_for_an_underscore(folder, marker):
+    links = "[[barn owl]] [[sea_gull]] [[#top]]\n[[sea gull]]\n[[sea gull|the gull]]\n# Top"
+    folder.write(marker | {"barn-owl.md": "", "sea_gull.md": "", "a_b.md": links})
+    assert folder.findings("loose-link") == ["loose-link a_b.md:2"]
+    [swapped] = found(folder)
+    assert swapped.help.startswith("Did you mean 'sea_gull'?") and "Swap" in swapped.help
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("---\na: b\n  ---\n", "white space"),
+        ("---\na: b\n\nText.", "after the last key"),
+        ("---\na: b\na: c\n---\n", "key once"),
+        ("# Owl\n---\na: b\n---\n", "very top"),
+    ],
+)
+def test_bad_frontmatter_is_promised_no_fix_where_quotes_would_not_help(folder, text, advice):
+    [finding] = found(folder.write({"a.md": text}), "bad-frontmatter")
+    assert advice in finding.help and "fix" not in finding.help

@@ -17,6 +17,7 @@ VAULT = {".obsidian/app.json": "{}"}
         ("![[pics/x.png]]", "file:wiki/_pics/x.png"),
         ("![[_pics/x.png]](media/x.png)", "file:wiki/_pics/x.png"),
         ("[[Notes/paper]]", "file:wiki/raw/_Notes/paper.md"),
+        ("![](../pics/x.png)", "file:wiki/_pics/x.png"),
         ("[[Night/Owl]]", None),
         ("[[/Birds/Owl]]", None),
         ("[[wl]]", None),

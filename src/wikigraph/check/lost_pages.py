@@ -7,14 +7,17 @@ from functools import cache, cached_property
 import msgspec
 
 from wikigraph.base.rdf import text_of
+from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
-from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of
+from wikigraph.check.habits import FEWEST_FOR_A_HABIT, case_of, hint_of
 from wikigraph.check.rules import Rule
+from wikigraph.check.suggest import question
 from wikigraph.flavors.flavor import joined, without_anchor
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.history.lost_files import LostFiles
 from wikigraph.policy.layers import is_built_in
+from wikigraph.read.discover import name_of
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 INDEX_RULE = "stale-index-entry"
@@ -59,9 +62,11 @@ class LostPages:
     def _explained(self, hit: Hit) -> Hit:
         if not (former := self.former_path(hit)):
             return hit
-        present = self.present_path(hit)
+        present, hint = self.present_path(hit), hint_of(hit)
+        is_misleading = present and fold_name(name_of(hint)) != fold_name(name_of(present))
+        advice = hit.help.removeprefix(question(hint)) if is_misleading else hit.help
         known = f"Git saw {former} move to {present}." if present else f"Git once had {former}."
-        return msgspec.structs.replace(hit, help=f"{hit.help} {known}")
+        return msgspec.structs.replace(hit, help=f"{advice} {known}")
 
     def was_at_its_path(self, hit: Hit) -> bool:
         """Whether git had a file just where a relative link leads, and not only one of that name."""

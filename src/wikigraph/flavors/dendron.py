@@ -21,6 +21,7 @@ class Dendron(Flavor):
     syntax = Syntax(label="first")
     idle_rules = Flavor.idle_rules | {"duplicate-title"}  # A title is only the last part of a name.
     invited_cases = frozenset({"placeholder"})  # "Go to" on a red link makes its note.
+    minds_underscores = True
     keeps_index = False
     insists_on_form = True
     separator = "-"

@@ -14,7 +14,7 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import decode, printable, shorten
-from wikigraph.read.discover import is_page_name, relative_path
+from wikigraph.read.discover import is_page_name, name_of, relative_path
 from wikigraph.read.links import is_document_name
 from wikigraph.read.page import Link, Page, Syntax, Unreadable
 from wikigraph.read.tree import View
@@ -98,6 +98,8 @@ class Flavor:
     serves_addresses: ClassVar[bool] = False
     # Whether a link's path may start in the middle of a folder's name.
     takes_any_ending: ClassVar[bool] = False
+    # Whether a `_` in a name is no space and no hyphen, though those two are alike.
+    minds_underscores: ClassVar[bool] = False
     # Whether `name_of` gives names.
     names_pages: ClassVar[bool] = False
     # Whether the tool follows links in a page's keys. If not, they are ours to read.
@@ -176,7 +178,10 @@ class Flavor:
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """Whether the tool too gets from a spelling's `name`, without its anchor, to the path `found`."""
-        return not by_alias
+        is_respelled = (
+            self.minds_underscores and name and name_of(name).count("_") != name_of(found).count("_")
+        )
+        return not (by_alias or is_respelled)
 
     def absence(self, link: Link, path: str) -> Absence:
         if link.form == "wiki":

@@ -34,6 +34,7 @@ class GitHubWiki(Flavor):
     invited_cases = frozenset({"placeholder"})  # A click on a link to no page offers to make it.
     link_form = "markdown"  # All editors read it alike, which cannot be said of [[a|b]].
     writes_extension = False
+    minds_underscores = True
     shows_name = True
     separator = "-"
 

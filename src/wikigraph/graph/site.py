@@ -257,15 +257,17 @@ class Site:
     def follow(self, link: Link, path: str, flavor: Flavor | None = None) -> Followed:
         """Where a link in the page at `path` leads, by the first spelling that the tool follows too."""
         flavor, folder, best = flavor or self.flavor, folder_of(path), None
-        for spelling in flavor.spellings(link, path):
+        spellings = flavor.spellings(link, path)
+        for spelling in spellings:
             found = self.resolver.link(spelling, folder) if spelling else Resolution("page", path)
             if found.kind != "missing" and self._is_followed(flavor, link, path, spelling, found):
                 return Followed(found, spelling, True)
             if best is None or (best.found.kind == "missing" and found.kind != "missing"):
                 best = Followed(found, spelling, False)
         is_dead = best is not None and best.found.kind == "missing"
-        if is_dead and flavor.takes_any_ending and (ending := self.resolver.by_ending(link.target)):
-            return Followed(ending, link.target, True)
+        for spelling in spellings if is_dead and flavor.takes_any_ending else ():
+            if ending := self.resolver.by_ending(spelling):
+                return Followed(ending, spelling, True)
         return best or Followed(Resolution("url", link.target), link.target, True)
 
     def _is_followed(self, flavor: Flavor, link: Link, path: str, spelling: str, found: Resolution) -> bool:

@@ -47,8 +47,8 @@ def dead_links(source: Source) -> Triples:
 
 
 def _case_and_hint(site: Site, cases: DeadCases, hints: Hints, note: Note) -> tuple[str, str]:
-    if (label := _label_before(site, note)) and _names_another_page(site, label, note):
-        return "swapped", question(label)
+    if (label := _label_before(site, note)) and (named := _other_page_named(site, label, note)):
+        return "swapped", question(named)
     near = hints.of(note) if note.property != WG.crossWikiLink else ""
     case = cases.of(note, near)
     return case, "" if case in ("ignored", "submodule", "local", "schemeless", "nested") else question(near)
@@ -60,12 +60,14 @@ def _label_before(site: Site, note: Note) -> str:
     return note.link.label if note.link and is_labelled else ""
 
 
-def _names_another_page(site: Site, label: str, note: Note) -> bool:
-    """Whether the label is another page's exact name, as in a link that was written for Obsidian."""
+def _other_page_named(site: Site, label: str, note: Note) -> str:
+    """The name of the page whose file the label names, as in a link that was written for Obsidian."""
     if fold_name(note.written).startswith(fold_name(label) + "-("):  # As in `[[Owl|Owl (constellation)]]`.
-        return False
+        return ""
     found, _, by_tool = site.follow(Link(label, note.line, "wiki"), note.page)
-    return found.kind == "page" and found.path != note.page and by_tool
+    if found.kind != "page" or found.path == note.page or found.loose:
+        return ""
+    return label if by_tool else site.link_name(found.path)
 
 
 def _entries(source: Source, path: str) -> set[Link]:
