@@ -92,6 +92,7 @@ Read raw/lost.md and [[lost.pdf]].
             {"week": "2026-W11", "start": "2026-03-09", "ingests": 1, "ratio": 1},
         ],
         "falling": True,
+        "coverage": 1,
         **NOTHING_TO_ADD,
         "uncounted": {"query": 1},
     }
@@ -124,6 +125,7 @@ def test_neither_a_log_nor_git(folder):
         "verdict": "unknown",
         "weekly": [],
         "falling": False,
+        "coverage": None,
         **NOTHING_TO_ADD,
     }
     assert "unknown, as no ingest is logged" in folder.run("metrics").stdout
@@ -463,3 +465,10 @@ def test_a_sunday_and_its_monday_are_no_trend(folder, day, falling):
     log = "## [2026-03-01] ingest | A\n[[a]] [[b]] [[c]]\n## [2026-03-01] ingest | B\n[[d]] [[e]] [[f]]\n"
     folder.write(pages("a b c d e f g") | {"log.md": f"{log}## [2026-03-{day}] ingest | C\n[[g]]\n"})
     assert compounding(folder)["falling"] is falling
+
+
+@pytest.mark.parametrize(("names", "is_doubted"), [("abcdefghijklm", True), ("abcd", False)])
+def test_a_file_mirror_is_doubted_if_the_log_names_few_of_the_pages(folder, names, is_doubted):
+    text = "".join(f"## [2026-03-02] ingest | {name}\n- Detail: {name}.md\n" for name in "abc")
+    printed = folder.write(pages(names) | {"log.md": text}).run("metrics").stdout
+    assert "file-mirror" in printed and ("name only 23% of the pages" in printed) == is_doubted

@@ -284,3 +284,24 @@ def test_any_text_gives_entries_in_order_that_do_not_overlap():
         assert all(readings for line in lines for readings in unlinked_names(line)), text
         assert all(each.names for each in names_in(text).lists), text
     assert found > 300
+
+
+def test_a_log_may_go_over_from_headings_to_bullets():
+    text = "## [2026-04-21] ingest | A\n- 2026-04-01 was its release\n- 2026-04-22 — ingest B\n  [[b]]\n"
+    assert outline(text) == [("ingest", 1, 2), ("ingest", 3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("rest", "operation"),
+    [("lint+ingest | A", "lint+ingest"), ("source + ingest: A", "source + ingest"), ("The owl moved", "")],
+)
+def test_an_operation_may_be_two_but_is_no_article(rest, operation):
+    assert outline(f"## [2026-04-21] {rest}") == [(operation, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_damaged"),
+    [("   195→194 pending", False), ("3→4", False), ("13→2026-04-22 ingest B", True), ("13→1. Done", True)],
+)
+def test_a_change_of_a_number_is_no_pasted_line_number(line, is_damaged):
+    assert bool(read_log(f"## [2026-04-21] ingest | A\n{line}\n", frozenset()).mended) == is_damaged

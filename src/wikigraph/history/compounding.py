@@ -7,13 +7,14 @@ from itertools import chain, groupby
 from statistics import fmean, median
 from typing import Any
 
+from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.activities import Activity, activities_of
 from wikigraph.history.settings import history_rules
 
 _VERDICTS = ("file-mirror", "mixed", "compounding")  # The worst first.
-_MOST_LISTED = 20
+_MOST_LISTED, _FEW_PAGES = 20, 0.25
 
 
 def compounding(compilation: Compilation) -> dict[str, Any]:
@@ -33,6 +34,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
     return {
         **_summary(counts),
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
+        "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
         "falling": _is_long_enough(measured) and _is_falling(list(filter(None, usual))),
         "recent": _recent(weeks),
@@ -59,6 +61,12 @@ def _verdict(counts: Sequence[int]) -> str:
         return "unknown"
     middle = median(counts)
     return _VERDICTS[(middle >= rules.mirror_below) + (middle > rules.compounding_above)]
+
+
+def _coverage(compilation: Compilation, ingests: Sequence[Activity]) -> float | None:
+    content = sum(each.role == WG.ContentPage for each in compilation.statements.identities.values())
+    touched = set(chain.from_iterable(each.pages for each in ingests))
+    return round(len(touched) / content, 4) if ingests and content else None
 
 
 def _routine_pages(ingests: Sequence[Activity]) -> set[str]:
@@ -173,6 +181,8 @@ def _doubts(figures: dict[str, Any]) -> Iterator[str]:
             f"But git shows no change to {check['unchanged']:,} of the {check['named']:,} pages named, "
             f"and without them the median is {check['median']:g} ({check['verdict']})."
         )
+    if figures["verdict"] == _VERDICTS[0] and figures["evidence"]["log"] and figures["coverage"] < _FEW_PAGES:
+        yield f"But they name only {figures['coverage']:.0%} of the pages, so the log may leave most out."
     plain = history_rules().plain_operations
     unusual = {name: count for name, count in figures["uncounted"].items() if name not in plain}
     if sum(unusual.values()) > measured + unmeasured:
@@ -197,4 +207,4 @@ def compounding_warning(figures: dict[str, Any]) -> str | None:
             f"Warning: since {recent['since']} the median is {recent['median']:g} ({recent['verdict']}), "
             f"down from {recent['earlier_median']:g}{', and the ratio is falling' * figures['falling']}."
         )
-    return "Warning: the ratio is falling." if figures["falling"] else None
+    return "Warning: the ratio is falling in the latest weeks." if figures["falling"] else None

@@ -43,10 +43,11 @@ _WORD_FIRST = lazy_pattern(
 )
 _DATE_LAST = lazy_pattern(rf"[\[(|—–-] ?{_DAY}{_AFTER_DAY}\Z")
 _TIME_FIRST = lazy_pattern(rf"{_GAP}{_CLOCK}{_MARKUP}")
-# One word, or up to three before a bar. A link is never an operation.
+# One word, several joined by `+`, or up to three before a bar. A link or an article is never an operation.
 _OPERATION = lazy_pattern(
-    rf"(?!\W{{0,12}}\[\[){_GAP}(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
-    rf"|{_WORD}){_MARKUP}"
+    rf"(?!\W{{0,12}}\[\[){_GAP}(?!(?i:the|an?) \w)"
+    rf"(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
+    rf"|{_WORD}(?: ?\+ ?{_WORD}){{0,3}}){_MARKUP}"
 )
 _LABEL = lazy_pattern(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
 _SEPARATORS = " |:：—–-*"
@@ -58,11 +59,12 @@ _LINK_DEFINITION = lazy_pattern(r"\[(?!\d{4}\D)[^\]]{1,300}\]: ")
 
 # What a tool that showed the file put before each line: `13|`, `13:   13|   12|`, `13→`, or only the bar.
 _PASTED = lazy_pattern(
-    r"(?:\d{1,6}:)?(?: {0,8}\d{1,6}(?:[|→]|\t(?=#))){1,50}+|\|{1,5}(?=#{1,6} (?!\|)|- [^|]{1,2000}\Z)"
+    r"(?:\d{1,6}:)?(?: {0,8}\d{1,6}(?:[|→]|\t(?=#))){1,50}+(?!\d++(?![-./]\d|\. ))"  # Not `195→194 pending`.
+    r"|\|{1,5}(?=#{1,6} (?!\|)|- [^|]{1,2000}\Z)"
 )
 # A heading that was appended to a file without a final line break.
 _RUN_ON = lazy_pattern(r"(?<=[^\s#`\"'\\>(])#{2,6} \[?\d{4}-\d\d-\d\d")
-_WORD_BREAK = lazy_pattern(r"[ _-]+")
+_WORD_BREAK = lazy_pattern(r"[ _+-]+")
 _SAYS_NEWEST_FIRST = lazy_pattern(
     r"(?i)(?:newest|latest|most recent)(?: \w+){0,2} (?:first|(?:at|on) (?:the )?top)"
     r"|new entries(?: \w+){0,2} (?:at|on|to) (?:the )?top|reverse[ -]chronological"
@@ -207,11 +209,16 @@ class _Reader:
 
     def _entry(self, number: int, line: str, lead: re.Match[str]) -> Entry | None:
         layout, text = _layout(lead), line[lead.end() :].rstrip()
-        if self._open_level and layout != "heading":
+        is_inside = bool(self._open_level) and layout != "heading"
+        if is_inside and not (layout == "bullet" and _DATE_FIRST.match(text)):
             return None
         if dated := _dated_start(text, layout, self._operations, self._month_first):
             day, operation, subject, guessed = dated
+            if is_inside and not self._is_known(operation):  # Else the log went over to bullets.
+                return None
             return Entry(number, number, day, operation, subject, layout, line, is_day_guessed=guessed)
+        if is_inside:
+            return None
         operation, subject = _split_operation(text)
         if self._group and self._starts_under_date(text, operation, layout):
             day, group_line = self._group.day, self._group.line
