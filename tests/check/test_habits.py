@@ -299,7 +299,7 @@ def test_a_bare_source_with_commas_is_one_file(folder):
 def test_fix_rewrites_a_page_once_however_many_links_are_loose(folder, monkeypatch):
     rewrites, replaced = [], loose_links.replaced
     monkeypatch.setattr(loose_links, "replaced", lambda *given: rewrites.append(1) or replaced(*given))
-    folder.write({"a.md": "é [[Hoot]] [[Hoot]]\n" * 200, "owl.md": page("aliases: Hoot")})
+    folder.write({"a.md": "é [[Hoot]] [[Hoot]]\n" * 200, "owl.md": page("aliases: Hoot") + "[[a]] " * 400})
     assert fixes(folder).draft.text("a.md") == "é [[owl|Hoot]] [[owl|Hoot]]\n" * 200
     assert len(rewrites) == 1
 

@@ -21,7 +21,12 @@ def on_page(folder):
         ("![x](../img/owl.jpg)", {"img/owl.jpeg": ""}, "../img/owl.jpeg"),
         ("![[owl.png]]", {"img/owl.webp": ""}, "owl.webp"),
         ("- [Barn owl](Barn-Owl)\n\n## Barn owl", GITHUB, "#barn-owl"),
-        ("[x](../../raw/owl.md)", {"../raw/papers/owl.md": "", "birds/owl.md": ""}, "raw/papers/owl.md"),
+        (
+            "[x](../../raw/owl.md)",
+            {"../raw/papers/owl.md": "", "birds/owl.md": ""},
+            "../../raw/papers/owl.md",
+        ),
+        ("![x](old/owl.png)", {"img/owl.png": ""}, "../img/owl.png"),
         ("[x](../fowl/owl.md)", {"../raw/papers/owl.md": "", "birds/owl.md": ""}, "../birds/owl.md"),
     ],
 )

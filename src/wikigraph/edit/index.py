@@ -27,8 +27,9 @@ _CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 
 
-_FEW, _MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
+_FEW, MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
 _LEAST_SHARE = 0.05  # Of the pages. An `INDEX.md` that lists fewer may well be about indexes.
+_LOOP = re.compile(r"\{%-? *for ")  # In Liquid and Jinja.
 
 
 class _Group(msgspec.Struct, frozen=True):
@@ -44,12 +45,12 @@ class _Listed(msgspec.Struct, frozen=True):
 
 
 def index_for(compilation: Compilation, path: str) -> str | None:
-    """Of the indexes above a page, the one with most of its folder. Else the main one, but no bundle's."""
+    """Of the indexes above a page, the one with most of its folder. Else the main one, if it looks so far."""
     site, catalogs, folder = compilation.site, compilation.catalogs, folder_of(path)
     if site.configured_index:
         return site.configured_index
     above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))]
-    above = above or [each for each in catalogs[:1] if not site.flavor.stands_apart(folder_of(each))]
+    above = above or [each for each in catalogs[:1] if not _keeps_to_its_folder(site, each)]
 
     def peers(index: str) -> int:
         listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
@@ -58,10 +59,17 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     return max(above, key=peers) if above[1:] else next(iter(above), None)
 
 
-def too_many_for(site: Site, index: str, count: int) -> str:
+def _keeps_to_its_folder(site: Site, index: str) -> bool:
+    listed = _targets(site, index, site.library.some([index])[index])
+    return 2 * sum(each.startswith(folder_of(index)) for each in listed) > len(listed)
+
+
+def objection_to_listing(site: Site, index: str, count: int) -> str:
     """Why so many new lines would spoil this index, if they would."""
+    if _LOOP.search(site.text(index)):
+        return f"A site's generator writes the lists of {index}, so no page was added."
     listed = len(_targets(site, index, site.pages[index]))
-    if count > _MOST_UNASKED or count > max(_FEW, listed):
+    if count > MOST_UNASKED or count > max(_FEW, listed):
         return f"{index} seems to be a selection of {counted(listed, 'page')}, so {count:,} were not added."
     return ""
 
@@ -78,7 +86,7 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
     if path in listed:
         return draft, []
     is_only_index = len(catalogs) == 1 and not draft.site.configured_index
-    if is_only_index and pages > _MOST_UNASKED and len(listed) < _LEAST_SHARE * pages:
+    if is_only_index and pages > MOST_UNASKED and len(listed) < _LEAST_SHARE * pages:
         return draft, [f"{index} lists few of the pages, so link to {path} from a page that it bears on."]
     return draft.with_text(index, with_pages_listed(draft, index, [path])), []
 

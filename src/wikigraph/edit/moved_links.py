@@ -17,13 +17,25 @@ from wikigraph.graph.names import Names, suffixes
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of, is_page_name, name_of, portable, without_suffix
+from wikigraph.read.links import is_on_a_machine
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.
 _ELSEWHERE = re.compile(r"(?i)(?:\A|/)[._]?raw/|\A~|\A[\w.-]+\.[a-z]{2,10}/")
+_IN_THE_TRASH = re.compile(r"(?i)(?:\A|/)[._]?trash/")
+# Any folder may have a file of such a name.
+_SERIAL = re.compile(
+    r"(?i)(?:\A|/)(?:image|img|figure|fig|untitled|chapter|ch|lecture|lec|week|day|part)?"
+    r"[ _-]?\d{0,3}(?:\.\w+)?\Z"
+)
 
 
-def with_moved_links(compilation: Compilation, path: str, text: str, lines: Collection[int]) -> str:
-    """The links that are dead on these lines are mended on the whole page."""
+def with_moved_links(
+    compilation: Compilation, path: str, text: str, lines: Collection[int], doubted: Collection[str]
+) -> str:
+    """The links that are dead on these lines are mended on the whole page.
+
+    The `doubted` targets may work elsewhere, so they only follow a move.
+    """
     site, spelled, edits = compilation.site, Spelled(text), []
     followed = (
         (each, follow(site, each, path).found) for each in references_in(site, path, site.pages[path])
@@ -38,10 +50,14 @@ def with_moved_links(compilation: Compilation, path: str, text: str, lines: Coll
         readings = [folder_of(path) + name, name] if is_relative else [name]
         anchor = unquote(split_anchor(reference.link.target, name)[1].split("#", 1)[-1])
         is_link = reference.kind in ("body", "key")  # A bare value may be no path at all, as `CI/CD` is.
-        target = _whereabouts(compilation, compilation.version).of(readings, anchor, may_guess=is_link)
+        is_served = reference.link.manner == "html" and site.flavor.serves_addresses
+        may_guess = is_link and not is_served and reference.link.target not in doubted
+        target = _whereabouts(compilation, compilation.version).of(readings, anchor, may_guess=may_guess)
         if target and (target != page or anchor) and (span := spelled.target(reference)):
-            old = rooted(site, readings[0]) + ".md" * is_page_name(target)
-            if new := respelled(site, path, reference, span[2], Ends(page, old), target, strict=True):
+            written, old = span[2], rooted(site, readings[0]) + ".md" * is_page_name(target)
+            if is_on_a_machine(written):  # That style works nowhere else, so it starts at the page instead.
+                written, old = re.split(r"[/\\]", written)[-1], folder_of(page) + basename(old)
+            if new := respelled(site, path, reference, written, Ends(page, old), target, strict=True):
                 edits.append(spelled.replacement(reference, *span[:2], new))
     return replaced(text, edits)
 
@@ -58,8 +74,9 @@ class _Whereabouts:
             moved = self._uncommitted.all("/" + without_suffix(name))  # Before any older page of that name.
             moved = moved or self._uncommitted.all(without_suffix(committed or name))
             if path := (moved[0] if len(moved) == 1 else committed):
-                # If git saw it deleted, a namesake is another page.
-                return rooted(site, path) if site.files.at(rooted(site, path)) else None
+                # If git saw it deleted, or put in the trash, a namesake is another page.
+                is_there = site.files.at(rooted(site, path)) and not _IN_THE_TRASH.search(path)
+                return rooted(site, path) if is_there else None
         namesake = self._namesake(readings) if may_guess else None
         return namesake if namesake and self._has_anchor(namesake, anchor) else None
 
@@ -67,7 +84,7 @@ class _Whereabouts:
         site, name = self._site, readings[-1]
         namesakes = self._by_name.all(fold_name(basename(name)))
         is_folder_page = basename(name).lower() in site.project.vocabulary.folder_pages
-        if len(namesakes) != 1 or is_folder_page or _ELSEWHERE.search(name):
+        if len(namesakes) != 1 or is_folder_page or _ELSEWHERE.search(name) or _SERIAL.search(name):
             return None
         # In a folder that exists, the file may be generated, or not yet written.
         if dirname(name) in self._folders or any(

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 
 import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
+from wikigraph.check.habits import case_of
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.frontmatter import with_quotes, with_value
-from wikigraph.edit.index import index_for, too_many_for, with_pages_listed
+from wikigraph.edit.index import MOST_UNASKED, index_for, objection_to_listing, with_pages_listed
 from wikigraph.edit.links import Linker
 from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.edit.moved_links import with_moved_links
 from wikigraph.graph.compilation import Compilation
-from wikigraph.graph.site import Site
+from wikigraph.read.blocks import has_template_tag
 from wikigraph.read.discover import folder_of
 from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Page
+
+_MAY_WORK_ELSEWHERE = ("doubtful", "ignored", "submodule")
 
 
 class Remedy(msgspec.Struct, frozen=True):
@@ -31,7 +34,7 @@ class Remedy(msgspec.Struct, frozen=True):
     edit: Callable[[Draft, Compilation, str, list[Hit]], str]
     rewrites_links: bool = False
     # Why the page's owner might not want this edit, if there is a reason.
-    objection: Callable[[Site, str, list[Hit]], str] = lambda site, path, hits: ""
+    objection: Callable[[Compilation, str, list[Hit]], str] = lambda compilation, path, hits: ""
 
 
 def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
@@ -40,7 +43,10 @@ def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
 
 def _quote(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     text = draft.text(path)
-    unclear = _lines_with_cut_names(draft.page(path), text.split("\n"))
+    page = draft.page(path)
+    # Quotes and escapes would break a template's code.
+    unclear = {each.line for each in page.values if has_template_tag(each.text)}
+    unclear |= _lines_with_cut_names(page, text.split("\n"))
     for hit in hits:
         if hit.line not in unclear:
             text = with_quotes(text, hit.line, draft.project.config.limits) or text
@@ -72,7 +78,27 @@ def _name_pages(draft: Draft, compilation: Compilation, path: str, hits: list[Hi
 
 
 def _follow_moves(draft: Draft, compilation: Compilation, path: str, hits: list[Hit]) -> str:
-    return with_moved_links(compilation, path, draft.text(path), {hit.line for hit in hits})
+    doubted = {text_of(hit.row["written"]) for hit in hits if case_of(hit) in _MAY_WORK_ELSEWHERE}
+    return with_moved_links(compilation, path, draft.text(path), {hit.line for hit in hits}, doubted)
+
+
+def _links_so_throughout(compilation: Compilation, _path: str, _hits: list[Hit]) -> str:
+    loose, links = _loose_share(compilation, compilation.version)
+    if loose > max(MOST_UNASKED, links / 2):
+        return (
+            f"{loose:,} of {links:,} links are loose, so that seems to be the wiki's way, and they were left."
+        )
+    return ""
+
+
+@lru_cache(maxsize=1)
+def _loose_share(compilation: Compilation, _version: int) -> tuple[int, int]:
+    loose = sum(
+        each.oddity == "loose" and each.link is not None for each in compilation.statements.every_note()
+    )
+    pages = compilation.pages.values()
+    links = (each for page in pages for each in chain(page.links, *(value.links for value in page.values)))
+    return loose, sum(each.form != "url" for each in links)
 
 
 def _escape_pipes(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
@@ -108,7 +134,8 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return text
 
 
-def _keeps_edges_in_prose(site: Site, path: str, hits: list[Hit]) -> str:
+def _keeps_edges_in_prose(compilation: Compilation, path: str, hits: list[Hit]) -> str:
+    site = compilation.site
     in_prose = (any(each.line == hit.line for each in site.pages[hit.path].record) for hit in hits)
     if not site.pages[path].values and all(in_prose):
         return "Records that name their successors in prose were given no frontmatter."
@@ -133,14 +160,14 @@ REMEDIES = (
         _follow_moves,
         rewrites_links=True,
     ),
-    Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True),
+    Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True, objection=_links_so_throughout),
     Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
     Remedy(("one-way-edge",), _edge_targets, _link_back, objection=_keeps_edges_in_prose),
     Remedy(
         ("not-in-index", "orphan"),
         _indexes,
         _list,
-        objection=lambda site, path, hits: too_many_for(site, path, len(hits)),
+        objection=lambda compilation, path, hits: objection_to_listing(compilation.site, path, len(hits)),
     ),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wikigraph.flavors.flavor import Absence, Flavor, Place, folder_pattern, has_extension, setting, texts
 from wikigraph.read.data import plain_yaml
-from wikigraph.read.discover import name_of
+from wikigraph.read.discover import is_page_name, name_of
 from wikigraph.read.page import Link, Page, Syntax
 
 _VAULT = re.compile(r"dendron://([^/]*)/")
@@ -73,6 +73,11 @@ class Dendron(Flavor):
         name, mark, anchor = link.target[vault.end() if vault else 0 :].partition("#")
         names = dict.fromkeys([name, name.replace("/", ".")])  # It may be a file's path too.
         return [each + _AFTER_ANCHOR.sub("", mark + anchor) for each in names]
+
+    def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
+        """A note's name has no folder."""
+        is_path = link.form == "wiki" and "/" in name and is_page_name(found)
+        return not is_path and super().follows(link, path, name, found, by_alias)
 
     def anchor(self, heading: str, form: str) -> str:
         return super().anchor(heading, "markdown")

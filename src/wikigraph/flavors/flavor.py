@@ -156,10 +156,6 @@ class Flavor:
         """Whether the tool was told to keep this page out of sight."""
         return False
 
-    def stands_apart(self, folder: str) -> bool:
-        """Whether a folder is a wiki of its own, so that its index lists no page outside it."""
-        return False
-
     def attachment_folders(self, path: str) -> list[Path]:
         """Where the tool puts a file that is pasted into the page at `path`, if not beside it."""
         return []

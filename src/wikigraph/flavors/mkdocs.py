@@ -27,6 +27,7 @@ YAML_FILES, ZENSICAL_FILE = ("mkdocs.yml", "mkdocs.yaml"), "zensical.toml"
 _FILES = (*YAML_FILES, ZENSICAL_FILE)
 _MOST_INHERITED, _MOST_LANGUAGES = 5, 100
 _FROM_THE_BLOG = re.compile(r"/blog/index\.md\Z|/(?:category|archive|author)/[^/]+\.md\Z")
+_SITE_PATH = re.compile(r"\w+://[^/]*(/.*)")
 _NEVER_BUILT = (".*", "/templates/")
 _FROM_THE_THEME = (".html", ".ico", ".css", ".js", ".xml")
 # By plugin, what it does that the files do not show.
@@ -73,6 +74,10 @@ class MkDocs(Flavor):
         self._folders = tuple(each for each in self._nav or () if each.endswith("/"))
         self._is_unlisted = _matcher(place, settings, "not_in_nav")
         self._is_left_out = _matcher(place, settings, "exclude_docs", "draft_docs", always=_NEVER_BUILT)
+        address = _SITE_PATH.match("".join(texts(settings.get("site_url"))))
+        self._base = (
+            unquote(address[1]).rstrip("/") + "/" if address else "/"
+        )  # Where the site's root is served.
         self._serves_folders = str(settings.get("use_directory_urls")).lower() not in ("false", "no", "off")
 
     @classmethod
@@ -91,7 +96,8 @@ class MkDocs(Flavor):
         if link.form != "markdown" or self._in_site(path) is None:
             return super().spellings(link, path)
         if link.target.startswith("/"):
-            return ["/" + self._prefix + link.target[1:].removeprefix(self._lead)]
+            inside = dict.fromkeys([link.target[1:], link.target.removeprefix(self._base).lstrip("/")])
+            return ["/" + self._prefix + each.removeprefix(self._lead) for each in inside]
         below = self._below(link, path)
         spellings = [*below, *as_site_address(link, path), link.target, *self._translations(link, path)]
         return list(dict.fromkeys(spellings))
@@ -112,10 +118,12 @@ class MkDocs(Flavor):
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """It takes a path from the page's own folder, spelled exactly, and finds nothing by name."""
-        if by_alias or self._in_site(path) is None or self._plugins & _FIND_BY_NAME or name.startswith("/"):
+        if by_alias or self._in_site(path) is None or self._plugins & _FIND_BY_NAME:
             return not by_alias
         if link.form == "wiki":
             return self._has_hooks
+        if name.startswith("/"):
+            return True
         if self._by_theme(link, path) == "elsewhere" or name in map(without_anchor, self._below(link, path)):
             return True
         if is_page_name(name.rstrip("/")) or not is_page_name(found):

@@ -18,16 +18,13 @@ class Plain(Flavor):
     def is_outdated(self) -> bool:
         return any(top != self._look_at(folder) for folder, top in self._tops.items())
 
-    def stands_apart(self, folder: str) -> bool:
-        return self._top(folder) == "bundle"
-
     def spellings(self, link: Link, path: str) -> list[str]:
         """A leading `/` is the top of the page's bundle. Its marker is optional, so an index may do."""
         own = super().spellings(link, path)
         if link.form != "markdown" or not link.target.startswith("/") or path.startswith("../"):
             return own
         above = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
-        bundles = [f"/{each[:-1]}{link.target}" for each in reversed(above) if self.stands_apart(each)]
+        bundles = [f"/{each[:-1]}{link.target}" for each in reversed(above) if self._top(each) == "bundle"]
         indexed = [f"/{each[:-1]}{link.target}" for each in above if self._top(each) == "indexed"]
         return bundles + own + ([] if self._top("") else indexed)
 

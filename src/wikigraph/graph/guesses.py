@@ -8,14 +8,25 @@ from wikigraph.read.discover import name_of
 
 def is_a_guess(site: Site, note: Note) -> bool:
     found = note.found
-    if not found or found.kind != "page":
+    if not found:
         return False
-    if found.path == note.page:
+    if found.kind == "page" and found.path == note.page:
         return not found.anchor
     name = note.written.removesuffix(found.anchor)
     if not any(map(str.isalnum, name)):  # As the placeholder `/^TK`.
-        return not note.written.startswith(".")
-    return found.loose and _has_a_chance_title(site, found.path, name)
+        return not (note.written.startswith(".") and note.link and note.link.form == "markdown")
+    return (
+        found.kind == "page"
+        and found.loose
+        and (_has_a_chance_title(site, found.path, name) or _is_an_acronym(site, found.path, name))
+    )
+
+
+def _is_an_acronym(site: Site, path: str, written: str) -> bool:
+    """Whether it is written as a word, and the page has only an acronym of those letters: `Dip` and `DIP`."""
+    names = {each for kind in site.own_names(path, site.pages[path]) for each in kind}
+    word = written.rstrip("# ")
+    return word.isalpha() and word.istitle() and word not in names and word.upper() in names
 
 
 def _has_a_chance_title(site: Site, path: str, written: str) -> bool:

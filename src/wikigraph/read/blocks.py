@@ -23,6 +23,7 @@ _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
 # With an indented line after it, it is part of a long value.
 _INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$(?!\n[ \t]++\S)")
+_TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
 _YAML = YAMLHandler()
 # People also close a block with `...`, or start the body on the line of its `---`.
@@ -137,3 +138,7 @@ def is_prose(text: str) -> bool:
     body = text[blocks[0].end :] if (blocks := find_blocks(text)) else text
     lines = [line.strip() for line in body.split("\n")]
     return 3 * sum(len(line) for line in lines if line[:1].isalpha()) > 2 * sum(map(len, lines))
+
+
+def has_template_tag(text: str) -> bool:
+    return _TEMPLATE_TAG.search(text) is not None

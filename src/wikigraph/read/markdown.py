@@ -64,6 +64,7 @@ _BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
 _BULLETS_UNDER_TEXT = lazy_pattern(rb"(?m)(^[^\s-].*+\n++|\A)((?:\t|    )- .*+(?:\n++[ \t].*+)*+)")
 _INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
+_TOML_TABLE = lazy_pattern(rb"""\[\[[a-z][\w.-]*+\]\]\n *+[a-z][\w.-]*+ *+= *+(?:["'\[{]|true|false)""")
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
 _HEX_COLOUR = lazy_pattern(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
@@ -218,6 +219,8 @@ class _Scan:
             start, position = match.span()
             kind = match.lastgroup
             if kind == "wiki":
+                if text[position : position + 1] == b"\n" and _TOML_TABLE.match(data, start):
+                    continue
                 self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki", 0, 0))
             elif kind is not None:
                 position = _HANDLERS[kind](self, match) or position

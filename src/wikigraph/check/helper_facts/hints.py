@@ -37,7 +37,7 @@ class Hints:
         """Empty unless one name stands out."""
         written = note.found.path if note.found else note.written
         if has_extension(written) and not is_page_name(written):
-            return self._moved_file(written, note.page) or self._converted_picture(note)
+            return self._moved_file(written, note) or self._converted_picture(note)
         return (
             self._moved_source(note)
             or self._page(written, note)
@@ -45,10 +45,19 @@ class Hints:
             or self._own_heading(note)
         )
 
-    def _moved_file(self, written: str, page: str) -> str:
+    def _moved_file(self, written: str, note: Note, within: str = "") -> str:
+        """For a relative address, the way from the page. It must lie `within` a folder, if one is named."""
         files = self._site.files
-        found = files.named(basename(written), files.wiki_prefix + folder_of(page))
-        return found.path.removeprefix(files.wiki_prefix) if found and not found.tied else ""
+        folder = files.wiki_prefix + folder_of(note.page)
+        found = files.named(basename(written), folder)
+        if not found or found.tied or (within and f"/{within}/" not in f"/{found.path}"):
+            return ""
+        is_relative = _form_of(note) == "markdown" and not note.written.startswith("/")
+        return (
+            relpath("/" + found.path, "/" + folder)
+            if is_relative
+            else found.path.removeprefix(files.wiki_prefix)
+        )
 
     def _converted_picture(self, note: Note) -> str:
         """The one at the same path in another format."""
@@ -68,8 +77,7 @@ class Hints:
     def _moved_source(self, note: Note) -> str:
         """A document that is no page, further down in the folder that the link names."""
         folder = "/".join(each for each in note.written.split("/")[:-1] if each.strip("."))
-        path = folder and self._moved_file(note.written, note.page)
-        return path if f"/{folder}/" in f"/{path}" else ""
+        return folder and self._moved_file(note.written, note, folder)
 
     def _document(self, note: Note) -> str:
         """A file that a wikilink names without its extension. Plain words are a subject, and want a page."""

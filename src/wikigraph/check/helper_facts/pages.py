@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from wikigraph.base import xsd
-from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import RDF, TYPE, WG, literal, local_name
 from wikigraph.base.text import fold_key, shorten
 from wikigraph.check.helper_facts.source import Source, Triples, X
 from wikigraph.check.suggest import Suggester, is_slip, question
 from wikigraph.graph.identity import TYPE_KEY, is_null
 from wikigraph.graph.site import Site
+from wikigraph.read.blocks import has_template_tag
 from wikigraph.read.page import Heading
 
 PROBLEMS = {
@@ -20,7 +20,6 @@ PROBLEMS = {
     "bad-frontmatter": X.BadFrontmatter,
 }
 MARKS = {"todo": X.Todo, "contradiction": X.Contradiction, "reference": X.DeadReference, "split": X.SplitLink}
-_TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 
 
 def problems(source: Source) -> Triples:
@@ -30,7 +29,7 @@ def problems(source: Source) -> Triples:
             continue
         keys = {each.key for each in page.values}
         is_prompt = "description" in keys and "title" not in keys and is_prompt_path("/" + path)
-        is_template = any(_TEMPLATE_TAG.search(each.text) for each in page.values)
+        is_template = any(has_template_tag(each.text) for each in page.values)
         for problem in page.problems:
             case = "prompt" if is_prompt and problem.case == "value" else problem.case
             if page.is_unreadable and _leads_to_an_ignored_file(source.site, path):
