@@ -16,6 +16,7 @@ TOUCHED = """SELECT ?subject ?evidence ?page WHERE {
   OPTIONAL { ?ingest wg:evidence ?evidence } OPTIONAL { ?ingest wg:touched ?page }
 } ORDER BY ?page"""
 NOTHING_TO_ADD = {
+    "from_commits": False,
     "recent": None,
     "outliers": [],
     "routine_pages": [],
@@ -374,6 +375,7 @@ def test_git_says_when_the_named_pages_did_not_change(folder):
         "ingests": 3,
         "named": 12,
         "unchanged": 9,
+        "unnamed": 0,
         "median": 1,
         "verdict": "file-mirror",
     }
@@ -472,3 +474,27 @@ def test_a_file_mirror_is_doubted_if_the_log_names_few_of_the_pages(folder, name
     text = "".join(f"## [2026-03-02] ingest | {name}\n- Detail: {name}.md\n" for name in "abc")
     printed = folder.write(pages(names) | {"log.md": text}).run("metrics").stdout
     assert "file-mirror" in printed and ("name only 23% of the pages" in printed) == is_doubted
+
+
+def test_git_doubts_a_log_that_names_few_of_the_pages_that_it_made(started):
+    for name in "abc":
+        started.write(pages(f"{name}{number}" for number in range(5)))
+        log(started, f"[2026-01-01] ingest | {name}\n- [[{name}0]]")
+    assert (
+        "12 new pages that no entry names. By git the median is 5 (compounding)"
+        in started.run("metrics").stdout
+    )
+
+
+def test_the_sentence_says_when_commits_stand_in_for_a_log(folder):
+    assert "No log has an ingest" in folder.commit(pages("ab"), "Ingest a paper").run("metrics").stdout
+
+
+def test_a_log_with_a_stray_byte_is_named(folder):
+    (folder.write(pages("a")).wiki / "log.md").write_bytes("## 2026-06-01 — ingest a\n".encode() + b"\xe5\n")
+    assert "log.md:2: this is not UTF-8" in folder.run("metrics").stderr
+
+
+def test_a_log_may_name_only_pages_that_are_gone(folder):
+    text = "".join(f"## [2026-03-02] ingest | {name}\n- Created [[{name}]]\n" for name in "abc")
+    assert "(file-mirror)." in folder.write({"log.md": text}).run("metrics").stdout

@@ -287,15 +287,25 @@ def test_any_text_gives_entries_in_order_that_do_not_overlap():
 
 
 def test_a_log_may_go_over_from_headings_to_bullets():
-    text = "## [2026-04-21] ingest | A\n- 2026-04-01 was its release\n- 2026-04-22 — ingest B\n  [[b]]\n"
-    assert outline(text) == [("ingest", 1, 2), ("ingest", 3, 4)]
+    text = "## [2026-04-21] ingest | A\n- 2026-04-01 query logs began\n- 2026-04-23 is due\n"
+    text += "- 2026-04-22 — ingest B\n  [[b]]\n"
+    assert outline(text) == [("ingest", 1, 3), ("ingest", 4, 5)]
 
 
 @pytest.mark.parametrize(
     ("rest", "operation"),
-    [("lint+ingest | A", "lint+ingest"), ("source + ingest: A", "source + ingest"), ("The owl moved", "")],
+    [
+        ("— Initial ingest (all papers)", "initial ingest"),
+        ("Four new sources ingested", "four new sources ingested"),
+        ("Notes after the ingest", "notes"),
+        ("update | README ingest", "update"),
+        ("Mend broken ingest script", "mend"),
+        ("lint+ingest | A", "lint+ingest"),
+        ("source + ingest: A", "source + ingest"),
+        ("The owl moved", ""),
+    ],
 )
-def test_an_operation_may_be_two_but_is_no_article(rest, operation):
+def test_an_operation_may_be_a_phrase_but_is_no_article(rest, operation):
     assert outline(f"## [2026-04-21] {rest}") == [(operation, 1, 1)]
 
 

@@ -8,7 +8,12 @@ import click
 
 from wikigraph.base.text import counted, printable
 from wikigraph.cli.options import Location, format_option, print_json, reads_wiki, say, today_option
-from wikigraph.history.compounding import compounding_sentence, compounding_warning, uncounted_sentence
+from wikigraph.history.compounding import (
+    compounding_sentence,
+    compounding_warning,
+    git_findings,
+    uncounted_sentence,
+)
 from wikigraph.insight.metrics import metrics as measure
 from wikigraph.query.text_formats import aligned
 
@@ -63,12 +68,9 @@ def _basis(figures: dict[str, Any]) -> Iterator[str]:
         yield f"Outlier: {each['pages']:,} pages at {place}, {each['date']} {each['subject']}".rstrip()
     if routine := figures["routine_pages"]:
         yield f"Not credited, as nearly every ingest touches them: {', '.join(routine)}."
-    if (check := figures["git_check"]) and check["unchanged"]:
-        named = f"{counted(check['named'], 'page')} named in {counted(check['ingests'], 'entry', 'entries')}"
-        yield (
-            f"Git shows no change to {check['unchanged']:,} of the {named}. "
-            f"Without them the median is {check['median']:g}."
-        )
+    if (check := figures["git_check"]) and (found := git_findings(check)):
+        entries = counted(check["ingests"], "entry", "entries")
+        yield f"For {entries}, git shows {found}. By git the median is {check['median']:g}."
     if figures["uncounted"]:
         yield uncounted_sentence(figures["uncounted"], _OPERATIONS_SHOWN)
     for each in figures["damaged"]:

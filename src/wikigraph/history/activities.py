@@ -34,6 +34,7 @@ class Activity(msgspec.Struct, gc=False):
     evidence: Literal["log", "git"] | None = None
     # The pages that the entry names and that git shows no change to. None if git cannot tell.
     unchanged: set[str] | None = None
+    unnamed: set[str] = set()  # The pages that its commit created and that it does not name.
 
     def take_from_git(self, pages: set[str] | None) -> None:
         if pages is not None:
@@ -81,6 +82,8 @@ def _add_logged(
     notice = compilation.project.feedback.notice
     if compilation.pages[log].is_unreadable:
         notice(f"{log} cannot be read, so its entries are left out. `wikigraph lint` says why.")
+    elif bad := next((each for each in compilation.pages[log].problems if each.rule == "bad-encoding"), None):
+        notice(f"{log}:{bad.line}: this is not UTF-8, so the log's entries may be misread. Mend the line.")
     text = compilation.site.text(log)
     read = read_log(text, own | history_rules().ingest_words)
     if read.mended:
@@ -135,6 +138,8 @@ def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
                 activity.unchanged = git.unchanged(
                     activity.pages, range(starts.get(position, 0), ends[position])
                 )
+                if ingests_at[position] == 1:
+                    activity.unnamed = git.created(position) - activity.pages
         elif ingests_at[position] == 1:
             start = starts[position] if position in starts else git.start_of_first_entry(position)
             wanted.append(activity)

@@ -210,12 +210,19 @@ def _first_seen(repository: Repository) -> Repository:
     return repository
 
 
-def moves_in(changes: Sequence[Change]) -> Iterator[tuple[Change, Change]]:
-    """Each file that a commit added, with a removed one that had the same content or the same name."""
+def moves_in(changes: Sequence[Change], common: Collection[str]) -> Iterator[tuple[Change, Change]]:
+    """Each file that a commit added, with a removed one that had the same content or the same name.
+
+    A `common` name, such as `overview.md`, needs its folder's name too.
+    """
+
+    def name(change: Change) -> tuple[str, ...]:
+        return tuple(change.path.split("/")[-2 if basename(change.path) in common else -1 :])
+
     removed = [change for change in changes if not change.after]
     by_content = {change.before: change for change in removed}
-    by_name = {basename(change.path): change for change in removed}
+    by_name = {name(change): change for change in removed}
     for change in changes if removed else ():
-        source = by_content.get(change.after) or by_name.get(basename(change.path))
+        source = by_content.get(change.after) or by_name.get(name(change))
         if source and not change.before:
             yield change, source

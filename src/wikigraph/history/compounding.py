@@ -34,6 +34,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
     return {
         **_summary(counts),
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
+        "from_commits": any(each.log is None for each in measured),
         "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
         "falling": _is_long_enough(measured) and _is_falling(list(filter(None, usual))),
@@ -136,11 +137,12 @@ def _git_check(ingests: Sequence[Activity], routine: set[str]) -> dict[str, Any]
     checked = [(each.pages, each.unchanged) for each in ingests if each.unchanged is not None]
     if not checked:
         return None
-    changed = [len(each.pages.difference(routine, each.unchanged or ())) for each in ingests]
+    changed = [len((each.pages | each.unnamed).difference(routine, each.unchanged or ())) for each in ingests]
     return {
         "ingests": len(checked),
         "named": sum(len(pages - routine) for pages, _ in checked),
         "unchanged": sum(len(unchanged - routine) for _, unchanged in checked),
+        "unnamed": sum(len(each.unnamed - routine) for each in ingests),
         "median": float(median(changed)),
         "verdict": _verdict(changed),
     }
@@ -172,16 +174,17 @@ def _headline(figures: dict[str, Any]) -> str:
 
 def _doubts(figures: dict[str, Any]) -> Iterator[str]:
     measured, unmeasured, check = figures["ingests"], figures["evidence"]["none"], figures["git_check"]
+    if figures["from_commits"]:
+        yield "No log has an ingest, so these are the commits whose subject speaks of one."
     if 0 < measured < unmeasured:
         yield f"It rests on only {measured:,} of {measured + unmeasured:,}: the rest could not be measured."
     elif measured and unmeasured:
         yield f"{unmeasured:,} more could not be measured."
     if check and check["verdict"] != figures["verdict"]:
-        yield (
-            f"But git shows no change to {check['unchanged']:,} of the {check['named']:,} pages named, "
-            f"and without them the median is {check['median']:g} ({check['verdict']})."
-        )
-    if figures["verdict"] == _VERDICTS[0] and figures["evidence"]["log"] and figures["coverage"] < _FEW_PAGES:
+        by_git = f"{check['median']:g} ({check['verdict']})"
+        yield f"But git shows {git_findings(check)}. By git the median is {by_git}."
+    is_named_mirror = figures["verdict"] == _VERDICTS[0] and figures["evidence"]["log"]
+    if is_named_mirror and 0 < (figures["coverage"] or 0) < _FEW_PAGES:
         yield f"But they name only {figures['coverage']:.0%} of the pages, so the log may leave most out."
     plain = history_rules().plain_operations
     unusual = {name: count for name, count in figures["uncounted"].items() if name not in plain}
@@ -191,6 +194,13 @@ def _doubts(figures: dict[str, Any]) -> Iterator[str]:
         place = f"{printable(damaged[0]['path'])}:{damaged[0]['lines'][0][0]}"
         total = sum(last - first + 1 for each in damaged for first, last in each["lines"])
         yield f"The log has {counted(total, 'damaged line')}, from {place}."
+
+
+def git_findings(check: dict[str, Any]) -> str:
+    """Where git and the log disagree. Empty if they do not."""
+    unchanged = f"no change to {check['unchanged']:,} of the {check['named']:,} pages named"
+    unnamed = f"{counted(check['unnamed'], 'new page')} that no entry names"
+    return ", and ".join([unchanged] * bool(check["unchanged"]) + [unnamed] * bool(check["unnamed"]))
 
 
 def uncounted_sentence(operations: dict[str, int], most: int) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from wikigraph.base.rdf import WG
@@ -88,6 +89,11 @@ class GitEvidence:
                     unchanged.add(page)
         return unchanged
 
+    def created(self, position: int) -> set[str]:
+        """The content pages that a commit added, and that are still there."""
+        edits = () if self.commits[position].is_cut_off else self._content_edits(position)
+        return {path for change, path in edits if not change.before and path in self._identities}
+
     def start_of_first_entry(self, position: int) -> int:
         """No entry bounds the first one, and the pages that the wiki began with are not its work."""
         assert self._repository is not None
@@ -153,9 +159,13 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
         ]
         for commit in repository.commits
     }
-    similar = _moved_and_edited(repository, of_pages)
+    present = {each.path: each.after for changes in reversed(of_pages.values()) for each in changes}
+    names = Counter(basename(path) for path, blob in present.items() if blob)
+    common = {name for name, count in names.items() if count > 1}
+    sure = {commit: dict(moves_in(changes, common)) for commit, changes in of_pages.items()}
+    similar = _moved_and_edited(repository, of_pages, sure)
     for commit, changes in of_pages.items():
-        moves, edits = dict(moves_in(changes)) | similar.get(commit, {}), []
+        moves, edits = sure[commit] | similar.get(commit, {}), []
         for change in changes:
             edit = Change(change.path, moves[change].before, change.after) if change in moves else change
             if edit.after not in ("", edit.before):
@@ -177,12 +187,12 @@ def _timeline_of(repository: Repository, wiki: str) -> _Timeline:
 
 
 def _moved_and_edited(
-    repository: Repository, by_commit: dict[str, list[Change]]
+    repository: Repository, by_commit: dict[str, list[Change]], sure: dict[str, dict[Change, Change]]
 ) -> dict[str, dict[Change, Change]]:
     """What git takes for renames, in the commits that add one page and remove another."""
     open_cases = {}
     for commit, changes in by_commit.items():
-        paired = {change for pair in moves_in(changes) for change in pair}
+        paired = {change for pair in sure[commit].items() for change in pair}
         rest = {
             each.path: each for each in changes if each not in paired and not (each.before and each.after)
         }

@@ -49,6 +49,12 @@ _OPERATION = lazy_pattern(
     rf"(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
     rf"|{_WORD}(?: ?\+ ?{_WORD}){{0,3}}){_MARKUP}"
 )
+# `Initial ingest (all papers)` is one, and `Notes after the ingest` is not.
+_INGEST_PHRASE = lazy_pattern(
+    rf"(?i){_GAP}(?P<words>(?:(?!(?:after|before|during|for|from|in|of|on|to|the) )"
+    rf"{_WORD}[ +]{{1,3}}){{1,5}}?"
+    r"(?:re)?ingest(?:ed)?)(?= ?(?:[:：|(（—–]|\Z))"
+)
 _LABEL = lazy_pattern(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
 _SEPARATORS = " |:：—–-*"
 _OPERATION_LABELS = ("operation", "op", "action", "type")
@@ -214,7 +220,8 @@ class _Reader:
             return None
         if dated := _dated_start(text, layout, self._operations, self._month_first):
             day, operation, subject, guessed = dated
-            if is_inside and not self._is_known(operation):  # Else the log went over to bullets.
+            # The log may have gone over to bullets. An earlier day is only part of the entry's story.
+            if is_inside and not (self._is_known(operation) and self._open and day >= self._open.day):
                 return None
             return Entry(number, number, day, operation, subject, layout, line, is_day_guessed=guessed)
         if is_inside:
@@ -254,7 +261,11 @@ def _dated_start(
         first, second = dated["first"], dated["second"]
         month, day_of_month = (first, second) if month_first else (second, first)
         day = parse_date(f"{dated['year']}-{month}-{day_of_month}")
-    return (day, *_around_day(dated), month_first is None and not certain) if day else None
+    operation, subject = _around_day(dated)
+    may_be_a_phrase = layout == "heading" and not _is_known(operation, operations)
+    if may_be_a_phrase and (phrase := _INGEST_PHRASE.match(text, dated.end())):
+        operation, subject = phrase["words"].lower(), text[phrase.end() :].strip(_SEPARATORS)
+    return (day, operation, subject, month_first is None and not certain) if day else None
 
 
 def _dated(text: str, layout: Layout, operations: frozenset[str]) -> re.Match[str] | None:
