@@ -326,3 +326,10 @@ def test_a_space_may_stand_for_a_hyphen_but_not_for_an_underscore(folder, marker
 def test_bad_frontmatter_is_promised_no_fix_where_quotes_would_not_help(folder, text, advice):
     [finding] = found(folder.write({"a.md": text}), "bad-frontmatter")
     assert advice in finding.help and "fix" not in finding.help
+
+
+def test_a_dendron_note_may_take_the_name_of_one_in_another_vault(folder):
+    vaults = {"dendron.yml": "workspace:\n  vaults:\n  - fsPath: one\n  - fsPath: two\n"}
+    folder.write(vaults | {"one/a.md": "", "two/b.md": "", "one/c.md": "[[b]]"})
+    folder.run("mv", "two/b.md", "two/a.md", "--write")
+    assert "one/c.md wg:linksTo two/a.md" in folder.facts()

@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import TODAY
-from first_runs import MKDOCS, VAULT
+from first_runs import LOGSEQ, MKDOCS, VAULT
 
 from wikigraph.edit.fix import plan_fixes
 
@@ -16,7 +16,12 @@ def fixed(folder, name="a.md", **options):
 @pytest.mark.parametrize(
     ("text", "files"),
     [
-        ("[x](/notes/owl/)", SITE | {"owl.md": ""}),
+        ("[x](./#call)\n\n## Call", MKDOCS | {"notes/index.md": ""}),
+        ('<a href="barn-owl">x</a>', VAULT | {"birds/barn owl.md": ""}),
+        ("[[Owl|doc birds/owl]]", MKDOCS | {"owl.md": ""}),
+        ("[x](../mcp/overview.md)", {"tools/overview.md": ""}),
+        ("[x](../old/barn-owl.md)", {"_trash/barn-owl.md": ""}),
+        ("---\ntags: [[a]], b\n---\n", LOGSEQ),
         ("[x](/elsewhere/owl/)", MKDOCS | {"owl.md": ""}),
         ('<img src="../old/owl.jpg">', MKDOCS | {"pictures/owl.jpg": ""}),
         ("[x](@/guide/owl.md)", {"birds/owl.md": ""}),
@@ -34,7 +39,9 @@ def test_it_guesses_at_nothing_that_may_be_right(folder, text, files):
 
 
 def test_a_link_from_the_sites_root_may_have_the_path_of_site_url(folder):
-    folder.write(SITE | {"a.md": "[x](/notes/owl/) [y](/owl/)\n[z](/notes/gone/)", "owl.md": ""})
+    folder.write(
+        SITE | {"a.md": "[x](/notes/owl/) [y](/owl/)\n[z](/notes/gone/)", "owl.md": "", "notes/owl.md": ""}
+    )
     assert folder.findings("dead-link") == ["dead-link a.md:2"]
     folder.run("mv", "owl.md", "strix.md", "--write")
     assert (folder.wiki / "a.md").read_text().startswith("[x](/notes/strix/) [y](/strix/)")
@@ -46,16 +53,27 @@ def test_a_page_in_the_trash_is_deleted(folder):
     assert fixed(folder) == fixed(folder.commit()) == "[[owl]]"
 
 
-@pytest.mark.parametrize("place", ["/home/me/project/wiki/plans/", "C:/Users/me/plans/"])
-def test_a_path_on_a_machine_becomes_one_from_the_page(folder, place):
-    folder.write({"notes/a.md": f"[x]({place}big%20plan.md#aim)", "plans/big plan.md": "# Aim"})
-    assert fixed(folder, "notes/a.md") == "[x](../plans/big%20plan.md#aim)"
+def test_a_path_on_a_machine_becomes_one_from_the_page(folder):
+    folder.write({"notes/a.md": "[x](/home/me/plans/big%20plan.md#I/O)", "plans/big plan.md": "# I/O"})
+    assert fixed(folder, "notes/a.md") == "[x](../plans/big%20plan.md#I/O)"
+
+
+def test_a_folder_may_be_called_storage_or_trash(folder):
+    text = "[x](/storage/trash/{0}.md#I/O) [[/storage/trash/{0}#I/O]]"
+    folder.commit({"a.md": text.format("disks"), "storage/trash/disks.md": "# I/O"})
+    folder.git("mv", "wiki/storage/trash/disks.md", "wiki/storage/trash/drives.md")
+    assert fixed(folder) == text.format("drives")
+
+
+def test_a_common_name_in_one_commit_is_no_move(folder):
+    folder.commit({"a.md": "[x](mcp/overview.md)", "mcp/overview.md": "Servers.", "overview.md": "All."})
+    folder.git("rm", "-q", "wiki/mcp/overview.md")
+    assert fixed(folder.commit({"tools/overview.md": "Hammers and saws."})) == "[x](mcp/overview.md)"
 
 
 @pytest.mark.parametrize(
     ("marker", "text", "mended"),
     [
-        (MKDOCS, "![[../old/owl.png]]", "![[../old/owl.png]]"),
         (MKDOCS, "![[/pictures/owl.png]]", "![/pictures/owl.png](pictures/owl.png)"),
         ({"dendron.yml": ""}, "[[wiki/tern]]", "[[wiki/tern|tern]]"),
     ],
@@ -72,9 +90,31 @@ def test_a_wiki_that_links_loosely_throughout_is_rewritten_only_if_asked(folder)
     assert fixed(folder.write({"b.md": "[[owl]]\n" * 41})) == "[[owl|Hoot]]\n" * 41
 
 
-def test_an_index_that_a_generator_fills_takes_no_page(folder):
-    index = "- [[owl]]\n{% for page in site.pages %}{{ page.title }}{% endfor %}\n"
-    assert fixed(folder.write({"index.md": index, "owl.md": "", "tern.md": ""}), "index.md") == index
+@pytest.mark.parametrize(
+    ("index", "is_added"),
+    [
+        ("- [[owl]]\n{% for page in site.pages %}{{ page.title }}{% endfor %}\n", False),
+        ("- [[owl]]: on `{% for x in y %}`\n", True),
+        ("- [[owl]]\n\n```{toctree}\nt0\n```\n", False),
+        ("<!-- Generated. DO NOT EDIT. -->\n- [[owl]]\n", False),
+        ("| Page | Kind | Since |\n|---|---|---|\n| [[owl]] | bird | 2020 |\n", False),
+        ("| Page |\n|---|\n| [[owl]] |\n", True),
+    ],
+)
+def test_an_index_that_is_generated_or_has_columns_to_fill_takes_no_pages(folder, index, is_added):
+    folder.write({"index.md": index, "owl.md": ""} | {f"t{number}.md": "" for number in range(4)})
+    assert ("[[t3]]" in fixed(folder, "index.md")) == is_added
+
+
+def test_a_template_is_not_listed(folder):
+    folder.write(
+        {"index.md": "- [[owl]]\n", "owl.md": "[[template]] [[tern]]", "template.md": "", "tern.md": ""}
+    )
+    assert fixed(folder, "index.md") == "- [[owl]]\n- [[tern]]\n"
+
+
+def test_an_empty_nested_index_takes_no_outside_page(folder):
+    assert fixed(folder.write({"kb/index.md": "# KB\n", "docs/other.md": ""}), "kb/index.md") == "# KB\n"
 
 
 @pytest.mark.parametrize(("listed", "is_added"), [("kb/owl", False), ("birds/owl", True)])

@@ -113,3 +113,19 @@ def test_a_page_moves_within_a_wiki_that_is_the_policy_folder(folder):
 def test_a_bundles_fence_may_end_in_spaces(folder):
     folder.write(BUNDLE | {"index.md": BUNDLE["index.md"].replace("\n", "  \n")})
     assert folder.compile().site.flavor.name == "okf"
+
+
+@pytest.mark.parametrize("move", [("README.md", "index.md"), ("kb/index.md", "kb/contents.md")])
+def test_a_move_that_takes_away_a_top_keeps_the_links_that_started_there(folder, move):
+    code_base(folder, "kb", UNMARKED).run("mv", *move, "--write")
+    assert folder.findings("dead-link", "stale-index-entry") == []
+
+
+def test_a_bundle_that_moves_keeps_its_links_as_they_are(folder):
+    code_base(folder, "kb", BUNDLE).run("mv", "kb", "knowledge", "--write")
+    assert (folder.root / "knowledge/birds/owl.md").read_text() == BUNDLE["birds/owl.md"]
+
+
+def test_only_the_outermost_index_makes_a_top(folder):
+    code_base(folder, "kb", UNMARKED | {"birds/index.md": "[x](/owl.md)"})
+    assert folder.findings("stale-index-entry") == ["stale-index-entry kb/birds/index.md:1"]

@@ -239,6 +239,7 @@ def test_a_long_fence_may_hold_a_closing_bracket_or_a_glued_key(rest, lines):
         ("aliases:\n  ---\n\n# Owl\n", ["a", ""], "is indented"),
         ("aliases:\n\t---", ["a", ""], "is indented"),
         ("note: |\n  b\n  ---\n  c\n", ["a", "b\n---\nc\n"], "no closing"),
+        ("note: |\n  b\n  ---\n\nText", ["a", "b\n---\n"], "no closing"),
     ],
 )
 def test_an_indented_fence_ends_the_block_and_is_named(rest, texts, fault):

@@ -55,6 +55,8 @@ def marks(text, kind):
         ("%% note\n\n    more %%\n\n[[a]]\n\n%% c %%", ["a"]),
         ("The <code> tag.\n\n[[a]]\n\nAnd <code>[[b]]</code>. [[_TOC_]]", ["a"]),
         ('<td><pre><b>[[a]]</b>\n\nx</pre></td> See <code class="x">[[b]]\n\n</code> [[c]]', ["c"]),
+        ("Use <pre><code> tags.\n\n[[a]]\n\nAs <code>x</code></pre>.", ["a"]),
+        ('[[a.b]]\nname = "x"\nSee [[c]]\nname = "x"\n[[d]]\nx = [[e]]', ["c", "d", "e"]),
         ("100%% [[a]] and `%%`", ["a"]),
         ("\\[[a]] \\[t](b c) table[row](x y) [[]] [[{{title}}]]", []),
         ("- [ ] [[a]]\n- [x] (done) a < b [[c]] > d", ["a", "c"]),

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import DCTERMS, WG, Term
 from wikigraph.base.text import counted, fold_key, letters, shorten
+from wikigraph.check.doubts import Doubts
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
@@ -19,6 +20,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.discover import folder_of
+from wikigraph.read.markdown import only_prose
 from wikigraph.read.page import Page
 
 # A list item that starts with a link, or a table's row.
@@ -29,7 +31,9 @@ _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 
 _FEW, MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
 _LEAST_SHARE = 0.05  # Of the pages. An `INDEX.md` that lists fewer may well be about indexes.
-_LOOP = re.compile(r"\{%-? *for ")  # In Liquid and Jinja.
+_MOST_GAPPED_ROWS = 3
+_LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
+_SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
 
 
 class _Group(msgspec.Struct, frozen=True):
@@ -50,7 +54,9 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     if site.configured_index:
         return site.configured_index
     above = [each for each in catalogs if path.startswith(folder_of(each).lstrip("./"))]
-    above = above or [each for each in catalogs[:1] if not _keeps_to_its_folder(site, each)]
+    above = above or [
+        each for each in catalogs[:1] if not _keeps_to_its_folder(compilation, compilation.version, each)
+    ]
 
     def peers(index: str) -> int:
         listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
@@ -59,18 +65,27 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     return max(above, key=peers) if above[1:] else next(iter(above), None)
 
 
-def _keeps_to_its_folder(site: Site, index: str) -> bool:
+@lru_cache(maxsize=1)
+def _keeps_to_its_folder(compilation: Compilation, _version: int, index: str) -> bool:
+    site = compilation.site
     listed = _targets(site, index, site.library.some([index])[index])
-    return 2 * sum(each.startswith(folder_of(index)) for each in listed) > len(listed)
+    return 2 * sum(each.startswith(folder_of(index)) for each in listed) >= len(listed)
 
 
-def objection_to_listing(site: Site, index: str, count: int) -> str:
-    """Why so many new lines would spoil this index, if they would."""
-    if _LOOP.search(site.text(index)):
-        return f"A site's generator writes the lists of {index}, so no page was added."
-    listed = len(_targets(site, index, site.pages[index]))
-    if count > MOST_UNASKED or count > max(_FEW, listed):
-        return f"{index} seems to be a selection of {counted(listed, 'page')}, so {count:,} were not added."
+def objection_to_listing(compilation: Compilation, index: str, paths: list[str]) -> str:
+    """Why new lines for these pages would spoil this index, if they would."""
+    site, doubts = compilation.site, Doubts(compilation, ())
+    text, listed = site.text(index), len(_targets(site, index, site.pages[index]))
+    if len(paths) > MOST_UNASKED or len(paths) > max(_FEW, listed):
+        return (
+            f"{index} seems to be a selection of {counted(listed, 'page')}, so {len(paths):,} were not added."
+        )
+    has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
+    if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
+        return f"{index} seems to be generated or put away, so no page was added."
+    page = _Index(site, index, text)
+    if page.rows_with_gaps(paths) > _MOST_GAPPED_ROWS:
+        return f"{index} has a table with columns that only you can fill, so no page was added."
     return ""
 
 
@@ -161,6 +176,11 @@ class _Index:
             title = re.sub("[-_]", " ", name[0].upper() + name[1:])
             text = appended(text, "\n".join([f"## {inline(title)}", "", *entries, ""]))
         return text
+
+    def rows_with_gaps(self, paths: list[str]) -> int:
+        neighbour = cache(self._neighbour)
+        rows = ((path, item) for path in paths if (item := neighbour(self._group(path))) and not item.lead)
+        return sum("|  |" in self._entry(path, item) for path, item in rows if self.can_list(path))
 
     def _group(self, path: str) -> _Group:
         types = self._site.identify(path, self._site.pages[path]).types

@@ -37,8 +37,9 @@ def _edit(site: Site, linker: Linker, page: Page, data: bytes, note: Note) -> Re
     )
     if link is None:
         return _bare_name(linker, page, data, note, anchor)
-    # A site leaves HTML as it is, so there a page's file is no address.
-    if not link.target_start or (link.manner == "html" and (not is_page or site.flavor.serves_addresses)):
+    # HTML is for a browser, where a page's file may be no address, and a slug may be one.
+    is_alias = note.found.loose and not site.flavor.serves_addresses
+    if not link.target_start or (link.manner == "html" and not is_alias):
         return None
     if link.form == "markdown":
         address = linker.address(target)

@@ -14,14 +14,16 @@ from wikigraph.edit.references import Spelled, follow, references_in, rooted
 from wikigraph.edit.respelling import Ends, respelled, split_anchor
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.names import Names, suffixes
+from wikigraph.graph.site import Site
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.read.anchors import Anchors
 from wikigraph.read.discover import folder_of, is_page_name, name_of, portable, without_suffix
 from wikigraph.read.links import is_on_a_machine
+from wikigraph.read.page import Link
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.
 _ELSEWHERE = re.compile(r"(?i)(?:\A|/)[._]?raw/|\A~|\A[\w.-]+\.[a-z]{2,10}/")
-_IN_THE_TRASH = re.compile(r"(?i)(?:\A|/)[._]?trash/")
+_IN_THE_TRASH = re.compile(r"(?i)(?:\A|/)[._]trash/")
 # Any folder may have a file of such a name.
 _SERIAL = re.compile(
     r"(?i)(?:\A|/)(?:image|img|figure|fig|untitled|chapter|ch|lecture|lec|week|day|part)?"
@@ -53,13 +55,22 @@ def with_moved_links(
         is_served = reference.link.manner == "html" and site.flavor.serves_addresses
         may_guess = is_link and not is_served and reference.link.target not in doubted
         target = _whereabouts(compilation, compilation.version).of(readings, anchor, may_guess=may_guess)
-        if target and (target != page or anchor) and (span := spelled.target(reference)):
+        if not target or _IN_THE_TRASH.search(target):
+            continue
+        if (target != page or anchor) and (span := spelled.target(reference)):
             written, old = span[2], rooted(site, readings[0]) + ".md" * is_page_name(target)
-            if is_on_a_machine(written):  # That style works nowhere else, so it starts at the page instead.
-                written, old = re.split(r"[/\\]", written)[-1], folder_of(page) + basename(old)
+            if _is_local(site, reference.link, target):  # That style works nowhere else.
+                address, rest = split_anchor(written, name)
+                written, old = re.split(r"[/\\]", address)[-1] + rest, folder_of(page) + basename(old)
             if new := respelled(site, path, reference, written, Ends(page, old), target, strict=True):
                 edits.append(spelled.replacement(reference, *span[:2], new))
     return replaced(text, edits)
+
+
+def _is_local(site: Site, link: Link, target: str) -> bool:
+    """A wiki may have its own folder `home` or `storage`."""
+    is_own = target.startswith(rooted(site, link.target.lstrip("/").partition("/")[0]) + "/")
+    return link.form == "markdown" and is_on_a_machine(link.target) and not is_own
 
 
 class _Whereabouts:
@@ -74,11 +85,11 @@ class _Whereabouts:
             moved = self._uncommitted.all("/" + without_suffix(name))  # Before any older page of that name.
             moved = moved or self._uncommitted.all(without_suffix(committed or name))
             if path := (moved[0] if len(moved) == 1 else committed):
-                # If git saw it deleted, or put in the trash, a namesake is another page.
-                is_there = site.files.at(rooted(site, path)) and not _IN_THE_TRASH.search(path)
-                return rooted(site, path) if is_there else None
+                # If git saw it deleted, a namesake is another page.
+                return rooted(site, path) if site.files.at(rooted(site, path)) else None
         namesake = self._namesake(readings) if may_guess else None
-        return namesake if namesake and self._has_anchor(namesake, anchor) else None
+        is_told = namesake and (anchor or not is_page_name(namesake) or _is_telling(readings[-1], namesake))
+        return namesake if namesake and is_told and self._has_anchor(namesake, anchor) else None
 
     def _namesake(self, readings: list[str]) -> str | None:
         site, name = self._site, readings[-1]
@@ -136,6 +147,13 @@ class _Whereabouts:
             moved |= {old: found[0] for old, blob in deleted.items() if len(found := by_blob.all(blob)) == 1}
         stems = ((without_suffix(old), new) for old, new in moved.items())
         return Names((name, new) for old, new in stems for name in ("/" + old, *suffixes(old)))
+
+
+def _is_telling(name: str, namesake: str) -> bool:
+    """Whether a name has several words, or the link's folder agrees. Any subject may have an `overview`."""
+    folder = fold_name(basename(dirname(name)))
+    is_in_its_folder = not folder.strip(".") or folder in fold_name(dirname(namesake)).split("/")
+    return is_in_its_folder or "-" in fold_name(basename(name)) or not basename(name).isascii()
 
 
 @lru_cache(maxsize=1)

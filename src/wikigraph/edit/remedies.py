@@ -11,6 +11,7 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import case_of
+from wikigraph.check.purpose import Purposes
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.frontmatter import with_quotes, with_value
 from wikigraph.edit.index import MOST_UNASKED, index_for, objection_to_listing, with_pages_listed
@@ -144,7 +145,10 @@ def _keeps_edges_in_prose(compilation: Compilation, path: str, hits: list[Hit]) 
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
-    return [by_folder(folder_of(hit.path)) for hit in hits]
+    purpose = compilation.project.derived(Purposes).of
+    return [
+        None if purpose(hit.path) in ("guide", "archive") else by_folder(folder_of(hit.path)) for hit in hits
+    ]
 
 
 def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
@@ -167,7 +171,9 @@ REMEDIES = (
         ("not-in-index", "orphan"),
         _indexes,
         _list,
-        objection=lambda compilation, path, hits: objection_to_listing(compilation.site, path, len(hits)),
+        objection=lambda compilation, path, hits: objection_to_listing(
+            compilation, path, [hit.path for hit in hits]
+        ),
     ),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

@@ -75,8 +75,8 @@ class Dendron(Flavor):
         return [each + _AFTER_ANCHOR.sub("", mark + anchor) for each in names]
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
-        """A note's name has no folder."""
-        is_path = link.form == "wiki" and "/" in name and is_page_name(found)
+        """A note's name has no folder. Among several vaults, a folder is how we tell namesakes apart."""
+        is_path = link.form == "wiki" and "/" in name and is_page_name(found) and not self._prefixes[1:]
         return not is_path and super().follows(link, path, name, found, by_alias)
 
     def anchor(self, heading: str, form: str) -> str:

@@ -141,6 +141,10 @@ class Flavor:
         """Whether what it took from pages, which no view watches, has changed."""
         return False
 
+    def seen_through(self, view: View) -> "Flavor":
+        """The same flavor for the wiki as it would be after some edits."""
+        return self
+
     @property
     def has_a_tool(self) -> bool:
         """If not, what reads the wiki may be an agent, or a script of its own."""

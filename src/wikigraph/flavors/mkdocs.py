@@ -96,8 +96,11 @@ class MkDocs(Flavor):
         if link.form != "markdown" or self._in_site(path) is None:
             return super().spellings(link, path)
         if link.target.startswith("/"):
-            inside = dict.fromkeys([link.target[1:], link.target.removeprefix(self._base).lstrip("/")])
+            inside = dict.fromkeys([link.target.removeprefix(self._base).lstrip("/"), link.target[1:]])
             return ["/" + self._prefix + each.removeprefix(self._lead) for each in inside]
+        name, mark, anchor = link.target.partition("#")
+        if name in (".", "./") and self._serves_folders:  # The browser takes the page for a folder.
+            return [path.rpartition("/")[2] + mark + anchor]
         below = self._below(link, path)
         spellings = [*below, *as_site_address(link, path), link.target, *self._translations(link, path)]
         return list(dict.fromkeys(spellings))

@@ -1,9 +1,12 @@
 """Loose links whose target is only a guess, so that nobody should rewrite them unread."""
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import fold_name
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import name_of
+
+_LIKE_A_PATH = lazy_pattern(r"[a-z][/:][a-z]")
 
 
 def is_a_guess(site: Site, note: Note) -> bool:
@@ -12,6 +15,8 @@ def is_a_guess(site: Site, note: Note) -> bool:
         return False
     if found.kind == "page" and found.path == note.page:
         return not found.anchor
+    if note.link and note.link.form == "wiki" and _LIKE_A_PATH.search(note.link.label):
+        return True  # It may have been written for a tool that has the two the other way round.
     name = note.written.removesuffix(found.anchor)
     if not any(map(str.isalnum, name)):  # As the placeholder `/^TK`.
         return not (note.written.startswith(".") and note.link and note.link.form == "markdown")

@@ -112,9 +112,10 @@ class Site:
     def with_files(self, files: Mapping[str, bytes | None]) -> "Site":
         """The wiki as it would be if these files, named as on the disk, had other bytes or were gone."""
         site = copy(self)
-        site.__dict__ = {name: self.__dict__[name] for name in ("project", "flavor", "_others")}
+        site.__dict__ = {name: self.__dict__[name] for name in ("project", "_others")}
         site.view = self.view.copy(Overlay(self.view.tree, files))
         site.view.catch_up(files)
+        site.flavor = self.flavor.seen_through(site.view)
         site.listing = site._discover()
         site.library = self.library.copy(site.listing.pages, site.view)
         site.library.forget(path for path, file in site.listing.pages.items() if file in files)

@@ -21,8 +21,8 @@ _PLAIN_KEY = lazy_pattern(r"(?m)^[a-z_][\w-]*+:")
 _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
-# With an indented line after it, it is part of a long value.
-_INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$(?!\n[ \t]++\S)")
+_INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$")
+_LONG_VALUE = lazy_pattern(r": *+[|>]")  # It may hold any line.
 _TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
 _YAML = YAMLHandler()
@@ -81,7 +81,7 @@ def _leading_block(text: str, start: int) -> Block | None:
             has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
             is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
-        if keys and (fence := _INDENTED_FENCE.search(keys[0])):
+        if keys and (fence := _INDENTED_FENCE.search(keys[0])) and not _LONG_VALUE.search(keys[0]):
             end, fault = first + fence.end(), "The closing --- is indented, so it closes nothing"
             return Block("yaml", keys[0][: fence.start()], line + 1, start, end, fault, "indented")
         if keys:

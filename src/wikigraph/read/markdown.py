@@ -64,7 +64,9 @@ _BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
 _BULLETS_UNDER_TEXT = lazy_pattern(rb"(?m)(^[^\s-].*+\n++|\A)((?:\t|    )- .*+(?:\n++[ \t].*+)*+)")
 _INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
-_TOML_TABLE = lazy_pattern(rb"""\[\[[a-z][\w.-]*+\]\]\n *+[a-z][\w.-]*+ *+= *+(?:["'\[{]|true|false)""")
+_TOML_TABLE = lazy_pattern(
+    rb"""\[\[[a-z][\w.-]*+\]\]\n *+[a-z][\w.-]*+ *+= *+(?:["'{]|\[(?!\[)|true|false)"""
+)
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
 _HEX_COLOUR = lazy_pattern(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
@@ -219,7 +221,7 @@ class _Scan:
             start, position = match.span()
             kind = match.lastgroup
             if kind == "wiki":
-                if text[position : position + 1] == b"\n" and _TOML_TABLE.match(data, start):
+                if text[position : position + 1] == b"\n" and self._is_toml(start):
                     continue
                 self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki", 0, 0))
             elif kind is not None:
@@ -227,6 +229,9 @@ class _Scan:
         for start, end, target, label in self._by_reference:
             _, first, last = self.definitions.get(" ".join(label.casefold().split()), ("", 0, 0))
             self.links.append((start, end, target, "reference", first, last))
+
+    def _is_toml(self, start: int) -> bool:
+        return _TOML_TABLE.match(self.data, start) is not None and not self._line_before(start).strip()
 
     def _line_before(self, position: int) -> bytes:
         """What stands before a position on its line, if that is short."""
@@ -385,8 +390,8 @@ class _Scan:
     def _end_of_code(self, opener: re.Match[bytes]) -> int | None:
         """In running text, a lone `<code>` is a word, and does not reach into later paragraphs."""
         end = self._closer(b"</%s>" % opener["element"], opener.end(), opener.string)
-        before = self._line_before(opener.start())
-        is_word = before.strip(b" >\t") and not before.endswith(b">") and b"=" not in opener["attributes"]
+        lead = self._line_before(opener.start()).strip(b" >\t")[:1]
+        is_word = lead not in (b"", b"<") and b"=" not in opener["attributes"]
         return None if end and is_word and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
 
     def _closer(self, closer: bytes, start: int, text: bytes) -> int | None:
