@@ -80,9 +80,10 @@ def page_to_mend(compilation: Compilation, hit: Hit) -> str | None:
 
 
 def _needs_asking(site: Site, rule: str) -> bool:
-    """What the wiki's tool does not mind may well be right. So may a link, in a site that we do not read."""
-    rewrites_links = any(rule in each.rules for each in REMEDIES if each.rewrites_links)
-    return (rewrites_links and not site.flavor.is_understood) or rule in site.flavor.mild_rules
+    """In a site that we do not read, a link that looks loose may well be right."""
+    return not site.flavor.is_understood and any(
+        rule in each.rules for each in REMEDIES if each.rewrites_links
+    )
 
 
 class _Planner:

@@ -10,8 +10,7 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import DCTERMS, WG, Term
-from wikigraph.base.text import counted, fold_key, letters, shorten
-from wikigraph.check.doubts import Doubts
+from wikigraph.base.text import fold_key, letters, shorten
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
@@ -20,7 +19,6 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.discover import folder_of
-from wikigraph.read.markdown import only_prose
 from wikigraph.read.page import Page
 
 # A list item that starts with a link, or a table's row.
@@ -29,11 +27,8 @@ _CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 
 
-_FEW, MOST_UNASKED = 10, 40  # Lines that `fix` adds to one index.
+MOST_UNASKED = 40  # Lines that `fix` adds to one index, or links that it takes for slips.
 _LEAST_SHARE = 0.05  # Of the pages. An `INDEX.md` that lists fewer may well be about indexes.
-_MOST_GAPPED_ROWS = 3
-_LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
-_SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
 
 
 class _Group(msgspec.Struct, frozen=True):
@@ -59,7 +54,7 @@ def index_for(compilation: Compilation, path: str) -> str | None:
     ]
 
     def peers(index: str) -> int:
-        listed = _targets(site, index, site.library.some([index])[index]) - set(catalogs)
+        listed = listed_in(site, index, site.library.some([index])[index]) - set(catalogs)
         return sum(folder_of(each) == folder for each in listed)
 
     return max(above, key=peers) if above[1:] else next(iter(above), None)
@@ -68,25 +63,8 @@ def index_for(compilation: Compilation, path: str) -> str | None:
 @lru_cache(maxsize=1)
 def _keeps_to_its_folder(compilation: Compilation, _version: int, index: str) -> bool:
     site = compilation.site
-    listed = _targets(site, index, site.library.some([index])[index])
+    listed = listed_in(site, index, site.library.some([index])[index])
     return 2 * sum(each.startswith(folder_of(index)) for each in listed) >= len(listed)
-
-
-def objection_to_listing(compilation: Compilation, index: str, paths: list[str]) -> str:
-    """Why new lines for these pages would spoil this index, if they would."""
-    site, doubts = compilation.site, Doubts(compilation, ())
-    text, listed = site.text(index), len(_targets(site, index, site.pages[index]))
-    if len(paths) > MOST_UNASKED or len(paths) > max(_FEW, listed):
-        return (
-            f"{index} seems to be a selection of {counted(listed, 'page')}, so {len(paths):,} were not added."
-        )
-    has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
-    if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
-        return f"{index} seems to be generated or put away, so no page was added."
-    page = _Index(site, index, text)
-    if page.rows_with_gaps(paths) > _MOST_GAPPED_ROWS:
-        return f"{index} has a table with columns that only you can fill, so no page was added."
-    return ""
 
 
 def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
@@ -97,7 +75,7 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
         if draft.site.navigation.lists(path, draft.page(path)):
             return draft, []
         return draft, [f"No index is meant to list it, so link to {path} from a page that it bears on."]
-    listed, pages = _targets(draft.site, index, draft.page(index)), len(draft.site.listing.pages)
+    listed, pages = listed_in(draft.site, index, draft.page(index)), len(draft.site.listing.pages)
     if path in listed:
         return draft, []
     is_only_index = len(catalogs) == 1 and not draft.site.configured_index
@@ -113,12 +91,17 @@ def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
     if wanted[1:]:  # One page that no link can name must not keep out the rest.
         wanted = list(filter(page.can_list, wanted))
     text = page.listing(wanted)
-    if not _targets(site, index, site.parse(text)).issuperset(wanted):
+    if not listed_in(site, index, site.parse(text)).issuperset(wanted):
         raise WikigraphError(
             f"A link added to {index} would not be read as one, so nothing was written. "
             "Look for a code block or a comment in it that is never closed."
         )
     return text
+
+
+def rows_with_gaps(site: Site, index: str, paths: list[str]) -> int:
+    """How many of these pages would get a table's row with an empty cell."""
+    return _Index(site, index, site.text(index)).rows_with_gaps(paths)
 
 
 def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
@@ -130,7 +113,7 @@ def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
     return [*map(plural, spellings), *spellings]
 
 
-def _targets(site: Site, index: str, page: Page) -> set[str]:
+def listed_in(site: Site, index: str, page: Page) -> set[str]:
     found = (site.follow(link, index).found for link in page.links)
     return {each.path for each in found if each.kind == "page"}
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
-from itertools import chain, pairwise
+from functools import cache
+from itertools import pairwise
 
 import msgspec
 
@@ -12,9 +12,10 @@ from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import case_of
 from wikigraph.check.purpose import Purposes
+from wikigraph.edit import objections
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.frontmatter import with_quotes, with_value
-from wikigraph.edit.index import MOST_UNASKED, index_for, objection_to_listing, with_pages_listed
+from wikigraph.edit.index import index_for, with_pages_listed
 from wikigraph.edit.links import Linker
 from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.edit.moved_links import with_moved_links
@@ -83,25 +84,6 @@ def _follow_moves(draft: Draft, compilation: Compilation, path: str, hits: list[
     return with_moved_links(compilation, path, draft.text(path), {hit.line for hit in hits}, doubted)
 
 
-def _links_so_throughout(compilation: Compilation, _path: str, _hits: list[Hit]) -> str:
-    loose, links = _loose_share(compilation, compilation.version)
-    if loose > max(MOST_UNASKED, links / 2):
-        return (
-            f"{loose:,} of {links:,} links are loose, so that seems to be the wiki's way, and they were left."
-        )
-    return ""
-
-
-@lru_cache(maxsize=1)
-def _loose_share(compilation: Compilation, _version: int) -> tuple[int, int]:
-    loose = sum(
-        each.oddity == "loose" and each.link is not None for each in compilation.statements.every_note()
-    )
-    pages = compilation.pages.values()
-    links = (each for page in pages for each in chain(page.links, *(value.links for value in page.values)))
-    return loose, sum(each.form != "url" for each in links)
-
-
 def _escape_pipes(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return with_pipes_escaped(draft.text(path), draft.page(path), (hit.line for hit in hits))
 
@@ -135,14 +117,6 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
     return text
 
 
-def _keeps_edges_in_prose(compilation: Compilation, path: str, hits: list[Hit]) -> str:
-    site = compilation.site
-    in_prose = (any(each.line == hit.line for each in site.pages[hit.path].record) for hit in hits)
-    if not site.pages[path].values and all(in_prose):
-        return "Records that name their successors in prose were given no frontmatter."
-    return ""
-
-
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
     purpose = compilation.project.derived(Purposes).of
@@ -157,23 +131,18 @@ def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
-    Remedy(("bad-frontmatter",), _own_pages, _quote),
+    Remedy(("bad-frontmatter",), _own_pages, _quote, objection=objections.to_quoting),
     Remedy(
         ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value", "dead-source"),
         _own_pages,
         _follow_moves,
         rewrites_links=True,
     ),
-    Remedy(("loose-link",), _own_pages, _name_pages, rewrites_links=True, objection=_links_so_throughout),
-    Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
-    Remedy(("one-way-edge",), _edge_targets, _link_back, objection=_keeps_edges_in_prose),
     Remedy(
-        ("not-in-index", "orphan"),
-        _indexes,
-        _list,
-        objection=lambda compilation, path, hits: objection_to_listing(
-            compilation, path, [hit.path for hit in hits]
-        ),
+        ("loose-link",), _own_pages, _name_pages, rewrites_links=True, objection=objections.to_naming_pages
     ),
+    Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
+    Remedy(("one-way-edge",), _edge_targets, _link_back, objection=objections.to_linking_back),
+    Remedy(("not-in-index", "orphan"), _indexes, _list, objection=objections.to_listing),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

@@ -1,0 +1,59 @@
+"""Why a wiki's owner might not want a fix that is safe. Each gives a sentence, or nothing."""
+
+import re
+from functools import lru_cache
+from itertools import chain
+
+from wikigraph.base.text import counted
+from wikigraph.check.doubts import Doubts
+from wikigraph.check.finding import Hit
+from wikigraph.edit.index import MOST_UNASKED, listed_in, rows_with_gaps
+from wikigraph.graph.compilation import Compilation
+from wikigraph.read.markdown import only_prose
+
+_FEW_LINES, _MOST_GAPPED_ROWS = 10, 3
+_LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
+_SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
+
+
+def to_quoting(compilation: Compilation, _path: str, hits: list[Hit]) -> str:
+    flavor = compilation.site.flavor
+    if hits[0].rule in flavor.mild_rules:
+        return f"{flavor.tool} does not read frontmatter as YAML, so no quotes were added."
+    return ""
+
+
+def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
+    site, doubts, count = compilation.site, Doubts(compilation, ()), len(hits)
+    text, listed = site.text(index), len(listed_in(site, index, site.pages[index]))
+    if count > MOST_UNASKED or count > max(_FEW_LINES, listed):
+        return f"{index} seems to be a selection of {counted(listed, 'page')}, so {count:,} were not added."
+    has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
+    if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
+        return f"{index} seems to be generated or put away, so no page was added."
+    if rows_with_gaps(site, index, [hit.path for hit in hits]) > _MOST_GAPPED_ROWS:
+        return f"{index} has a table with columns that only you can fill, so no page was added."
+    return ""
+
+
+def to_linking_back(compilation: Compilation, path: str, hits: list[Hit]) -> str:
+    pages = compilation.site.pages
+    in_prose = (any(each.line == hit.line for each in pages[hit.path].record) for hit in hits)
+    if not pages[path].values and all(in_prose):
+        return "Records that name their successors in prose were given no frontmatter."
+    return ""
+
+
+def to_naming_pages(compilation: Compilation, _path: str, _hits: list[Hit]) -> str:
+    loose, links = _loose_share(compilation, compilation.version)
+    if loose > max(MOST_UNASKED, links / 2):
+        return f"{loose:,} of {links:,} links are loose. That seems to be the wiki's way, so they were left."
+    return ""
+
+
+@lru_cache(maxsize=1)
+def _loose_share(compilation: Compilation, _version: int) -> tuple[int, int]:
+    notes, pages = compilation.statements.every_note(), compilation.pages.values()
+    links = (each for page in pages for each in chain(page.links, *(value.links for value in page.values)))
+    loose = sum(each.oddity == "loose" and each.link is not None for each in notes)
+    return loose, sum(each.form != "url" for each in links)
