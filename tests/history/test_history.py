@@ -498,3 +498,14 @@ def test_a_log_with_a_stray_byte_is_named(folder):
 def test_a_log_may_name_only_pages_that_are_gone(folder):
     text = "".join(f"## [2026-03-02] ingest | {name}\n- Created [[{name}]]\n" for name in "abc")
     assert "(file-mirror)." in folder.write({"log.md": text}).run("metrics").stdout
+
+
+def test_an_ingest_is_not_credited_with_what_another_entry_of_its_commit_made(started):
+    log(started.write(pages("ab")), "[2026-01-01] ingest | A\n[[a]]\n## [2026-01-01] query | B\n[[b]]")
+    assert compounding(started)["git_check"]["unnamed"] == 0
+
+
+def test_a_log_that_a_linked_folder_shows_twice_counts_once(folder):
+    folder.write({"kb/log.md": "## [2026-01-01] ingest | A\n[[a]]", "kb/a.md": ""})
+    (folder.wiki / "content").symlink_to("kb")
+    assert compounding(folder)["ingests"] == 1

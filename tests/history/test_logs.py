@@ -298,6 +298,8 @@ def test_a_log_may_go_over_from_headings_to_bullets():
         ("— Initial ingest (all papers)", "initial ingest"),
         ("Four new sources ingested", "four new sources ingested"),
         ("Notes after the ingest", "notes"),
+        ("Paper not ingested (paywall)", "paper"),
+        ("Nothing ingested", "nothing"),
         ("update | README ingest", "update"),
         ("Mend broken ingest script", "mend"),
         ("lint+ingest | A", "lint+ingest"),
@@ -315,3 +317,8 @@ def test_an_operation_may_be_a_phrase_but_is_no_article(rest, operation):
 )
 def test_a_change_of_a_number_is_no_pasted_line_number(line, is_damaged):
     assert bool(read_log(f"## [2026-04-21] ingest | A\n{line}\n", frozenset()).mended) == is_damaged
+
+
+def test_a_days_title_may_end_in_ingest_and_so_may_one_under_it():
+    text = "## 2026-04-21 Morning batch ingest\n### ingest | A\n## 2026-04-22\n### Cron Ingest — B\n"
+    assert outline(text) == [("ingest", 2, 2), ("cron ingest", 4, 4)]

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
+from os.path import realpath
 from typing import Literal
 
 import msgspec
@@ -49,7 +50,10 @@ class Activities(msgspec.Struct):
 def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) -> Activities:
     """With `only_ingest_pages`, the pages that other entries name are not looked up."""
     own = frozenset(name.lower() for name in compilation.project.config.ingest_operations)
-    logs, found = compilation.logs, Activities()
+    files, found = compilation.site.listing.pages, Activities()
+    # A linked folder shows a log twice. Its own path comes last, and so stays.
+    in_turn = sorted(compilation.logs, key=lambda log: realpath(files[log]) == files[log])
+    logs = sorted({realpath(files[log]): log for log in in_turn}.values())
     git = GitEvidence(compilation, logs)
     for log in logs:
         _add_logged(found, compilation, log, own, git, only_ingest_pages)
@@ -129,7 +133,7 @@ def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
         (each, at) for each, at in zip(in_order, placed, strict=True) if each.is_ingest and at is not None
     ]
     # One commit that brings several ingests, as a first import does, says nothing about any one of them.
-    ingests_at = Counter(position for _, position in ingests)
+    ingests_at, entries_at = Counter(position for _, position in ingests), Counter(placed)
     wanted, spans = [], []
     for activity, position in ingests:
         if activity.pages:
@@ -138,7 +142,7 @@ def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
                 activity.unchanged = git.unchanged(
                     activity.pages, range(starts.get(position, 0), ends[position])
                 )
-                if ingests_at[position] == 1:
+                if position and entries_at[position] == 1:  # The first commit may bring a whole wiki.
                     activity.unnamed = git.created(position) - activity.pages
         elif ingests_at[position] == 1:
             start = starts[position] if position in starts else git.start_of_first_entry(position)

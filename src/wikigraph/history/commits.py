@@ -19,6 +19,8 @@ _LOG = (
     *("-c", "log.follow=false", "log", "--topo-order", "--root", "--encoding=UTF-8"),
     *("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"),
 )
+# No file, or an empty one, such as an editor makes at a click on a red link.
+_EMPTY = {"", *(blob_hash(b"", algorithm) for algorithm in ("sha1", "sha256"))}
 
 
 class Change(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -150,11 +152,9 @@ class Repository:
     @cached_property
     def ever_written(self) -> dict[str, int]:
         """The paths that have had some content, each with how many commits ago that was last written."""
-        # An editor makes an empty file at a click on a red link.
-        empty = {"", *(blob_hash(b"", algorithm) for algorithm in ("sha1", "sha256"))}
         commits = reversed(list(enumerate(self.commits)))
         return {
-            each.path: age for age, commit in commits for each in commit.changes if each.after not in empty
+            each.path: age for age, commit in commits for each in commit.changes if each.after not in _EMPTY
         }
 
     def last_changes(self, today: date) -> dict[str, date | None]:
@@ -220,7 +220,7 @@ def moves_in(changes: Sequence[Change], common: Collection[str]) -> Iterator[tup
         return tuple(change.path.split("/")[-2 if basename(change.path) in common else -1 :])
 
     removed = [change for change in changes if not change.after]
-    by_content = {change.before: change for change in removed}
+    by_content = {change.before: change for change in removed if change.before not in _EMPTY}
     by_name = {name(change): change for change in removed}
     for change in changes if removed else ():
         source = by_content.get(change.after) or by_name.get(name(change))

@@ -202,6 +202,7 @@ def _moved_and_edited(
         "--no-walk=unsorted",
         "--stdin",
         _ALIKE,
+        "--no-rename-empty",
         "--diff-filter=R",
         "--name-status",
         "-z",

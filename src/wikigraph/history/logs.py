@@ -51,9 +51,9 @@ _OPERATION = lazy_pattern(
 )
 # `Initial ingest (all papers)` is one, and `Notes after the ingest` is not.
 _INGEST_PHRASE = lazy_pattern(
-    rf"(?i){_GAP}(?P<words>(?:(?!(?:after|before|during|for|from|in|of|on|to|the) )"
+    rf"(?i)(?:(?!(?:an?|after|before|during|for|from|in|not|nothing|of|on|to|the) )"
     rf"{_WORD}[ +]{{1,3}}){{1,5}}?"
-    r"(?:re)?ingest(?:ed)?)(?= ?(?:[:：|(（—–]|\Z))"
+    r"(?:re)?ingest(?:ed)?(?= ?(?:[:：|(（—–]|\Z))"
 )
 _LABEL = lazy_pattern(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
 _SEPARATORS = " |:：—–-*"
@@ -107,14 +107,26 @@ def log_entries(text: str, operations: Collection[str] = ()) -> list[Entry]:
 def read_log(text: str, operations: frozenset[str]) -> Log:
     """`operations` are the project's own words for one, in lower case."""
     body = body_of(text, find_blocks(text))
-    reader = _Reader(_USUAL_OPERATIONS | operations, _is_month_first(body))
+    known = _USUAL_OPERATIONS | operations
+    reader = _Reader(known, _is_month_first(body))
     damaged = {}
     for number, line, is_damaged in _prose_lines(body):
         reader.read(number, line)
         if is_damaged:
             damaged[number] = line
     groups = {entry.group_line for entry in reader.entries}
-    return Log([entry for entry in reader.entries if entry.line not in groups], damaged)
+    entries = [entry for entry in reader.entries if entry.line not in groups]
+    for entry in entries:
+        if entry.layout == "heading" and entry.operation and not _is_known(entry.operation, known):
+            _take_phrase(entry)
+    return Log(entries, damaged)
+
+
+def _take_phrase(entry: Entry) -> None:
+    """The operation may be a title's first few words."""
+    text = entry.first_text
+    if phrase := _INGEST_PHRASE.match(text, text.lower().find(entry.operation)):
+        entry.operation, entry.subject = phrase[0].lower(), text[phrase.end() :].strip(_SEPARATORS)
 
 
 def mended(line: str) -> str:
@@ -261,11 +273,7 @@ def _dated_start(
         first, second = dated["first"], dated["second"]
         month, day_of_month = (first, second) if month_first else (second, first)
         day = parse_date(f"{dated['year']}-{month}-{day_of_month}")
-    operation, subject = _around_day(dated)
-    may_be_a_phrase = layout == "heading" and not _is_known(operation, operations)
-    if may_be_a_phrase and (phrase := _INGEST_PHRASE.match(text, dated.end())):
-        operation, subject = phrase["words"].lower(), text[phrase.end() :].strip(_SEPARATORS)
-    return (day, operation, subject, month_first is None and not certain) if day else None
+    return (day, *_around_day(dated), month_first is None and not certain) if day else None
 
 
 def _dated(text: str, layout: Layout, operations: frozenset[str]) -> re.Match[str] | None:
