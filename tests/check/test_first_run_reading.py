@@ -333,3 +333,21 @@ def test_a_dendron_note_may_take_the_name_of_one_in_another_vault(folder):
     folder.write(vaults | {"one/a.md": "", "two/b.md": "", "one/c.md": "[[b]]"})
     folder.run("mv", "two/b.md", "two/a.md", "--write")
     assert "one/c.md wg:linksTo two/a.md" in folder.facts()
+
+
+@pytest.mark.parametrize(
+    ("link", "stand_in"), [("![[owl.png]]", ".owl.png.icloud"), ("[x](owl.md)", ".owl.md.icloud")]
+)
+def test_a_file_that_icloud_took_off_the_disk_is_not_lost(folder, link, stand_in):
+    assert severities(folder.write({"a.md": link})) == ["warning"]
+    assert severities(folder.write({f"files/{stand_in}": ""})) == ["info"]
+
+
+def test_an_address_in_a_site_may_lead_into_a_folder_that_git_ignores(folder):
+    folder.write(MKDOCS | {"cs/asm.md": "[x](../list/int.htm)", "../.gitignore": "wiki/cs/list"})
+    [finding] = found(folder)
+    assert finding.severity == "info" and "git ignores" in finding.message
+
+
+def test_a_number_may_touch_the_name_of_an_inbox(folder):
+    assert folder.write({"00Inbox/a.md": "", "b.md": ""}).findings("orphan") == ["orphan b.md:1"]

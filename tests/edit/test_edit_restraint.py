@@ -22,9 +22,16 @@ def fixed(folder, name="a.md", **options):
         ("[x](../mcp/overview.md)", {"tools/overview.md": ""}),
         ("[x](../old/barn-owl.md)", {"_trash/barn-owl.md": ""}),
         ("---\ntags: [[a]], b\n---\n", LOGSEQ),
-        ("[x](/elsewhere/owl/)", MKDOCS | {"owl.md": ""}),
+        ("[x](/elsewhere/barn-owl/)", MKDOCS | {"barn-owl.md": ""}),
+        (
+            "[[hoot|Owl]]",
+            {"../mkdocs.yml": "docs_dir: wiki\nplugins: [alias]", "owl.md": "---\nalias: hoot\n---\n"},
+        ),
+        ("[[birds/]]", VAULT | {"birds/index.md": ""}),
+        ("[x](../plans/barn-owl.md)", {"_sources/barn-owl.md": ""}),
+        ("[x](../mcp/Übersicht.md)", {"tools/Übersicht.md": ""}),
         ('<img src="../old/owl.jpg">', MKDOCS | {"pictures/owl.jpg": ""}),
-        ("[x](@/guide/owl.md)", {"birds/owl.md": ""}),
+        ("[x](@/guide/barn-owl.md)", {"birds/barn-owl.md": ""}),
         ("[x](../calculus/5.md)", {"notes/5.md": ""}),
         ("![x](../old/image-1.png)", {"pictures/image-1.png": ""}),
         ("[[Dip]]", {"inversion.md": "---\naliases: [DIP]\n---\n"}),
@@ -106,11 +113,31 @@ def test_an_index_that_is_generated_or_has_columns_to_fill_takes_no_pages(folder
     assert ("[[t3]]" in fixed(folder, "index.md")) == is_added
 
 
-def test_a_template_is_not_listed(folder):
-    folder.write(
-        {"index.md": "- [[owl]]\n", "owl.md": "[[template]] [[tern]]", "template.md": "", "tern.md": ""}
+@pytest.mark.parametrize("name", ["forms/bird-template.md", "fixtures/bad.md"])
+def test_a_template_or_a_fixture_is_edited_only_if_asked(folder, name):
+    text = "---\ntitle: a: b\n---\n[[Hoot]]"
+    folder.write({name: text, "owl.md": "---\naliases: Hoot\n---\n"})
+    assert fixed(folder, name) == text
+    assert fixed(folder, name, select=["loose-link"]).endswith("[[owl|Hoot]]")
+
+
+def test_a_folders_front_page_gets_no_list(folder):
+    folder.write({"index.md": "- [[about/index]]\n", "about/index.md": "About us.\n", "about/values.md": ""})
+    assert fixed(folder, "about/index.md") == "About us.\n"
+
+
+def test_a_bundles_index_is_one_whatever_its_type(folder):
+    index = "---\nokf_version: '0.1'\n---\n- [Birds](birds/index.md)\n"
+    inner = "---\ntype: Directory\n---\n- [Owl](owl.md)\n"
+    assert (
+        fixed(folder.write({"index.md": index, "birds/index.md": inner, "birds/owl.md": ""}), "index.md")
+        == index
     )
-    assert fixed(folder, "index.md") == "- [[owl]]\n- [[tern]]\n"
+
+
+def test_two_empty_files_are_no_move(folder):
+    folder.commit({"a.md": "[[owl]]", "owl.md": ""}).git("mv", "wiki/owl.md", "wiki/taxes.md")
+    assert fixed(folder) == fixed(folder.commit()) == "[[owl]]"
 
 
 def test_an_empty_nested_index_takes_no_outside_page(folder):

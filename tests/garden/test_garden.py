@@ -397,9 +397,9 @@ def test_fix_follows_a_page_that_git_saw_move(folder, how):
 
 
 def test_fix_follows_a_unique_name_and_guesses_no_more(folder):
-    doubtful = " [[x/Twin]] [r](x/README.md) [s](raw/Owl.md) [t](../../docs/Owl.md) [[x/Owl]]"
-    folder.write({"e/Barn Owl.md": ""})
-    folder.write(dict.fromkeys(["e/Owl.md", "e/Twin.md", "f/Twin.md", "e/README.md", "e/i.png"], ""))
+    doubtful = " [[x/A Twin]] [r](x/e/README.md) [s](raw/e/Owl.md) [t](../../docs/e/Owl.md) [[x/Owl]]"
+    names = ["e/Owl.md", "e/Barn Owl.md", "e/A Twin.md", "f/A Twin.md", "e/README.md", "e/i.png"]
+    folder.write(dict.fromkeys(names, ""))
     folder.write({"d/p.md": "[[x/Barn Owl|o]] [[x/e/Owl]] ![](../x/i.png)" + doubtful})
     assert fixed(folder) == "[[e/Barn Owl|o]] [[e/Owl]] ![](../e/i.png)" + doubtful
 

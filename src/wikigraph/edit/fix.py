@@ -136,7 +136,8 @@ class _Planner:
             if path in self._editable:
                 found[path].append(hit)
         for path, hits in list(found.items()) if not self._is_asked else ():
-            if reason := remedy.objection(self._now.compilation, path, hits):
+            reasons = (each(self._now.compilation, path, hits) for each in remedy.objections)
+            if reason := next(filter(None, reasons), ""):
                 rules = ",".join(remedy.rules)
                 self._now.draft.project.feedback.notice(
                     f"{reason} `wikigraph fix --select {rules}` does it anyway."

@@ -8,6 +8,7 @@ from posixpath import basename, dirname, normpath, relpath
 from urllib.parse import unquote
 
 from wikigraph.base.git import blob_hash, git, repository_of
+from wikigraph.base.rdf import PRIVATE, WG
 from wikigraph.base.text import fold_name
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Spelled, follow, references_in, rooted
@@ -23,6 +24,7 @@ from wikigraph.read.page import Link
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.
 _ELSEWHERE = re.compile(r"(?i)(?:\A|/)[._]?raw/|\A~|\A[\w.-]+\.[a-z]{2,10}/")
+_UNSPACED_WORDS = re.compile(r"[\u3040-\u9fff]{4}")
 _IN_THE_TRASH = re.compile(r"(?i)(?:\A|/)[._]trash/")
 # Any folder may have a file of such a name.
 _SERIAL = re.compile(
@@ -102,11 +104,18 @@ class _Whereabouts:
             site.files.at(normpath(rooted(site, dirname(each)))) for each in readings
         ):
             return None
+        if self._is_among_sources(namesakes[0]) and not self._is_among_sources(name):
+            return None
         # Above the wiki lie other files, unless only the number of steps up is wrong.
         is_inside = not name.startswith("../") or name.replace("../", "") in suffixes(
             without_suffix(namesakes[0])
         )
         return namesakes[0] if is_inside else None
+
+    def _is_among_sources(self, path: str) -> bool:
+        """A page on a subject is often named after its source."""
+        is_raw = self._site.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder).match
+        return any(map(is_raw, path.split("/")[-3:-1]))
 
     def _has_anchor(self, place: str, anchor: str) -> bool:
         """An attachment's anchors cannot be known, and a query is none."""
@@ -128,7 +137,7 @@ class _Whereabouts:
     def _uncommitted(self) -> Names:
         """The files moved since the last commit, by their old path from `/` and by each ending of it."""
         site, wiki = self._site, self._site.project.wiki
-        options = ("-M75%", "-z", "--relative", "--diff-filter=RD", "HEAD", "--", ".")
+        options = ("-M75%", "--no-rename-empty", "-z", "--relative", "--diff-filter=RD", "HEAD", "--", ".")
         fields = iter(
             ((git(wiki, "diff-index", *options) if repository_of(wiki) else None) or b"").split(b"\0")
         )
@@ -153,7 +162,9 @@ def _is_telling(name: str, namesake: str) -> bool:
     """Whether a name has several words, or the link's folder agrees. Any subject may have an `overview`."""
     folder = fold_name(basename(dirname(name)))
     is_in_its_folder = not folder.strip(".") or folder in fold_name(dirname(namesake)).split("/")
-    return is_in_its_folder or "-" in fold_name(basename(name)) or not basename(name).isascii()
+    return (
+        is_in_its_folder or "-" in fold_name(basename(name)) or bool(_UNSPACED_WORDS.search(basename(name)))
+    )
 
 
 @lru_cache(maxsize=1)

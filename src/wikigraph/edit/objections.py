@@ -7,6 +7,7 @@ from itertools import chain
 from wikigraph.base.text import counted
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
+from wikigraph.check.purpose import Purposes
 from wikigraph.edit.index import MOST_UNASKED, listed_in, rows_with_gaps
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.markdown import only_prose
@@ -14,6 +15,12 @@ from wikigraph.read.markdown import only_prose
 _FEW_LINES, _MOST_GAPPED_ROWS = 10, 3
 _LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
 _SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
+
+
+def to_editing(compilation: Compilation, path: str, _hits: list[Hit]) -> str:
+    if compilation.project.derived(Purposes).of(path) in ("guide", "archive"):
+        return "Templates, guides, archives and fixtures were left as they are."
+    return ""
 
 
 def to_quoting(compilation: Compilation, _path: str, hits: list[Hit]) -> str:
@@ -31,6 +38,8 @@ def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
     has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
     if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
         return f"{index} seems to be generated or put away, so no page was added."
+    if not listed and index != compilation.catalogs[0]:
+        return "A folder's index that lists nothing was taken for its front page, and was given no list."
     if rows_with_gaps(site, index, [hit.path for hit in hits]) > _MOST_GAPPED_ROWS:
         return f"{index} has a table with columns that only you can fill, so no page was added."
     return ""

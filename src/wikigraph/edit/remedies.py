@@ -11,14 +11,13 @@ from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import case_of
-from wikigraph.check.purpose import Purposes
-from wikigraph.edit import objections
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.frontmatter import with_quotes, with_value
 from wikigraph.edit.index import index_for, with_pages_listed
 from wikigraph.edit.links import Linker
 from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.edit.moved_links import with_moved_links
+from wikigraph.edit.objections import to_editing, to_linking_back, to_listing, to_naming_pages, to_quoting
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.blocks import has_template_tag
 from wikigraph.read.discover import folder_of
@@ -34,9 +33,9 @@ class Remedy(msgspec.Struct, frozen=True):
     pages_to_edit: Callable[[Compilation, list[Hit]], list[str | None]]
     # The page's new text, with as many of the findings mended as can be.
     edit: Callable[[Draft, Compilation, str, list[Hit]], str]
+    # Why the page's owner might not want this edit. Each gives its reason, if it has one.
+    objections: tuple[Callable[[Compilation, str, list[Hit]], str], ...]
     rewrites_links: bool = False
-    # Why the page's owner might not want this edit, if there is a reason.
-    objection: Callable[[Compilation, str, list[Hit]], str] = lambda compilation, path, hits: ""
 
 
 def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
@@ -119,10 +118,7 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
-    purpose = compilation.project.derived(Purposes).of
-    return [
-        None if purpose(hit.path) in ("guide", "archive") else by_folder(folder_of(hit.path)) for hit in hits
-    ]
+    return [by_folder(folder_of(hit.path)) for hit in hits]
 
 
 def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
@@ -131,18 +127,17 @@ def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 # In this order, since a key can be added only to valid YAML, and a link back may end an orphan.
 REMEDIES = (
-    Remedy(("bad-frontmatter",), _own_pages, _quote, objection=objections.to_quoting),
+    Remedy(("bad-frontmatter",), _own_pages, _quote, (to_editing, to_quoting)),
     Remedy(
         ("dead-link", "dead-edge", "stale-index-entry", "unlinked-value", "dead-source"),
         _own_pages,
         _follow_moves,
+        (to_editing,),
         rewrites_links=True,
     ),
-    Remedy(
-        ("loose-link",), _own_pages, _name_pages, rewrites_links=True, objection=objections.to_naming_pages
-    ),
-    Remedy(("split-link",), _own_pages, _escape_pipes, rewrites_links=True),
-    Remedy(("one-way-edge",), _edge_targets, _link_back, objection=objections.to_linking_back),
-    Remedy(("not-in-index", "orphan"), _indexes, _list, objection=objections.to_listing),
+    Remedy(("loose-link",), _own_pages, _name_pages, (to_editing, to_naming_pages), rewrites_links=True),
+    Remedy(("split-link",), _own_pages, _escape_pipes, (to_editing,), rewrites_links=True),
+    Remedy(("one-way-edge",), _edge_targets, _link_back, (to_linking_back,)),
+    Remedy(("not-in-index", "orphan"), _indexes, _list, (to_listing,)),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

@@ -156,6 +156,10 @@ class Flavor:
         files = () if self.has_a_tool else (folder / "package.json" for folder in self.place.upward())
         return any(self.place.settings(file, _RENDERER.search) for file in files)
 
+    def is_an_index(self, path: str) -> bool:
+        """Whether the format keeps this name for an index, whatever type the page has."""
+        return False
+
     def is_muted(self, path: str) -> bool:
         """Whether the tool was told to keep this page out of sight."""
         return False

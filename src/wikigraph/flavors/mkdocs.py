@@ -62,7 +62,8 @@ class MkDocs(Flavor):
         }
         if self._plugins & _DEFINE_REFERENCES:
             self.idle_rules = self.idle_rules | {"dead-reference"}
-        self._has_hooks = bool(settings.get("hooks"))  # Its own code, which may be there for wikilinks.
+        # Hooks are its own code, which may be there for wikilinks.
+        self._has_own_wikilinks = bool(settings.get("hooks")) or "alias" in self._plugins
         self._is_zensical = bool(settings) and _settings_file(place, home) == home / ZENSICAL_FILE
         self._languages = _languages(settings.get("plugins"))
         self._themes = [
@@ -121,10 +122,12 @@ class MkDocs(Flavor):
 
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """It takes a path from the page's own folder, spelled exactly, and finds nothing by name."""
+        if link.form == "wiki" and self._has_own_wikilinks and self._in_site(path) is not None:
+            return True
         if by_alias or self._in_site(path) is None or self._plugins & _FIND_BY_NAME:
             return not by_alias
         if link.form == "wiki":
-            return self._has_hooks
+            return False
         if name.startswith("/"):
             return True
         if self._by_theme(link, path) == "elsewhere" or name in map(without_anchor, self._below(link, path)):

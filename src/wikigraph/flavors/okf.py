@@ -35,6 +35,9 @@ class Okf(Flavor):
             file = file.parent / link[1]
         return False
 
+    def is_an_index(self, path: str) -> bool:
+        return path.rpartition("/")[2] == "index.md"
+
     def follows(self, link: Link, path: str, name: str, found: str, by_alias: bool) -> bool:
         """A path starts at the page, or with a `/` at the top of the bundle."""
         is_relative = link.form == "markdown" and has_extension(name) and not name.startswith("/")

@@ -77,7 +77,7 @@ def refuse_unless_meant(
                 rooted(site, each.path),
                 each.line,
                 f"this would {'lose' if each.is_lost else 'gain'} `{local_name(each.predicate)}: {value}`, "
-                "so nothing was changed. Write it as a link, or choose another name.",
+                "so nothing was changed. Write it as a link from the page, or choose another name.",
             )
         elif each.predicate == RDF.type and not each.is_lost and each.value in ROLES:
             notes.append(f"By its name, {each.path} now has the role {local_name(each.value)}.")

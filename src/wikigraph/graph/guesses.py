@@ -18,6 +18,8 @@ def is_a_guess(site: Site, note: Note) -> bool:
     if note.link and note.link.form == "wiki" and _LIKE_A_PATH.search(note.link.label):
         return True  # It may have been written for a tool that has the two the other way round.
     name = note.written.removesuffix(found.anchor)
+    if note.link and note.link.form == "wiki" and name.rstrip("# ").endswith("/"):
+        return True  # A site may have a page for the folder.
     if not any(map(str.isalnum, name)):  # As the placeholder `/^TK`.
         return not (note.written.startswith(".") and note.link and note.link.form == "markdown")
     return (

@@ -59,7 +59,7 @@ class Identifier:
         named = (v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey)
         return tuple(filter(None, named))
 
-    def identify(self, path: str, page: Page, *, is_the_index: bool = False) -> Identity:
+    def identify(self, path: str, page: Page, *, is_index: bool = False) -> Identity:
         types = self._types(page)
         name = name_of(path)
         at_top = "/" not in path or path.startswith("../")
@@ -71,7 +71,7 @@ class Identifier:
         declared = next(
             (role for kind, _ in types for role in ROLES if self.is_a(kind, role)), WG.ContentPage
         )
-        role = WG.Index if is_the_index else named or declared
+        role = WG.Index if is_index else named or declared
         is_report = role == WG.Meta and (
             bool(self._report_name.match(name))
             or any(fold_key(v.text) in self._report_types for _, v in types)

@@ -344,7 +344,8 @@ class Site:
     def identify(self, path: str, page: Page) -> Identity:
         known = self._identified.get(path)
         if known is None or known[0] is not page:
-            identity = self.identifier.identify(path, page, is_the_index=path == self.configured_index)
+            is_index = path == self.configured_index or self.flavor.is_an_index(path)
+            identity = self.identifier.identify(path, page, is_index=is_index)
             known = self._identified[path] = page, identity
         return known[1]
 

@@ -22,7 +22,7 @@ _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
 _INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$")
-_LONG_VALUE = lazy_pattern(r": *+[|>]")  # It may hold any line.
+_ENDS_IN_LONG_VALUE = lazy_pattern(r"(?m)^[\w-]++: *+[|>].*+\n(?:[ \t].*+\n)*+\Z")  # It may hold any line.
 _TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
 _YAML = YAMLHandler()
@@ -81,18 +81,25 @@ def _leading_block(text: str, start: int) -> Block | None:
             has_keys = (_ONE_WORD_KEY if start else _ANY_KEY).search(inside)
             is_frontmatter = (has_keys and not (is_prose_first or is_ruled_prose)) or not inside.strip()
             return Block("yaml", inside, line + 1, start, end) if is_frontmatter else None
-        if keys and (fence := _INDENTED_FENCE.search(keys[0])) and not _LONG_VALUE.search(keys[0]):
-            end, fault = first + fence.end(), "The closing --- is indented, so it closes nothing"
-            return Block("yaml", keys[0][: fence.start()], line + 1, start, end, fault, "indented")
         if keys:
-            end, fault = min(keys.end(), len(text)), "The frontmatter has no closing ---"
-            return Block("yaml", keys[0], line + 1, start, end, fault, "rule" if start else "unclosed")
+            return _unclosed_block(keys, line + 1, start, len(text), has_later_fence=bool(end))
     elif _TOML.detect(opening):
         inside, end = _split(_TOML, text, start)
         return Block("toml", inside, line + 1, start, end) if end else None
     elif opening.rstrip() == "{" or opening.startswith('{"'):
         return _json_block(text, start, line, opening)
     return None
+
+
+def _unclosed_block(
+    keys: re.Match[str], line: int, start: int, limit: int, *, has_later_fence: bool
+) -> Block:
+    fence = _INDENTED_FENCE.search(keys[0])
+    if fence and not _ENDS_IN_LONG_VALUE.search(inside := keys[0][: fence.start()]):
+        fault = "The closing --- is indented, so it closes nothing"
+        return Block("yaml", inside, line, start, keys.start() + fence.end(), fault, "indented")
+    fault = "The frontmatter has no closing ---" + " before the first line of prose" * has_later_fence
+    return Block("yaml", keys[0], line, start, min(keys.end(), limit), fault, "rule" if start else "unclosed")
 
 
 def _line_at(text: str, start: int) -> str:

@@ -390,8 +390,9 @@ class _Scan:
     def _end_of_code(self, opener: re.Match[bytes]) -> int | None:
         """In running text, a lone `<code>` is a word, and does not reach into later paragraphs."""
         end = self._closer(b"</%s>" % opener["element"], opener.end(), opener.string)
-        lead = self._line_before(opener.start()).strip(b" >\t")[:1]
-        is_word = lead not in (b"", b"<") and b"=" not in opener["attributes"]
+        before = self._line_before(opener.start())
+        is_in_markup = before.endswith(b">") and not opener.string.startswith(b" ", opener.end())
+        is_word = before.strip(b" >\t") and not is_in_markup and b"=" not in opener["attributes"]
         return None if end and is_word and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
 
     def _closer(self, closer: bytes, start: int, text: bytes) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
-from posixpath import normpath
+from posixpath import basename, normpath
 from typing import Literal
 
 from wikigraph.base.patterns import lazy_pattern
@@ -11,7 +11,7 @@ from wikigraph.check.purpose import Purposes
 from wikigraph.flavors.flavor import has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
-from wikigraph.read.discover import LONGEST_NAME, folder_of, is_page_name, name_of
+from wikigraph.read.discover import LONGEST_NAME, folder_of, is_page_name, name_of, without_suffix
 from wikigraph.read.links import is_document_name, is_on_a_machine, is_url, starts_with_host
 from wikigraph.read.page import Link
 
@@ -58,15 +58,20 @@ class DeadCases:
             return "aside"  # As Gollum has a link to the web.
         if not is_wikilink and _NESTED.match(note.written):
             return "nested"
-        if _is_too_long_here(name):
+        if _is_too_long_here(name) or self._is_offloaded(
+            name if is_attachment else without_suffix(name) + ".md"
+        ):
             return "doubtful"
         if is_on_a_machine(name):
             return "local"
         if not is_wikilink and starts_with_host(name):
             return "schemeless"
-        file = name if is_attachment or is_page_name(name) else name + ".md"
-        if kept_out := self._kept_out(file, note.page):
-            return kept_out
+        spellings = self._site.flavor.spellings(note.link, note.page) if note.link else []
+        for each in dict.fromkeys([name, *map(without_anchor, spellings if not is_wikilink else ())]):
+            if kept_out := self._kept_out(
+                each if is_attachment or is_page_name(each) else each + ".md", note.page
+            ):
+                return kept_out
         if is_wikilink and (depth := self._folders_before_a_path(name)):
             return "prefixed" if depth == 1 else "foreign"
         if not is_wikilink and (self._is_address(note, name) or (not hinted and _OWN_SCHEME.match(name))):
@@ -106,6 +111,10 @@ class DeadCases:
             is_embed = note.link and note.link.is_embed
             return "dead" if is_embed else "aside" if self._is_unlinked(note.page) else "placeholder"
         return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
+
+    def _is_offloaded(self, file: str) -> bool:
+        """iCloud leaves a stand-in for a file that it has taken off the disk."""
+        return self._site.files.named(f".{basename(file)}.icloud", "") is not None
 
     def _kept_out(self, name: str, page: str) -> Literal["ignored", "submodule", ""]:
         """Why a clone may lack the file."""
