@@ -122,7 +122,7 @@ def test_a_template_or_a_fixture_is_edited_only_if_asked(folder, name):
 
 
 def test_a_folders_front_page_gets_no_list(folder):
-    folder.write({"index.md": "- [[about/index]]\n", "about/index.md": "About us.\n", "about/values.md": ""})
+    folder.write({"projects/index.md": "", "about/index.md": "About us.\n", "about/values.md": ""})
     assert fixed(folder, "about/index.md") == "About us.\n"
 
 

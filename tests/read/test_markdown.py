@@ -56,7 +56,7 @@ def marks(text, kind):
         ("The <code> tag.\n\n[[a]]\n\nAnd <code>[[b]]</code>. [[_TOC_]]", ["a"]),
         ('<td><pre><b>[[a]]</b>\n\nx</pre></td> See <code class="x">[[b]]\n\n</code> [[c]]', ["c"]),
         ("Use <pre><code> tags.\n\n[[a]]\n\nAs <code>x</code></pre>.", ["a"]),
-        ('[[a.b]]\nname = "x"\nSee [[c]]\nname = "x"\n[[d]]\nx = [[e]]', ["c", "d", "e"]),
+        ('[[a.b]]  \nname = "x"\nSee [[c]]\nname = "x"\n[[d]]\nx = [[e]]', ["c", "d", "e"]),
         ("<b>Note:</b> the <code> tag.\n\n[[a]]\n\nAs <code>x</code>.", ["a"]),
         ("<td>" + "long " * 30 + "</td><td><pre>if [[ -f x ]]\n\n[[a]]</pre></td>", []),
         ("100%% [[a]] and `%%`", ["a"]),

@@ -10,6 +10,7 @@ from wikigraph.check.finding import Hit
 from wikigraph.check.purpose import Purposes
 from wikigraph.edit.index import MOST_UNASKED, listed_in, rows_with_gaps
 from wikigraph.graph.compilation import Compilation
+from wikigraph.read.discover import folder_of
 from wikigraph.read.markdown import only_prose
 
 _FEW_LINES, _MOST_GAPPED_ROWS = 10, 3
@@ -38,7 +39,7 @@ def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
     has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
     if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
         return f"{index} seems to be generated or put away, so no page was added."
-    if not listed and index != compilation.catalogs[0]:
+    if not listed and folder_of(index) and compilation.catalogs[1:] and index != site.configured_index:
         return "A folder's index that lists nothing was taken for its front page, and was given no list."
     if rows_with_gaps(site, index, [hit.path for hit in hits]) > _MOST_GAPPED_ROWS:
         return f"{index} has a table with columns that only you can fill, so no page was added."

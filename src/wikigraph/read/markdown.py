@@ -65,7 +65,7 @@ _BULLETS_UNDER_TEXT = lazy_pattern(rb"(?m)(^[^\s-].*+\n++|\A)((?:\t|    )- .*+(?
 _INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
 _TOML_TABLE = lazy_pattern(
-    rb"""\[\[[a-z][\w.-]*+\]\]\n *+[a-z][\w.-]*+ *+= *+(?:["'{]|\[(?!\[)|true|false)"""
+    rb"""\[\[[a-z][\w.-]*+\]\] *+\n *+[a-z][\w.-]*+ *+= *+(?:["'{]|\[(?!\[)|true|false)"""
 )
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
@@ -221,7 +221,7 @@ class _Scan:
             start, position = match.span()
             kind = match.lastgroup
             if kind == "wiki":
-                if text[position : position + 1] == b"\n" and self._is_toml(start):
+                if self._is_toml(start):
                     continue
                 self.links.append((start, position, data[start + 2 : position - 2].decode(), "wiki", 0, 0))
             elif kind is not None:
