@@ -351,3 +351,9 @@ def test_an_address_in_a_site_may_lead_into_a_folder_that_git_ignores(folder):
 
 def test_a_number_may_touch_the_name_of_an_inbox(folder):
     assert folder.write({"00Inbox/a.md": "", "b.md": ""}).findings("orphan") == ["orphan b.md:1"]
+
+
+def test_a_stand_in_or_an_ignored_folder_elsewhere_excuses_no_link(folder):
+    files = {"../.gitignore": "build/", "x/.owl.md.icloud": "", "y/b.md": ""}
+    folder.write(MKDOCS | files | {"build.md": '<img src="gone.png"> [x](y/owl.md)'})
+    assert severities(folder) == ["warning", "warning"]

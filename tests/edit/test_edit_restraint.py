@@ -148,3 +148,26 @@ def test_an_empty_nested_index_takes_no_outside_page(folder):
 def test_a_nested_index_takes_an_outside_page_only_if_it_lists_such(folder, listed, is_added):
     folder.write({"kb/index.md": "- [[owl]]\n", f"{listed}.md": "", "birds/tern.md": ""})
     assert ("tern" in fixed(folder, "kb/index.md")) == is_added
+
+
+def test_what_is_set_aside_is_not_listed_but_a_typed_page_is_mended(folder):
+    aside = dict.fromkeys(["bird-template.md", "clippings/clip.md", "owl.sync-conflict-1.md"], "")
+    folder.write(
+        aside
+        | {"index.md": "- [[owl]]\n", "owl.md": "", "x/tutorial.md": "---\ntype: concept\nby: a: b\n---\n"}
+    )
+    assert fixed(folder, "index.md") == "- [[owl]]\n- [[tutorial]]\n"
+    assert '"a: b"' in fixed(folder, "x/tutorial.md")
+
+
+def test_an_empty_index_above_all_others_gets_a_list(folder):
+    folder.write({"kb/index.md": "# Index\n", "kb/birds/index.md": "", "kb/tern.md": ""})
+    assert "tern" in fixed(folder, "kb/index.md")
+
+
+@pytest.mark.parametrize(
+    ("link", "file"),
+    [("![x](../old/owl.png)", "raw/pictures/owl.png"), ("[x](old/가면올빼미.md)", "birds/가면올빼미.md")],
+)
+def test_it_follows_a_picture_among_the_sources_and_a_name_without_spaces(folder, link, file):
+    assert file in fixed(folder.write({"notes/a.md": link, file: ""}), "notes/a.md")

@@ -300,6 +300,8 @@ def test_a_log_may_go_over_from_headings_to_bullets():
         ("Notes after the ingest", "notes"),
         ("Paper not ingested (paywall)", "paper"),
         ("Nothing ingested", "nothing"),
+        ("Next ingest", "next"),
+        ("Batch\u00a0ingest: A", "batch ingest"),
         ("update | README ingest", "update"),
         ("Mend broken ingest script", "mend"),
         ("lint+ingest | A", "lint+ingest"),

@@ -252,9 +252,9 @@ async def test_a_code_action_mends_one_finding_in_unsaved_text(editor, resolves)
     assert await mended("😀 [[Cro‸wn]]\r\n[[crown]]") == {"Shade.md": "😀 [[Tree Canopy|Crown]]\r\n[[crown]]"}
     back = await mended('---\nextends: "[[Tree Canopy‸]]"\nrequires: "[[Heat]]"\n---\n')
     assert list(back) == ["Tree Canopy.md"] and re.search(r"extended_by:\W+Shade]]", back["Tree Canopy.md"])
-    assert not await editor.actions("Shade.md", "[a](no/‸where.md)\n[[Crown]]")
-    editor.folder.write({"city/where.md": ""})
-    assert await mended("[a](no/‸where.md)") == {"Shade.md": "[a](city/where.md)"}
+    assert not await editor.actions("Shade.md", "[a](no/‸where-else.md)\n[[Crown]]")
+    editor.folder.write({"city/where-else.md": ""})
+    assert await mended("[a](no/‸where-else.md)") == {"Shade.md": "[a](city/where-else.md)"}
     assert (editor.wiki / "Tree Canopy.md").read_text(encoding="utf-8") == WIKI["Tree Canopy.md"]
 
 

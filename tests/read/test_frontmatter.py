@@ -239,6 +239,7 @@ def test_a_long_fence_may_hold_a_closing_bracket_or_a_glued_key(rest, lines):
         ("aliases:\n  ---\n\n# Owl\n", ["a", ""], "is indented"),
         ("note: >\n  b\nmore: 'a: >1'\n  ---\n", ["a", "b\n", "a: >1"], "is indented"),
         ("by: b\n\nand c\n---\n", ["a", "b"], "before the first line of prose"),
+        ("meta:\n  note: |\n    b\n    ---\n\nText", ["a", "b\n---\n"], "no closing"),
         ("aliases:\n\t---", ["a", ""], "is indented"),
         ("note: |\n  b\n  ---\n  c\n", ["a", "b\n---\nc\n"], "no closing"),
         ("note: |\n  b\n  ---\n\nText", ["a", "b\n---\n"], "no closing"),

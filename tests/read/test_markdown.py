@@ -59,6 +59,7 @@ def marks(text, kind):
         ('[[a.b]]  \nname = "x"\nSee [[c]]\nname = "x"\n[[d]]\nx = [[e]]', ["c", "d", "e"]),
         ("<b>Note:</b> the <code> tag.\n\n[[a]]\n\nAs <code>x</code>.", ["a"]),
         ("<td>" + "long " * 30 + "</td><td><pre>if [[ -f x ]]\n\n[[a]]</pre></td>", []),
+        ("<td>Run: <pre>if [[ -f x ]]\n\n[[a]]</pre></td> <td><pre> b\n\n[[c]]</pre></td>", []),
         ("100%% [[a]] and `%%`", ["a"]),
         ("\\[[a]] \\[t](b c) table[row](x y) [[]] [[{{title}}]]", []),
         ("- [ ] [[a]]\n- [x] (done) a < b [[c]] > d", ["a", "c"]),

@@ -24,7 +24,7 @@ from wikigraph.read.page import Link
 
 # A source that was never committed, or an address that lacks its scheme, is not its namesake here.
 _ELSEWHERE = re.compile(r"(?i)(?:\A|/)[._]?raw/|\A~|\A[\w.-]+\.[a-z]{2,10}/")
-_UNSPACED_WORDS = re.compile(r"[\u3040-\u9fff]{4}")
+_UNSPACED_WORDS = re.compile(r"[\u3040-\u9fff\uac00-\ud7a3]{3}")
 _IN_THE_TRASH = re.compile(r"(?i)(?:\A|/)[._]trash/")
 # Any folder may have a file of such a name.
 _SERIAL = re.compile(
@@ -104,7 +104,11 @@ class _Whereabouts:
             site.files.at(normpath(rooted(site, dirname(each)))) for each in readings
         ):
             return None
-        if self._is_among_sources(namesakes[0]) and not self._is_among_sources(name):
+        if (
+            is_page_name(namesakes[0])
+            and self._is_among_sources(namesakes[0])
+            and not self._is_among_sources(name)
+        ):
             return None
         # Above the wiki lie other files, unless only the number of steps up is wrong.
         is_inside = not name.startswith("../") or name.replace("../", "") in suffixes(

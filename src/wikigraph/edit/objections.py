@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from wikigraph.base.text import counted
+from wikigraph.base.rdf import WG
+from wikigraph.base.text import counted, letters
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.purpose import Purposes
 from wikigraph.edit.index import MOST_UNASKED, listed_in, rows_with_gaps
 from wikigraph.graph.compilation import Compilation
-from wikigraph.read.discover import folder_of
+from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.markdown import only_prose
 
 _FEW_LINES, _MOST_GAPPED_ROWS = 10, 3
@@ -18,8 +19,18 @@ _LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
 _SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
 
 
+def is_set_aside(compilation: Compilation, path: str) -> bool:
+    """In an archive or among templates, or a guide. A typed page called `agents` is about agents."""
+    purpose, identity = compilation.project.derived(Purposes).of, compilation.statements.identities[path]
+    if purpose(path) != "guide":
+        return purpose(path) == "archive"
+    is_about_a_subject = identity.types and identity.role == WG.ContentPage
+    is_a_template = purpose(folder_of(path) + "_") == "guide" or letters(name_of(path)) == "template"
+    return is_a_template or not is_about_a_subject
+
+
 def to_editing(compilation: Compilation, path: str, _hits: list[Hit]) -> str:
-    if compilation.project.derived(Purposes).of(path) in ("guide", "archive"):
+    if is_set_aside(compilation, path):
         return "Templates, guides, archives and fixtures were left as they are."
     return ""
 
@@ -39,7 +50,8 @@ def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
     has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
     if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
         return f"{index} seems to be generated or put away, so no page was added."
-    if not listed and folder_of(index) and compilation.catalogs[1:] and index != site.configured_index:
+    is_main = all(each.startswith(folder_of(index)) for each in compilation.catalogs)
+    if not listed and not is_main and index != site.configured_index:
         return "A folder's index that lists nothing was taken for its front page, and was given no list."
     if rows_with_gaps(site, index, [hit.path for hit in hits]) > _MOST_GAPPED_ROWS:
         return f"{index} has a table with columns that only you can fill, so no page was added."

@@ -17,7 +17,14 @@ from wikigraph.edit.index import index_for, with_pages_listed
 from wikigraph.edit.links import Linker
 from wikigraph.edit.loose_links import with_links_named, with_pipes_escaped
 from wikigraph.edit.moved_links import with_moved_links
-from wikigraph.edit.objections import to_editing, to_linking_back, to_listing, to_naming_pages, to_quoting
+from wikigraph.edit.objections import (
+    is_set_aside,
+    to_editing,
+    to_linking_back,
+    to_listing,
+    to_naming_pages,
+    to_quoting,
+)
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.blocks import has_template_tag
 from wikigraph.read.discover import folder_of
@@ -118,7 +125,7 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
-    return [by_folder(folder_of(hit.path)) for hit in hits]
+    return [None if is_set_aside(compilation, hit.path) else by_folder(folder_of(hit.path)) for hit in hits]
 
 
 def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:

@@ -51,7 +51,7 @@ _OPERATION = lazy_pattern(
 )
 # `Initial ingest (all papers)` is one, and `Notes after the ingest` is not.
 _INGEST_PHRASE = lazy_pattern(
-    rf"(?i)(?:(?!(?:an?|after|before|during|for|from|in|not|nothing|of|on|to|the) )"
+    rf"(?i)(?:(?!(?:an?|the|after|before|during|for|from|in|of|on|to|not|nothing|next|already|pending) )"
     rf"{_WORD}[ +]{{1,3}}){{1,5}}?"
     r"(?:re)?ingest(?:ed)?(?= ?(?:[:：|(（—–]|\Z))"
 )
@@ -124,7 +124,7 @@ def read_log(text: str, operations: frozenset[str]) -> Log:
 
 def _take_phrase(entry: Entry) -> None:
     """The operation may be a title's first few words."""
-    text = entry.first_text
+    text = _ODD_SPACE.sub(" ", entry.first_text)
     if phrase := _INGEST_PHRASE.match(text, text.lower().find(entry.operation)):
         entry.operation, entry.subject = phrase[0].lower(), text[phrase.end() :].strip(_SEPARATORS)
 

@@ -22,7 +22,7 @@ _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
 _INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$")
-_ENDS_IN_LONG_VALUE = lazy_pattern(r"(?m)^[\w-]++: *+[|>].*+\n(?:[ \t].*+\n)*+\Z")  # It may hold any line.
+_LONG_VALUE = lazy_pattern(r"(?m): *+[|>][+\d-]{0,2} *+$")  # It may hold any line.
 _TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
 _YAML = YAMLHandler()
@@ -95,7 +95,9 @@ def _unclosed_block(
     keys: re.Match[str], line: int, start: int, limit: int, *, has_later_fence: bool
 ) -> Block:
     fence = _INDENTED_FENCE.search(keys[0])
-    if fence and not _ENDS_IN_LONG_VALUE.search(inside := keys[0][: fence.start()]):
+    inside = keys[0][: fence.start()] if fence else ""
+    last_key = re.split(r"\n(?=\S)", inside)[-1]
+    if fence and not _LONG_VALUE.search(last_key):
         fault = "The closing --- is indented, so it closes nothing"
         return Block("yaml", inside, line, start, keys.start() + fence.end(), fault, "indented")
     fault = "The frontmatter has no closing ---" + " before the first line of prose" * has_later_fence

@@ -67,6 +67,7 @@ _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*
 _TOML_TABLE = lazy_pattern(
     rb"""\[\[[a-z][\w.-]*+\]\] *+\n *+[a-z][\w.-]*+ *+= *+(?:["'{]|\[(?!\[)|true|false)"""
 )
+_AFTER_A_WORD = lazy_pattern(rb"(?:<code>)?[\s.,;:)/\"'*_\x80-\xff-]")
 _CHARACTER_CLASS = lazy_pattern(rb"(?:\w-\w)++.*")
 _CONTENT = lazy_pattern(rb"[^\s*_-]")
 _HEX_COLOUR = lazy_pattern(r"[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8}", re.IGNORECASE)
@@ -391,8 +392,8 @@ class _Scan:
         """In running text, a lone `<code>` is a word, and does not reach into later paragraphs."""
         end = self._closer(b"</%s>" % opener["element"], opener.end(), opener.string)
         before = self._line_before(opener.start())
-        is_in_markup = before.endswith(b">") and not opener.string.startswith(b" ", opener.end())
-        is_word = before.strip(b" >\t") and not is_in_markup and b"=" not in opener["attributes"]
+        is_in_text = before.strip(b" >\t") and not before.removesuffix(b"<pre>").endswith(b">")
+        is_word = is_in_text and not opener["attributes"] and _AFTER_A_WORD.match(opener.string, opener.end())
         return None if end and is_word and opener.string.find(b"\n\n", opener.end(), end) >= 0 else end
 
     def _closer(self, closer: bytes, start: int, text: bytes) -> int | None:

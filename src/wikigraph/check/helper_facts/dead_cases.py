@@ -8,7 +8,7 @@ from typing import Literal
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.text import letters
 from wikigraph.check.purpose import Purposes
-from wikigraph.flavors.flavor import has_extension, without_anchor
+from wikigraph.flavors.flavor import as_site_address, has_extension, without_anchor
 from wikigraph.graph.site import Site
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import LONGEST_NAME, folder_of, is_page_name, name_of, without_suffix
@@ -66,8 +66,9 @@ class DeadCases:
             return "local"
         if not is_wikilink and starts_with_host(name):
             return "schemeless"
-        spellings = self._site.flavor.spellings(note.link, note.page) if note.link else []
-        for each in dict.fromkeys([name, *map(without_anchor, spellings if not is_wikilink else ())]):
+        is_served = note.link and self._site.flavor.serves_addresses
+        addresses = as_site_address(note.link, note.page) if note.link and is_served else []
+        for each in dict.fromkeys([name, *map(without_anchor, addresses)]):
             if kept_out := self._kept_out(
                 each if is_attachment or is_page_name(each) else each + ".md", note.page
             ):
@@ -114,7 +115,8 @@ class DeadCases:
 
     def _is_offloaded(self, file: str) -> bool:
         """iCloud leaves a stand-in for a file that it has taken off the disk."""
-        return self._site.files.named(f".{basename(file)}.icloud", "") is not None
+        folder = folder_of(file).rpartition("./")[2].lstrip("/")
+        return self._site.files.named(f"{folder}.{basename(file)}.icloud", "") is not None
 
     def _kept_out(self, name: str, page: str) -> Literal["ignored", "submodule", ""]:
         """Why a clone may lack the file."""
