@@ -100,9 +100,7 @@ class Doubts:
     @cached_property
     def _listed_by_folder(self) -> tuple[Counter[str], Counter[str]]:
         """How many content pages each folder has, and how many of them an index lists."""
-        index, iris = self._compilation.index, self._site.iris
-        identities = self._compilation.statements.identities
-        content = [path for path, each in identities.items() if each.role == WG.ContentPage]
+        index, iris, content = self._compilation.index, self._site.iris, self._compilation.content_pages
         listed = {
             each for path in self._compilation.catalogs for each in index.objects(iris[path], WG.linksTo)
         }

@@ -8,7 +8,7 @@ from typing import Literal
 
 from wikigraph.base.errors import did_you_mean
 from wikigraph.base.process import collector_paused
-from wikigraph.base.rdf import FIELD, WG, Triple, text_of
+from wikigraph.base.rdf import FIELD, Triple, text_of
 from wikigraph.check.baseline import beyond, configured_baseline, read_baseline
 from wikigraph.check.finding import Hit, in_order
 from wikigraph.check.first_run import FirstRun
@@ -80,8 +80,7 @@ class Check:
         found: dict[str, list[Hit]] = {}
         for hit in self.every_hit:
             found.setdefault(hit.rule, []).append(hit)
-        content = sum(each.role == WG.ContentPage for each in self.compilation.statements.identities.values())
-        return habits_of(self.compilation, self.rules, found, content)
+        return habits_of(self.compilation, self.rules, found, len(self.compilation.content_pages))
 
     @cached_property
     def every_hit(self) -> list[Hit]:

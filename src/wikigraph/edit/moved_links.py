@@ -90,8 +90,7 @@ class _Whereabouts:
                 # If git saw it deleted, a namesake is another page.
                 return rooted(site, path) if site.files.at(rooted(site, path)) else None
         namesake = self._namesake(readings) if may_guess else None
-        is_told = namesake and (anchor or not is_page_name(namesake) or _is_telling(readings[-1], namesake))
-        return namesake if namesake and is_told and self._has_anchor(namesake, anchor) else None
+        return namesake if namesake and self._is_borne_out(namesake, readings[-1], anchor) else None
 
     def _namesake(self, readings: list[str]) -> str | None:
         site, name = self._site, readings[-1]
@@ -104,27 +103,32 @@ class _Whereabouts:
             site.files.at(normpath(rooted(site, dirname(each)))) for each in readings
         ):
             return None
-        if (
-            is_page_name(namesakes[0])
-            and self._is_among_sources(namesakes[0])
-            and not self._is_among_sources(name)
-        ):
-            return None
         # Above the wiki lie other files, unless only the number of steps up is wrong.
         is_inside = not name.startswith("../") or name.replace("../", "") in suffixes(
             without_suffix(namesakes[0])
         )
         return namesakes[0] if is_inside else None
 
+    def _is_borne_out(self, namesake: str, name: str, anchor: str) -> bool:
+        """A page needs more than its name to be the one that a link meant. An attachment does not."""
+        if not is_page_name(namesake):
+            return True
+        if self._is_among_sources(namesake) and not self._is_among_sources(name):
+            return False
+        return self._has_anchor(namesake, anchor) if anchor else _is_telling(name, namesake)
+
     def _is_among_sources(self, path: str) -> bool:
         """A page on a subject is often named after its source."""
-        is_raw = self._site.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder).match
-        return any(map(is_raw, path.split("/")[-3:-1]))
+        return any(map(self._raw_folder.match, path.split("/")[-3:-1]))
+
+    @cached_property
+    def _raw_folder(self) -> re.Pattern[str]:
+        return self._site.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder)
 
     def _has_anchor(self, place: str, anchor: str) -> bool:
-        """An attachment's anchors cannot be known, and a query is none."""
+        """The anchors of a page that is not read cannot be known, and a query is none."""
         page = self._site.pages.get(relpath("/" + place, "/" + self._site.files.wiki_prefix))
-        return not page or anchor[:1] in ("", "?") or Anchors(page).line_of(anchor) is not None
+        return not page or anchor[0] == "?" or Anchors(page).line_of(anchor) is not None
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -22,8 +22,8 @@ _SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
 def is_set_aside(compilation: Compilation, path: str) -> bool:
     """In an archive or among templates, or a guide. A typed page called `agents` is about agents."""
     purpose, identity = compilation.project.derived(Purposes).of, compilation.statements.identities[path]
-    if purpose(path) != "guide":
-        return purpose(path) == "archive"
+    if (own := purpose(path)) != "guide":
+        return own == "archive"
     is_about_a_subject = identity.types and identity.role == WG.ContentPage
     is_a_template = purpose(folder_of(path) + "_") == "guide" or letters(name_of(path)) == "template"
     return is_a_template or not is_about_a_subject

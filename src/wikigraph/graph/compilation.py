@@ -110,6 +110,10 @@ class Compilation:
     def logs(self) -> list[str]:
         return [path for path, identity in self.statements.identities.items() if identity.role == WG.Log]
 
+    @property
+    def content_pages(self) -> list[str]:
+        return [path for path, each in self.statements.identities.items() if each.role == WG.ContentPage]
+
     def _infer(self, facts: Facts) -> None:
         if self.reasoner == "none":
             return

@@ -15,13 +15,14 @@ def is_a_guess(site: Site, note: Note) -> bool:
         return False
     if found.kind == "page" and found.path == note.page:
         return not found.anchor
-    if note.link and note.link.form == "wiki" and _LIKE_A_PATH.search(note.link.label):
-        return True  # It may have been written for a tool that has the two the other way round.
     name = note.written.removesuffix(found.anchor)
-    if note.link and note.link.form == "wiki" and name.rstrip("# ").endswith("/"):
+    form, label = (note.link.form, note.link.label) if note.link else ("", "")
+    if form == "wiki" and _LIKE_A_PATH.search(label):
+        return True  # It may have been written for a tool that has the two the other way round.
+    if form == "wiki" and name.rstrip("# ").endswith("/"):
         return True  # A site may have a page for the folder.
     if not any(map(str.isalnum, name)):  # As the placeholder `/^TK`.
-        return not (note.written.startswith(".") and note.link and note.link.form == "markdown")
+        return not (form == "markdown" and note.written.startswith("."))
     return (
         found.kind == "page"
         and found.loose

@@ -7,7 +7,6 @@ from itertools import chain, groupby
 from statistics import fmean, median
 from typing import Any
 
-from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.activities import Activity, activities_of
@@ -65,9 +64,10 @@ def _verdict(counts: Sequence[int]) -> str:
 
 
 def _coverage(compilation: Compilation, ingests: Sequence[Activity]) -> float | None:
-    content = sum(each.role == WG.ContentPage for each in compilation.statements.identities.values())
+    if not ingests or not (content := compilation.content_pages):
+        return None
     touched = set(chain.from_iterable(each.pages for each in ingests))
-    return round(len(touched) / content, 4) if ingests and content else None
+    return round(len(touched) / len(content), 4)
 
 
 def _routine_pages(ingests: Sequence[Activity]) -> set[str]:

@@ -35,9 +35,9 @@ def diagnostics(session: Session) -> dict[str, list[types.Diagnostic]]:
 
 def _hits(session: Session, paths: Collection[str]) -> dict[str, list[Hit]]:
     found = defaultdict(list)
-    check = Check(session.compilation, today=date.today(), pages=set(paths), is_hurried=True)
-    for hit in check.hits if paths else ():
-        found[hit.path].append(hit)
+    if paths:
+        for hit in Check(session.compilation, today=date.today(), pages=set(paths), is_hurried=True).hits:
+            found[hit.path].append(hit)
     return found
 
 

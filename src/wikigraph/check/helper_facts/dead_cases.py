@@ -66,12 +66,9 @@ class DeadCases:
             return "local"
         if not is_wikilink and starts_with_host(name):
             return "schemeless"
-        is_served = note.link and self._site.flavor.serves_addresses
-        addresses = as_site_address(note.link, note.page) if note.link and is_served else []
-        for each in dict.fromkeys([name, *map(without_anchor, addresses)]):
-            if kept_out := self._kept_out(
-                each if is_attachment or is_page_name(each) else each + ".md", note.page
-            ):
+        for each in self._readings(note, name):
+            file = each if is_attachment or is_page_name(each) else each + ".md"
+            if kept_out := self._kept_out(file, note.page):
                 return kept_out
         if is_wikilink and (depth := self._folders_before_a_path(name)):
             return "prefixed" if depth == 1 else "foreign"
@@ -112,6 +109,12 @@ class DeadCases:
             is_embed = note.link and note.link.is_embed
             return "dead" if is_embed else "aside" if self._is_unlinked(note.page) else "placeholder"
         return "path" if is_page_name(name) else "foreign" if flavor.writes_extension else note.absence
+
+    def _readings(self, note: Note, name: str) -> list[str]:
+        """The name as a path, and in a site also as an address."""
+        if not note.link or not self._site.flavor.serves_addresses:
+            return [name]
+        return list(dict.fromkeys([name, *map(without_anchor, as_site_address(note.link, note.page))]))
 
     def _is_offloaded(self, file: str) -> bool:
         """iCloud leaves a stand-in for a file that it has taken off the disk."""
