@@ -92,7 +92,7 @@ Read raw/lost.md and [[lost.pdf]].
             {"week": "2026-W10", "start": "2026-03-02", "ingests": 2, "ratio": 3},
             {"week": "2026-W11", "start": "2026-03-09", "ingests": 1, "ratio": 1},
         ],
-        "falling": True,
+        "falling": False,  # One ingest is no trend.
         "coverage": 1,
         **NOTHING_TO_ADD,
         "uncounted": {"query": 1},
@@ -465,7 +465,8 @@ def test_a_title_with_a_slash_in_an_entry_is_no_path(folder):
 @pytest.mark.parametrize(("day", "falling"), [("02", False), ("09", True)])
 def test_a_sunday_and_its_monday_are_no_trend(folder, day, falling):
     log = "## [2026-03-01] ingest | A\n[[a]] [[b]] [[c]]\n## [2026-03-01] ingest | B\n[[d]] [[e]] [[f]]\n"
-    folder.write(pages("a b c d e f g") | {"log.md": f"{log}## [2026-03-{day}] ingest | C\n[[g]]\n"})
+    log += f"## [2026-03-{day}] ingest | C\n[[g]]\n## [2026-03-{day}] ingest | D\n[[h]]\n"
+    folder.write(pages("a b c d e f g h") | {"log.md": log})
     assert compounding(folder)["falling"] is falling
 
 

@@ -324,3 +324,8 @@ def test_a_change_of_a_number_is_no_pasted_line_number(line, is_damaged):
 def test_a_days_title_may_end_in_ingest_and_so_may_one_under_it():
     text = "## 2026-04-21 Morning batch ingest\n### ingest | A\n## 2026-04-22\n### Cron Ingest — B\n"
     assert outline(text) == [("ingest", 2, 2), ("cron ingest", 4, 4)]
+
+
+def test_a_phrase_may_end_in_the_wikis_own_word():
+    [entry] = log_entries("## [2026-04-21] First clip: Owls", ["clip"])
+    assert (entry.operation, entry.subject) == ("first clip", "Owls")

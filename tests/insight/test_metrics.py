@@ -51,6 +51,7 @@ def test_verdict(folder, counts, ratio, verdict):
         ([2, 4, 6, 8], False),
         ([6, 5, 6, 5], False),
         ([9, 1], False),
+        ([6, 6, 1], False),
         ([9, 9, 3, 3, 3, 3, 3, 3], False),
     ],
 )

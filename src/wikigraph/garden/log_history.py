@@ -8,7 +8,6 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.history.log_names import names_in
 from wikigraph.history.logs import read_log
 from wikigraph.history.named_pages import NamedPages
-from wikigraph.history.settings import history_rules
 
 _NOT_IN_WIKILINK = re.compile(r"[\[\]|`]")
 
@@ -36,7 +35,7 @@ def entries_that_lose_pages(
 
     def named(compilation: Compilation, log: str) -> list[tuple[int, set[str]]]:
         text = compilation.site.text(log)
-        read = read_log(text, operations | history_rules().ingest_words)
+        read = read_log(text, operations)
         names = NamedPages(compilation, log, text, read.mended, lambda _: None)
         return [(each.line, names.between(each.line, each.last_line)[0]) for each in read.entries]
 

@@ -104,7 +104,7 @@ def _week(monday: date, counts: list[int]) -> dict[str, Any]:
 def _is_long_enough(ingests: Sequence[Activity]) -> bool:
     """A Sunday and the Monday after it are two weeks, and no trend."""
     days = [each.day for each in ingests]
-    return len(days) >= history_rules().enough_ingests and max(days) - min(days) >= timedelta(weeks=1)
+    return bool(days) and max(days) - min(days) >= timedelta(weeks=1)
 
 
 def _is_falling(weeks: list[list[int]]) -> bool:
@@ -112,9 +112,9 @@ def _is_falling(weeks: list[list[int]]) -> bool:
     span = min(rules.recent_weeks, len(weeks) // 2)
     if not span:
         return False
-    recent = fmean(chain(*weeks[-span:]))
-    earlier = fmean(chain(*weeks[:-span][-rules.recent_weeks :]))
-    return earlier > 0 and recent <= rules.falling_at * earlier
+    recent, earlier = list(chain(*weeks[-span:])), list(chain(*weeks[:-span][-rules.recent_weeks :]))
+    is_no_chance = len(recent) > 1 and len(earlier) > 1
+    return is_no_chance and any(earlier) and fmean(recent) <= rules.falling_at * fmean(earlier)
 
 
 def _recent(weeks: dict[date, list[int]]) -> dict[str, Any] | None:

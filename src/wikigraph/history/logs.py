@@ -10,12 +10,11 @@ from typing import Literal
 import msgspec
 
 from wikigraph.base.patterns import lazy_pattern
+from wikigraph.history.settings import history_rules
 from wikigraph.read.blocks import body_of, find_blocks
 from wikigraph.read.dates import parse_date
 
 Layout = Literal["heading", "bullet", "row", "line"]
-# Where a layout leaves in doubt whether a line starts an entry, one of these words settles it.
-_USUAL_OPERATIONS = frozenset({"ingest", "ingested", "query", "lint"})
 
 # Every repeat in these patterns is bounded or cannot backtrack, so that no line takes more than linear time.
 _ODD_SPACE = lazy_pattern(r"[^\S ]")  # Tabs, and the no-break and wide spaces that come with pasted text.
@@ -49,11 +48,11 @@ _OPERATION = lazy_pattern(
     rf"(?P<word>{_WORD}(?: {_WORD}){{1,2}}(?={_MARKUP} ?\|(?!.{{0,200}}?(?<!\[)\]\]))"
     rf"|{_WORD}(?: ?\+ ?{_WORD}){{0,3}}){_MARKUP}"
 )
-# `Initial ingest (all papers)` is one, and `Notes after the ingest` is not.
-_INGEST_PHRASE = lazy_pattern(
+# `Initial ingest (all papers)` is an operation, and `Notes after the ingest` is not.
+_PHRASE = lazy_pattern(
     rf"(?i)(?:(?!(?:an?|the|after|before|during|for|from|in|of|on|to|not|nothing|next|already|pending) )"
     rf"{_WORD}[ +]{{1,3}}){{1,5}}?"
-    r"(?:re)?ingest(?:ed)?(?= ?(?:[:：|(（—–]|\Z))"
+    rf"(?P<last>{_WORD})(?= ?(?:[:：|(（—–]|\Z))"
 )
 _LABEL = lazy_pattern(r"[\[*_`]{0,3}(?P<label>[^\W\d_][\w -]{0,30})[\]*_`]{0,3} ?[:：][*_ ]{0,4}")
 _SEPARATORS = " |:：—–-*"
@@ -107,7 +106,9 @@ def log_entries(text: str, operations: Collection[str] = ()) -> list[Entry]:
 def read_log(text: str, operations: frozenset[str]) -> Log:
     """`operations` are the project's own words for one, in lower case."""
     body = body_of(text, find_blocks(text))
-    known = _USUAL_OPERATIONS | operations
+    ingests = history_rules().ingest_words | operations
+    # Where a layout leaves in doubt whether a line starts an entry, one of these words settles it.
+    known = ingests | history_rules().plain_operations
     reader = _Reader(known, _is_month_first(body))
     damaged = {}
     for number, line, is_damaged in _prose_lines(body):
@@ -118,14 +119,15 @@ def read_log(text: str, operations: frozenset[str]) -> Log:
     entries = [entry for entry in reader.entries if entry.line not in groups]
     for entry in entries:
         if entry.layout == "heading" and entry.operation and not _is_known(entry.operation, known):
-            _take_phrase(entry)
+            _take_phrase(entry, ingests)
     return Log(entries, damaged)
 
 
-def _take_phrase(entry: Entry) -> None:
+def _take_phrase(entry: Entry, ingests: frozenset[str]) -> None:
     """The operation may be a title's first few words."""
     text = _ODD_SPACE.sub(" ", entry.first_text)
-    if phrase := _INGEST_PHRASE.match(text, text.lower().find(entry.operation)):
+    phrase = _PHRASE.match(text, text.lower().find(entry.operation))
+    if phrase and phrase["last"].lower() in ingests:
         entry.operation, entry.subject = phrase[0].lower(), text[phrase.end() :].strip(_SEPARATORS)
 
 
