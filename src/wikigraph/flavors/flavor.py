@@ -102,7 +102,7 @@ class Flavor:
     minds_underscores: ClassVar[bool] = False
     # Whether `name_of` gives names.
     names_pages: ClassVar[bool] = False
-    # Whether the tool follows links in a page's keys. If not, they are ours to read.
+    # Whether links in a page's keys are read as those in its text. If not, they are read with no flavor.
     reads_keys: ClassVar[bool] = False
     # Whether we know how links resolve well enough to rewrite them unasked.
     is_understood: ClassVar[bool] = True

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.flavors.flavor import Absence, Flavor, Place, as_site_address, without_anchor
 from wikigraph.read.discover import is_page_name
 from wikigraph.read.page import Link, Page
@@ -15,7 +16,11 @@ _GENERATORS = {
     "Jekyll": (("_config.yml", "_config.yaml"), ""),
     "Starlight": (("astro.config.mjs", "astro.config.ts"), "src/content/docs"),
     "VitePress": ((".vitepress",), ""),
+    "Zola": (("zola.toml",), "content"),
 }
+# Any program may have a `config.toml`, so these two are known by their spelling of the site's address.
+_ADDRESS_KEYS = {"Hugo": lazy_pattern(r"(?mi)^baseurl *[=:]"), "Zola": lazy_pattern(r"(?m)^base_url *=")}
+_PLAIN_SETTINGS = ("config.toml", "config.yaml", "config.yml")
 # Where a site may lie below the folder that holds it and its pages.
 _BESIDE = ("", "website", "docs")
 
@@ -60,9 +65,15 @@ def _generator_in(place: Place, folder: Path) -> tuple[str, str] | None:
     """Its name, and what the paths of its pages start with."""
     for name, (markers, pages) in _GENERATORS.items():
         for inner in _BESIDE:
-            if any(place.view.kind(os.path.join(folder, inner, marker)) for marker in markers):
+            is_marked = any(place.view.kind(os.path.join(folder, inner, marker)) for marker in markers)
+            if is_marked or (name in _ADDRESS_KEYS and _has_address(place, folder / inner, name)):
                 homes = (folder / inner / pages, folder / pages) if pages else (folder / inner,)
                 prefixes = (place.prefix_of(each) for each in homes if place.view.kind(each))
                 if (prefix := next((each for each in prefixes if each is not None), None)) is not None:
                     return name, prefix
     return None
+
+
+def _has_address(place: Place, folder: Path, generator: str) -> bool:
+    files = _PLAIN_SETTINGS if place.view.kind(folder / _GENERATORS[generator][1]) == "folder" else ()
+    return any(place.settings(folder / each, _ADDRESS_KEYS[generator].search) for each in files)

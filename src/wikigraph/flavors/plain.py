@@ -14,6 +14,8 @@ _Top = Literal["bundle", "indexed", ""]
 
 
 class Plain(Flavor):
+    reads_keys = True
+
     def __init__(self, place: Place, home: Path) -> None:
         super().__init__(place, home)
         self._tops: dict[str, _Top] = {}

@@ -15,7 +15,6 @@ from wikigraph.base.git import ignored_in
 from wikigraph.base.rdf import Term
 from wikigraph.base.text import decode, nfc
 from wikigraph.flavors.flavor import Absence, Flavor
-from wikigraph.flavors.plain import Plain
 from wikigraph.graph.git_ignores import GitIgnores
 from wikigraph.graph.identity import Identifier, Identity
 from wikigraph.graph.iris import missing_iri, page_iri, page_iris
@@ -297,7 +296,7 @@ class Site:
     @cached_property
     def flavor_of_keys(self) -> Flavor:
         flavor = self.flavor
-        return flavor if flavor.reads_keys or type(flavor) is Plain else Flavor(flavor.place, flavor.home)
+        return flavor if flavor.reads_keys else Flavor(flavor.place, flavor.home)
 
     def ignored_by_git(self) -> set[str]:
         """Nothing if the whole wiki is, as one that is kept apart from the code around it."""
