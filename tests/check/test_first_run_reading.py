@@ -357,3 +357,22 @@ def test_a_stand_in_or_an_ignored_folder_elsewhere_excuses_no_link(folder):
     files = {"../.gitignore": "build/", "x/.owl.md.icloud": "", "y/b.md": ""}
     folder.write(MKDOCS | files | {"build.md": '<img src="gone.png"> [x](y/owl.md)'})
     assert severities(folder) == ["warning", "warning"]
+
+
+@pytest.mark.parametrize(("link", "target"), [("deep/er", "../notes"), ("deep/a.md", "../notes/a.md")])
+def test_a_page_that_a_symbolic_link_shows_again_gets_its_findings_once(folder, link, target):
+    folder.write({"notes/a.md": "[b](../b.md) [c](gone.md)", "b.md": "", "deep/d.md": ""})
+    (folder.wiki / link).symlink_to(target)
+    assert [(each.path, "gone" in each.message) for each in found(folder)] == [("notes/a.md", True)]
+
+
+def test_a_site_shows_a_linked_page_where_the_link_is(folder):
+    folder.write({"mkdocs.yml": "site_name: A", "README.md": "[c](docs/gone.md)", "docs/b.md": ""})
+    (folder.wiki / "docs/index.md").symlink_to("../README.md")
+    assert "docs/index.md" in [each.path for each in found(folder)]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("owl.png", "info"), ("bat.png", "warning")])
+def test_quartz_serves_its_static_folder(folder, name, severity):
+    folder.write(VAULT | {"../quartz/static/owl.png": "", "a.md": f"![x](static/{name})"})
+    assert severities(folder.configure("")) == [severity]

@@ -147,10 +147,11 @@ class Check:
 
     @cached_property
     def _muted(self) -> set[str]:
-        site = self.compilation.site
-        return site.ignored_by_git() | set(
-            filter(site.flavor.is_muted, site.listing.pages if self._pages is None else self._pages)
-        )
+        site, shown = self.compilation.site, self.compilation.site.flavor.shown_folder
+        hidden = filter(site.flavor.is_muted, site.listing.pages if self._pages is None else self._pages)
+        # A site shows the page where the link is, so its links must work from there.
+        mirrors = (path for path, own in site.listing.mirrors().items() if own.startswith(shown))
+        return site.ignored_by_git().union(hidden, mirrors)
 
     @cached_property
     def _reading_only(self) -> set[str]:

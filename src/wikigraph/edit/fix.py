@@ -1,6 +1,5 @@
 """`fix`: edits that are tried on a draft of the wiki, and kept only if checking it shows no harm."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -102,11 +101,9 @@ class _Planner:
         self._is_asked, self._subject = is_asked, subject
         self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
         self._now = _Checked(Draft(site), checked, today)
-        files = Counter(map(os.path.realpath, site.listing.pages.values()))
+        mirrors = site.listing.mirrors()
         # An edit to a file that a symbolic link makes two pages would have to be right for both.
-        self._editable = {
-            path for path, file in site.listing.pages.items() if files[os.path.realpath(file)] == 1
-        }
+        self._editable = site.listing.pages.keys() - {*mirrors, *mirrors.values()}
 
     def plan(self) -> Fixes:
         """One fix can uncover another, so this goes round until every remedy has found nothing to do."""

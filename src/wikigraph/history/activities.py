@@ -5,18 +5,13 @@ from collections import Counter
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
-from os.path import realpath
 from typing import Literal
 
 import msgspec
 
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.git_evidence import REACH, GitEvidence
-from wikigraph.history.logs import (
-    oldest_first,
-    read_log,
-    words_of,
-)
+from wikigraph.history.logs import oldest_first, read_log, words_of
 from wikigraph.history.named_pages import NamedPages
 from wikigraph.history.settings import history_rules
 
@@ -50,10 +45,8 @@ class Activities(msgspec.Struct):
 def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) -> Activities:
     """With `only_ingest_pages`, the pages that other entries name are not looked up."""
     own = frozenset(name.lower() for name in compilation.project.config.ingest_operations)
-    files, found = compilation.site.listing.pages, Activities()
-    # A linked folder shows a log twice. Its own path comes last, and so stays.
-    in_turn = sorted(compilation.logs, key=lambda log: realpath(files[log]) == files[log])
-    logs = sorted({realpath(files[log]): log for log in in_turn}.values())
+    mirrors, found = compilation.site.listing.mirrors(), Activities()
+    logs = sorted(log for log in compilation.logs if mirrors.get(log) not in compilation.logs)
     git = GitEvidence(compilation, logs)
     for log in logs:
         _add_logged(found, compilation, log, own, git, only_ingest_pages)
@@ -89,7 +82,7 @@ def _add_logged(
     elif bad := next((each for each in compilation.pages[log].problems if each.rule == "bad-encoding"), None):
         notice(f"{log}:{bad.line}: this is not UTF-8, so the log's entries may be misread. Mend the line.")
     text = compilation.site.text(log)
-    read = read_log(text, own | history_rules().ingest_words)
+    read = read_log(text, own)
     if read.mended:
         found.damaged_lines[log] = list(read.mended)
     if guessed := next((entry for entry in read.entries if entry.is_day_guessed), None):

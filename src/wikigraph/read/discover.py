@@ -23,6 +23,15 @@ class Listing(msgspec.Struct):
     others: list[str] = []  # Files that are not pages, outside the skipped folders.
     skipped: list[str] = []  # Excluded files, links that leave the wiki, and folders, which end in `/`.
     unlisted: list[str] = []  # Folders that could not be opened.
+    linked: list[str] = []  # The symbolic links that were followed.
+
+    def mirrors(self) -> dict[str, str]:
+        """The pages that a symbolic link shows in a second place, each with its own path."""
+        if not (links := tuple(self.linked)):
+            return {}
+        own = {file: path for path, file in self.pages.items() if not path.startswith(links)}
+        real = ((path, os.path.realpath(file)) for path, file in self.pages.items() if path.startswith(links))
+        return {path: first for path, file in real if (first := own.setdefault(file, path)) != path}
 
 
 def portable(name: str) -> str:
@@ -107,7 +116,10 @@ def discover(view: View, wiki: Path, root: Path, exclude: Sequence[str]) -> List
             excluded = _is_skipped(folder, name, is_folder, chosen)
             if excluded or (kind.startswith("linked") and not _may_follow(file, wiki, is_folder, followed)):
                 listing.skipped.append(path)
-            elif is_folder:
+                continue
+            if kind.startswith("linked"):
+                listing.linked.append(path)
+            if is_folder:
                 folders.append((file, path))
             else:
                 found.append((path, file))

@@ -79,6 +79,8 @@ class DeadCases:
         tags = _TAG_PAGES.match(name)
         if tags and not (hinted and "/" not in name) and not self._has_folder(tags[0] + "/", note.page):
             return "doubtful"
+        if self._is_served_by_quartz(name):
+            return "doubtful"
         is_served = name.startswith("/") and hinted.endswith(name) and not self._site.flavor.has_a_tool
         if not is_wikilink and (is_served or self._is_mounted(name)):  # From a folder such as `public`.
             return "foreign"
@@ -160,6 +162,11 @@ class DeadCases:
         """A site's code may find a page by a looser name, and write an index for each folder."""
         is_folder_index = name.endswith("/index") and self._has_folder(name, page)
         return is_folder_index or (hinted != "" and _is_alike(name, hinted))
+
+    def _is_served_by_quartz(self, name: str) -> bool:
+        place, address = self._site.flavor.place, name.lstrip("./")
+        folders = place.upward() if address.startswith("static/") and "\0" not in address else ()
+        return any(place.view.kind(each / "quartz" / normpath(address)) for each in folders)
 
     def _is_mounted(self, name: str) -> bool:
         """Whether it starts at the root with a folder that is not here, which a viewer may serve."""
