@@ -209,6 +209,9 @@ def fixed(lines):
             'title: "Fix: issue #12 in C# too"',
         ),
         ("title: A: `b # c` [[D # e]]", ["A: `b # c` [[D # e]]"], 'title: "A: `b # c` [[D # e]]"'),
+        ('say: "hoot" / "screech"', ['"hoot" / "screech"'], 'say: "\\"hoot\\" / \\"screech\\""'),
+        ('file: "a.md"seen:\n  by: al', ["a.md", "al"], None),
+        ('obj:: key:: "x"', ['obj:: key:: "x"'], None),
         # Text or a comment? Reading keeps it, and only the author may settle it.
         ("who: @bob #lead", ["@bob #lead"], None),
         ("title: A: b # c\n  d", ["A: b # c d"], None),

@@ -22,6 +22,7 @@ _LEAD = lazy_pattern(r"\s*+(<!--\s*+)?")
 _HEADING = lazy_pattern(r"\s*+# .*+\n\s*+")
 _BLANK_LINES = lazy_pattern(r"(?:[ \t]*+\n)*+")
 _INDENTED_FENCE = lazy_pattern(r"(?m)^[ \t]++---[ \t]*+$")
+_JOINED_FENCE = lazy_pattern(r"""(?m)(?<=["'\]])---[ \t]*+$""")
 _LONG_VALUE = lazy_pattern(r"(?m): *+[|>][+\d-]{0,2} *+$")  # It may hold any line.
 _TEMPLATE_TAG = lazy_pattern(r"\{[{%]|<%")
 _COMMENT_END = lazy_pattern(r"\s*+-->")
@@ -100,6 +101,10 @@ def _unclosed_block(
     if fence and not _LONG_VALUE.search(last_key):
         fault = "The closing --- is indented, so it closes nothing"
         return Block("yaml", inside, line, start, keys.start() + fence.end(), fault, "indented")
+    if fence := _JOINED_FENCE.search(keys[0]):
+        fault = "The closing --- is not on a line of its own, so it closes nothing"
+        inside = keys[0][: fence.start()] + "\n"
+        return Block("yaml", inside, line, start, keys.start() + fence.end(), fault, "joined")
     fault = "The frontmatter has no closing ---" + " before the first line of prose" * has_later_fence
     return Block("yaml", keys[0], line, start, min(keys.end(), limit), fault, "rule" if start else "unclosed")
 

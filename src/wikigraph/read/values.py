@@ -16,7 +16,7 @@ from wikigraph.read.blocks import KEY_LINE, Block
 from wikigraph.read.links import lone_wikilink
 from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Limits, Link, Problem, Style, Syntax, Unreadable, Value
-from wikigraph.read.yaml_repair import compose, is_valid_map, repair, split_keys
+from wikigraph.read.yaml_repair import RUN_ON, compose, is_valid_map, repair, split_keys
 
 # YAML counts these as line breaks and editors do not, so they travel through the parser in disguise.
 _DISGUISE = str.maketrans("\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2")
@@ -183,16 +183,24 @@ class _Reader:
             self.fault(first_line, f"The value of '{name}' has the control character U+{ord(control[0]):04X}")
         elif _LACKS_A_SPACE.match(text):
             self.fault(first_line, f"The colon after '{name}' needs a space", "value")
+        elif RUN_ON.match(lines[0]):
+            self.fault(first_line, f"The line of '{name}' runs on after its value", "joined")
         elif (keyless := _keyless_line(lines)) is None:
             case = "links" if _OPENS_WITH_WIKILINK.match(text) else "value"
             self.fault(first_line, f"The value of '{name}' is not valid YAML", case)
         elif lines[keyless].startswith(("```", "~~~")):
             self.fault(first_line + keyless, "A code fence does not belong in the frontmatter")
         else:
-            self.fault(first_line + keyless, "This line has no key")
+            self.fault(first_line + keyless, "This line has no key", "keyless")
         if repaired := repair(lines):
             self._parse("\n".join(repaired), first_line)
             return
+        if joined := RUN_ON.match(lines[0]):
+            self._parse(joined["whole"], first_line)
+            lines = [lines[0][joined.end("whole") :], *lines[1:]]
+            if is_valid_map(rest := "\n".join(lines)):
+                self._parse(rest, first_line)
+                return
         # What no quoting mends is kept line by line: list items under their key, the rest apart.
         key = KEY_LINE.match(lines[0])
         for index, line in enumerate(lines):

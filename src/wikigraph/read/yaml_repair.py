@@ -15,6 +15,9 @@ from wikigraph.read.page import Unreadable
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
+# Quotes would bury the next key or the fence in the value.
+RUN_ON = lazy_pattern(r"""(?P<whole>[\w-]++: ++(?:"[^"]*+"|'[^']*+'))(?:-{3}|[\w-]++:(?: |$))""")
+_PHRASES = lazy_pattern(r"""(["'])[^"']*+(?<!\s)\1[\s,].*\s\1[^\s"'][^"']*+\1""")  # As `"a" or "b"`.
 _LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
 _ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
 _BULLET = lazy_pattern(r" *+[-*+](?: |$)")
@@ -61,6 +64,8 @@ def split_keys(text: str) -> list[tuple[int, list[str]]]:
 
 def repair(lines: list[str]) -> list[str] | None:
     """One key's lines as valid YAML, as many lines as before, or None if quoting does not do it."""
+    if RUN_ON.match(lines[0]) or lines[0].partition(":")[2].startswith(":"):
+        return None
     first = _GLUED_KEY.sub(r"\g<0> ", lines[0], count=1) if _GLUED_KEY.match(lines[0]) else lines[0]
     spaced = [re.sub(r"^[ \t]+", lambda match: match[0].replace("\t", "  "), line) for line in lines[1:]]
     listed = _with_spaced_items([first, *spaced])
@@ -163,7 +168,7 @@ def _items(listed: str) -> list[str]:
 
 def _quote_value(value: str) -> str:
     """Quotes around the whole value were meant as YAML's, even if those inside it broke them."""
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" and not _PHRASES.fullmatch(value):
         return value if is_valid_map(f"key: {value}") else quoted(value[1:-1])
     if value.count('"') == 1 and (value[0] == '"' or value.endswith(']]"')):  # Its partner was forgotten.
         return quoted(value.strip('"'))
