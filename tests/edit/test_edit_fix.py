@@ -162,7 +162,7 @@ def test_a_fix_that_would_break_a_rule_of_the_project_is_left_out(folder):
 
 def test_the_diff_is_what_write_does(folder):
     pages = {"A a.md": EXTENDS_B + "[[Hoot]]", "B.md": "\ufeffText\r\n", "Owl.md": OWL, "index.md": "# Index"}
-    done = folder.commit(pages).run("fix")
+    done = folder.commit(pages | {"C.md": "A\rline\n[[Hoot]]\n", "D.md": "A\r[[Hoot]]\r"}).run("fix")
     assert "Would fix" in done.stderr and folder.git("status", "--porcelain") == ""
     with (folder.root / ".git/fix.patch").open("wb") as patch:
         subprocess.run([sys.executable, "-m", "wikigraph", "fix"], cwd=folder.root, stdout=patch, check=True)

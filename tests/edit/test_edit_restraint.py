@@ -171,3 +171,55 @@ def test_an_empty_index_above_all_others_gets_a_list(folder):
 )
 def test_it_follows_a_picture_among_the_sources_and_a_name_without_spaces(folder, link, file):
     assert file in fixed(folder.write({"notes/a.md": link, file: ""}), "notes/a.md")
+
+
+@pytest.mark.parametrize(
+    ("second", "heading"), [("Coast", "## Birds\n\n"), ("Other birds", "## Other birds\n- [[tern]]\n")]
+)
+def test_a_page_is_not_put_in_one_of_several_sections_by_chance(folder, second, heading):
+    index = f"# Index\n## Woods\n- [[owl]]\n## {second}\n- [[tern]]\n"
+    folder.write({"index.md": index} | {f"birds/{name}.md": "" for name in ("owl", "tern", "wren")})
+    assert fixed(folder, "index.md").endswith(heading + "- [[wren]]\n")
+
+
+def test_a_page_whose_entry_is_dead_gets_no_second_one(folder):
+    index = "- [Owl](birds/owl.md)\n- [Tern](birds/Tern.md)\n"
+    folder.write({"index.md": index, "birds/owl.md": "", "coast/tern.md": ""})
+    assert fixed(folder, "index.md") == index
+
+
+@pytest.mark.parametrize(("kind", "heading"), [("gaps", "Gaps"), ("ideas", "Ideas"), ("status", "Statuses")])
+def test_a_type_may_be_a_plural_already(folder, kind, heading):
+    folder.write({"index.md": "# Index\n", "a.md": f"---\ntype: {kind}\n---\n"})
+    assert f"## {heading}\n" in fixed(folder, "index.md")
+
+
+def test_a_name_with_brackets_gets_a_markdown_link(folder):
+    folder.write({"index.md": "- [[owl]]\n", "owl.md": "", "tern[2].md": ""})
+    assert "(tern%5B2%5D.md)" in fixed(folder, "index.md")
+
+
+def test_a_heading_becomes_the_anchor_that_the_site_gives_it(folder):
+    folder.write(MKDOCS | {"a.md": "[[owl#3. Its Call|call]]", "owl.md": "## 3. Its Call"})
+    assert fixed(folder) == "[call](owl.md#3-its-call)"
+
+
+def test_an_ampersand_stays_as_it_was_written(folder):
+    folder.commit(VAULT | {"a.md": '<a href="Owls & Bat">x</a>', "Owls & Bat.md": "Words."})
+    folder.git("mv", "wiki/Owls & Bat.md", "wiki/Owls & Bats.md")
+    assert fixed(folder) == '<a href="Owls & Bats">x</a>'
+
+
+def test_what_is_held_back_is_named_once_and_not_called_unsafe(folder):
+    frozen = "---\nimmutable: true\nby: a: b\n---\n[[Hoot]]"
+    said = folder.write(
+        {"a.md": frozen, "b.md": frozen, "Owl.md": "---\naliases: [Hoot]\n---\n[[a]] [[b]]"}
+    ).run("fix")
+    assert said.stdout == "" and "No safe fix" not in said.stderr
+    assert said.stderr.count("--select bad-frontmatter,loose-link` tries anyway, in a.md and 1 more.") == 1
+
+
+def test_new_leaves_a_generated_index_alone(folder):
+    index = "<!-- Auto-generated: do not edit -->\n- [[owl]]\n"
+    said = folder.write({"index.md": index, "owl.md": ""}).run("new", "concept", "Tern").stderr
+    assert (folder.wiki / "index.md").read_text() == index and "seems to be generated" in said

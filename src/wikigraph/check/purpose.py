@@ -32,3 +32,9 @@ class Purposes:
             return "guide"
         is_record = _DATED.match(name) or self._names(PRIVATE.recordName).match(name)
         return "record" if is_record or lies_in(PRIVATE.recordFolder) else ""
+
+    def is_only_its_source(self, page: str, wanted: str) -> bool:
+        """Whether a namesake of the wanted page is a source, which a subject is often named after."""
+        is_raw = self._names(PRIVATE.rawFolder).match
+        here, there = (any(map(is_raw, each.split("/")[-3:-1])) for each in (page, wanted))
+        return here and not there

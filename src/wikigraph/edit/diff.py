@@ -3,10 +3,11 @@
 import codecs
 from collections.abc import Iterator
 from difflib import unified_diff
+from io import StringIO
 from itertools import groupby
 
 from wikigraph.base.text import printable, sniff
-from wikigraph.edit.files import Change, lines_with_ends, shown_path
+from wikigraph.edit.files import Change, shown_path
 from wikigraph.policy.project import Project
 
 _CONTEXT = 3
@@ -17,11 +18,7 @@ def diff_lines(project: Project, change: Change) -> Iterator[str]:
     path = printable(shown_path(project, change.file))
     path += "\t" * (" " in path)  # As git ends such a name.
     for line in _unified(_lines(change.before), _lines(change.after), f"a/{path}", f"b/{path}"):
-        yield (
-            line
-            if line.endswith("\n")
-            else line + "\n" + "\\ No newline at end of file\n" * (line[-1] != "\r")
-        )
+        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
 
 
 def _unified(old: list[str], new: list[str], old_name: str, new_name: str) -> Iterator[str]:
@@ -47,5 +44,6 @@ def _unified(old: list[str], new: list[str], old_name: str, new_name: str) -> It
 
 
 def _lines(data: bytes | None) -> list[str]:
+    """As git has them, for which a lone carriage return ends none."""
     bom, _, text = sniff(data or b"")
-    return lines_with_ends("\ufeff" * (bom == codecs.BOM_UTF8) + text)
+    return StringIO("\ufeff" * (bom == codecs.BOM_UTF8) + text, newline="\n").readlines()

@@ -26,7 +26,7 @@ _ByPage = dict[str, list[Hit]]
 class Fixes(msgspec.Struct, frozen=True):
     draft: Draft
     fixed: Counter[str]  # How many findings of each rule are gone.
-    left: Counter[str]
+    left: Counter[str]  # Besides those that an objection held back.
 
 
 class _Checked:
@@ -101,6 +101,7 @@ class _Planner:
         self._is_asked, self._subject = is_asked, subject
         self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
         self._now = _Checked(Draft(site), checked, today)
+        self._held_back: dict[Remedy, dict[str, _ByPage]] = {}  # By the objection.
         mirrors = site.listing.mirrors()
         # An edit to a file that a symbolic link makes two pages would have to be right for both.
         self._editable = site.listing.pages.keys() - {*mirrors, *mirrors.values()}
@@ -114,7 +115,22 @@ class _Planner:
                 idle_at[remedy.rules] = self._now
                 self._attempt(remedy, self._by_page(remedy))
         left = Counter(hit.rule for hit in self._wanted(FIXABLE))
-        return Fixes(self._now.draft, Counter(hit.rule for hit in found) - left, left)
+        fixed, held_back = Counter(hit.rule for hit in found) - left, Counter[str]()
+        for reason, work in self._objections().items():
+            rules = Counter(hit.rule for hits in work.values() for hit in hits)
+            where = min(work) + f" and {len(work) - 1:,} more" * (len(work) > 1)
+            self._now.draft.project.feedback.notice(
+                f"{reason} `wikigraph fix --select {','.join(sorted(rules))}` tries anyway, in {where}."
+            )
+            held_back += rules
+        return Fixes(self._now.draft, fixed, left - held_back)
+
+    def _objections(self) -> dict[str, _ByPage]:
+        merged: dict[str, _ByPage] = defaultdict(lambda: defaultdict(list))
+        for reason, work in (each for by_reason in self._held_back.values() for each in by_reason.items()):
+            for path, hits in work.items():
+                merged[reason][path] += hits
+        return merged
 
     def _wanted(self, rules: Collection[str]) -> list[Hit]:
         return [
@@ -132,14 +148,11 @@ class _Planner:
         for hit, path in zip(hits, remedy.pages_to_edit(self._now.compilation, hits), strict=True):
             if path in self._editable:
                 found[path].append(hit)
+        held_back = self._held_back[remedy] = defaultdict(dict)
         for path, hits in list(found.items()) if not self._is_asked else ():
             reasons = (each(self._now.compilation, path, hits) for each in remedy.objections)
             if reason := next(filter(None, reasons), ""):
-                rules = ",".join(remedy.rules)
-                self._now.draft.project.feedback.notice(
-                    f"{reason} `wikigraph fix --select {rules}` does it anyway."
-                )
-                del found[path]
+                held_back[reason][path] = found.pop(path)
         return found
 
     def _attempt(self, remedy: Remedy, work: _ByPage) -> None:

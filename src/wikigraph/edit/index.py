@@ -11,6 +11,7 @@ import msgspec
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import DCTERMS, WG, Term
 from wikigraph.base.text import fold_key, letters, shorten
+from wikigraph.check.doubts import Doubts
 from wikigraph.edit.draft import Draft
 from wikigraph.edit.links import Linker
 from wikigraph.edit.names import plural
@@ -19,13 +20,17 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.policy.vocabulary import Vocabulary
 from wikigraph.read.discover import folder_of
+from wikigraph.read.markdown import only_prose
 from wikigraph.read.page import Page
 
 # A list item that starts with a link, or a table's row.
 _ITEM = re.compile(r"(?P<lead>(?P<indent> *)(?:[-*+]|\d+[.)]) +)[*_]*\[|\|")
 _CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
-
+_LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
+_SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
+_REST = re.compile(r"(?i)\W*(?:others?|misc\w*|uncategori[sz]ed|unsorted)\b")
+_SHARE_OF_A_HOME = 2 / 3
 
 MOST_UNASKED = 40  # Lines that `fix` adds to one index, or links that it takes for slips.
 _LEAST_SHARE = 0.05  # Of the pages. An `INDEX.md` that lists fewer may well be about indexes.
@@ -81,7 +86,15 @@ def list_new_page(draft: Draft, path: str) -> tuple[Draft, list[str]]:
     is_only_index = len(catalogs) == 1 and not draft.site.configured_index
     if is_only_index and pages > MOST_UNASKED and len(listed) < _LEAST_SHARE * pages:
         return draft, [f"{index} lists few of the pages, so link to {path} from a page that it bears on."]
+    if is_generated(compilation, index):
+        return draft, [f"{index} seems to be generated, so run what writes it to list {path}."]
     return draft.with_text(index, with_pages_listed(draft, index, [path])), []
+
+
+def is_generated(compilation: Compilation, index: str) -> bool:
+    text = compilation.site.text(index)
+    has_loop = _LOOP.search(only_prose(text.encode(), compilation.site.flavor.syntax))
+    return bool(has_loop or _SPHINX_MENU.search(text)) or Doubts(compilation, ()).is_imported(index)
 
 
 def with_pages_listed(draft: Draft, index: str, paths: Iterable[str]) -> str:
@@ -187,7 +200,7 @@ class _Index:
         return list(items.values())
 
     def _neighbour(self, group: _Group) -> _Listed | None:
-        """The last of the page's peers in the section that has the most of them."""
+        """The last of the page's peers in the section that has most of them, or in one for the rest."""
         listed, heading = self._listed, self._heading_line(group)
         peers = [item for item in listed if item.section == heading]
         if not peers:
@@ -200,7 +213,14 @@ class _Index:
             )
         if not peers:
             return None
-        section = Counter(item.section for item in peers).most_common(1)[0][0]
+        sections = Counter(item.section for item in peers)
+        section, count = sections.most_common(1)[0]
+        if count < _SHARE_OF_A_HOME * len(peers):  # They are sorted by something that only the owner knows.
+            others = (
+                each for each in self._page.headings if each.line in sections and _REST.match(each.name)
+            )
+            if not (section := next((each.line for each in others), 0)):
+                return None
         return max(
             (item for item in peers if item.section == section),
             key=lambda item: (-_indent(item.lead), item.line),

@@ -19,6 +19,7 @@ from wikigraph.read.markdown import scan_markdown
 from wikigraph.read.page import Link
 
 NOT_IN_ADDRESS = re.compile(r"[\s\x00-\x1f\x7f%()<>\[\]\"'`#?^|\\&:${}]+")
+_NOT_IN_NAME = re.compile(r"[|\[\]]")  # Tools differ on where `[[a[1]]]` ends.
 _SAMPLE_PAGES = 20
 
 
@@ -44,8 +45,8 @@ class Linker:
     def wiki_name(self, target: str, flavor: Flavor | None = None) -> str | None:
         """What to put between `[[` and `]]`, if anything will do. `target` may be a file of the wiki too."""
         names = (self._site.link_name(target), without_suffix(target), self._relative(target), "/" + target)
-        fitting = (name for name in names if "|" not in name and self._leads(f"[[{name}]]", target, flavor))
-        return next(fitting, None)
+        allowed = (name for name in names if not _NOT_IN_NAME.search(name))
+        return next((name for name in allowed if self._leads(f"[[{name}]]", target, flavor)), None)
 
     def address(self, target: str) -> str | None:
         """What to put between the round brackets of a markdown link."""

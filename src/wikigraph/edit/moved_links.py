@@ -8,8 +8,8 @@ from posixpath import basename, dirname, normpath, relpath
 from urllib.parse import unquote
 
 from wikigraph.base.git import blob_hash, git, repository_of
-from wikigraph.base.rdf import PRIVATE, WG
 from wikigraph.base.text import fold_name
+from wikigraph.check.purpose import Purposes
 from wikigraph.edit.prose import replaced
 from wikigraph.edit.references import Spelled, follow, references_in, rooted
 from wikigraph.edit.respelling import Ends, respelled, split_anchor
@@ -113,17 +113,9 @@ class _Whereabouts:
         """A page needs more than its name to be the one that a link meant. An attachment does not."""
         if not is_page_name(namesake):
             return True
-        if self._is_among_sources(namesake) and not self._is_among_sources(name):
+        if self._site.project.derived(Purposes).is_only_its_source(namesake, name):
             return False
         return self._has_anchor(namesake, anchor) if anchor else _is_telling(name, namesake)
-
-    def _is_among_sources(self, path: str) -> bool:
-        """A page on a subject is often named after its source."""
-        return any(map(self._raw_folder.match, path.split("/")[-3:-1]))
-
-    @cached_property
-    def _raw_folder(self) -> re.Pattern[str]:
-        return self._site.project.vocabulary.name_pattern(WG.Page, PRIVATE.rawFolder)
 
     def _has_anchor(self, place: str, anchor: str) -> bool:
         """The anchors of a page that is not read cannot be known, and a query is none."""

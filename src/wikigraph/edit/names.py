@@ -44,4 +44,6 @@ def plural(noun: str) -> str:
         return noun[:-2] + "es"
     if re.search(r"[^aeiou]y\Z", noun):
         return noun[:-1] + "ies"
+    if noun.endswith("s") and not re.search(r"(?:ss|us|alias|atlas|bias|canvas|lens)\Z", noun):  # It is one.
+        return noun
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")

@@ -1,6 +1,5 @@
 """Why a wiki's owner might not want a fix that is safe. Each gives a sentence, or nothing."""
 
-import re
 from functools import lru_cache
 from itertools import chain
 
@@ -9,14 +8,11 @@ from wikigraph.base.text import counted, letters
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.purpose import Purposes
-from wikigraph.edit.index import MOST_UNASKED, listed_in, rows_with_gaps
+from wikigraph.edit.index import MOST_UNASKED, is_generated, listed_in, rows_with_gaps
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, name_of
-from wikigraph.read.markdown import only_prose
 
 _FEW_LINES, _MOST_GAPPED_ROWS = 10, 3
-_LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
-_SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
 
 
 def is_set_aside(compilation: Compilation, path: str) -> bool:
@@ -30,8 +26,8 @@ def is_set_aside(compilation: Compilation, path: str) -> bool:
 
 
 def to_editing(compilation: Compilation, path: str, _hits: list[Hit]) -> str:
-    if is_set_aside(compilation, path):
-        return "Templates, guides, archives and fixtures were left as they are."
+    if is_set_aside(compilation, path) or Doubts(compilation, ()).is_imported(path):
+        return "Templates, guides, archives, fixtures and generated pages were left as they are."
     return ""
 
 
@@ -43,12 +39,13 @@ def to_quoting(compilation: Compilation, _path: str, hits: list[Hit]) -> str:
 
 
 def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
-    site, doubts, count = compilation.site, Doubts(compilation, ()), len(hits)
-    text, listed = site.text(index), len(listed_in(site, index, site.pages[index]))
+    site, count = compilation.site, len(hits)
+    listed = len(listed_in(site, index, site.pages[index]))
     if count > MOST_UNASKED or count > max(_FEW_LINES, listed):
-        return f"{index} seems to be a selection of {counted(listed, 'page')}, so {count:,} were not added."
-    has_loop = _LOOP.search(only_prose(text.encode(), site.flavor.syntax))
-    if has_loop or _SPHINX_MENU.search(text) or doubts.is_imported(index) or doubts.is_put_away(index):
+        return (
+            f"{index} lists {counted(listed, 'page')} and may be meant to, so {count:,} more were not added."
+        )
+    if is_generated(compilation, index) or Doubts(compilation, ()).is_put_away(index):
         return f"{index} seems to be generated or put away, so no page was added."
     is_main = all(each.startswith(folder_of(index)) for each in compilation.catalogs)
     if not listed and not is_main and index != site.configured_index:

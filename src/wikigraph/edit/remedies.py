@@ -9,6 +9,7 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
+from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import case_of
 from wikigraph.edit.draft import Draft
@@ -27,7 +28,7 @@ from wikigraph.edit.objections import (
 )
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.blocks import has_template_tag
-from wikigraph.read.discover import folder_of
+from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Page
 
@@ -125,7 +126,19 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
-    return [None if is_set_aside(compilation, hit.path) else by_folder(folder_of(hit.path)) for hit in hits]
+    site = compilation.site
+
+    @cache
+    def dead_entries(index: str) -> set[str]:
+        found = (site.follow(link, index).found for link in site.pages[index].links)
+        return {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
+
+    def index_of(path: str) -> str | None:
+        """None where an entry for the page is there, and only needs mending."""
+        index = None if is_set_aside(compilation, path) else by_folder(folder_of(path))
+        return index if index and fold_name(name_of(path)) not in dead_entries(index) else None
+
+    return [index_of(hit.path) for hit in hits]
 
 
 def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:

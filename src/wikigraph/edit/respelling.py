@@ -80,6 +80,7 @@ def encoded(name: str, like: str) -> str:
 
     def part(text: str) -> str:
         text = unsafe.sub(percent_encode, text)
+        text = text.replace("%26", "&") if "& " in like else text
         return re.sub(r"[^\x00-\x7f]+", percent_encode, text) if is_ascii else text
 
     return "/".join(kept.get(each) or part(each) for each in name.split("/"))
