@@ -376,3 +376,30 @@ def test_a_site_shows_a_linked_page_where_the_link_is(folder):
 def test_quartz_serves_its_static_folder(folder, name, severity):
     folder.write(VAULT | {"../quartz/static/owl.png": "", "a.md": f"![x](static/{name})"})
     assert severities(folder.configure("")) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ('---\nfile: "a.md"---\n\nText.\n', "line break"),
+        ("---\ntags: [a]---\n\nText.\n\n---\n", "line break"),
+        ('---\nfile: "a.md"seen: yes\n---\n', "line break"),
+        ("---\ntitle: Barn\nowl\n---\n", "indent it"),
+    ],
+)
+def test_frontmatter_that_quotes_cannot_mend_gets_one_finding_with_its_own_remedy(folder, text, remedy):
+    [finding] = found(folder.write({"a.md": text}), "bad-frontmatter")
+    assert remedy in finding.help and folder.run("fix").stdout == ""
+
+
+@pytest.mark.parametrize("text", ["Read @wiki/owl.md first.", "See [the owl](wiki/owl.md)."])
+def test_a_page_that_an_agents_instructions_load_is_no_orphan(folder, text):
+    folder.commit({"../AGENTS.md": text, "owl.md": "", "bat.md": ""})
+    assert folder.findings("orphan") == ["orphan bat.md:1"]
+
+
+def test_an_early_dendron_workspace_lists_its_vaults_for_the_editor(folder):
+    workspace = '{"folders": [{"path": "vault"}, {"path": "docs"}], // Notes\n}'
+    files = {"dendron.yml": "site: {}", "dendron.code-workspace": workspace, "docs/a.md": "[[gone]]"}
+    folder.write(files | {"vault/root.md": "[[lost]]"})
+    assert [each.path for each in found(folder)] == ["vault/root.md"]

@@ -20,6 +20,7 @@ def on_page(folder):
         ("![x](img/owl.png)", {"notes/img/owl.jpg": ""}, "img/owl.jpg"),
         ("![x](../img/owl.jpg)", {"img/owl.jpeg": ""}, "../img/owl.jpeg"),
         ("![[owl.png]]", {"img/owl.webp": ""}, "owl.webp"),
+        ("![x](owl.png)", {"notes/owl.JPG": ""}, "owl.JPG"),
         ("- [Barn owl](Barn-Owl)\n\n## Barn owl", GITHUB, "#barn-owl"),
         (
             "[x](../../raw/owl.md)",
@@ -42,6 +43,7 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("![x](img/owl.png)", {"notes/img/owl.pdf": ""}),
         ("[x](owl.pdf)", {"notes/owl.png": ""}),
         ("[[Barn owl]]\n\n## Barn owl", {}),
+        ("[x](../birds/owl.md)", {"_sources/owl.md": ""}),
         ("[[source-]]", {"source.md": ""}),
         ("[[Interface]]", {"@interface.md": ""}),
         ("[[self]]", {"self...md": ""}),

@@ -10,6 +10,7 @@ from wikigraph.read.discover import is_page_name, name_of
 from wikigraph.read.page import Link, Page, Syntax
 
 _VAULT = re.compile(r"dendron://([^/]*)/")
+_FOLDER = re.compile(r'"path"\s*:\s*"([\w ./-]+)"')  # Its JSON may have comments.
 # The end of a range, an offset in lines, and the anchors that every note has.
 _AFTER_ANCHOR = re.compile(r"(?:,\d+)?:#.*|,\d+\Z|#(?:\^begin|\^end|\*).*")
 
@@ -114,6 +115,9 @@ def _vaults(place: Place, home: Path) -> dict[Path, object]:
     """By the folder of its notes, each vault's settings."""
     settings = place.settings(home / "dendron.yml", plain_yaml)
     listed = setting(settings, "workspace", "vaults") or setting(settings, "vaults")
+    if not listed:  # The first releases kept them only in the editor's workspace.
+        folders = place.settings(home / "dendron.code-workspace", _FOLDER.findall) or ()
+        listed = [{"fsPath": each} for each in folders if place.view.kind(home / each / "root.md")]
     return {
         home / path / ("notes" if setting(vault, "selfContained") == "true" else ""): vault
         for vault in (listed if isinstance(listed, list) else [])

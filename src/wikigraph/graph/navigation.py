@@ -18,6 +18,8 @@ from wikigraph.read.discover import folder_of, name_of
 from wikigraph.read.page import Page
 
 SUFFIXES = (".canvas", ".base")
+_FRONT_PAGES = ("README.md", "readme.md", "Readme.md", "AGENTS.md", "CLAUDE.md")
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")  # An agent loads such a file with its instructions.
 # Whether a page meets a condition of a Base, or None for one that we cannot tell.
 _Filter = Callable[[str, Page], bool] | None
 _CALL = re.compile(r"""(?:list\()?(?:note\.)?([\w. -]+?)\)?(?:\.(\w+)\(|\s*==\s*)((?:link\()?["'].*)""")
@@ -37,12 +39,12 @@ class Navigation:
                     self._links += [(each, "") for each in place.settings(file, _canvas_targets) or ()]
                 elif found := place.settings(file, _base_filter):
                     self._filters.append(found)
-        for name in ("README.md", "readme.md", "Readme.md") if files.wiki_prefix else ():
+        for name in _FRONT_PAGES if files.wiki_prefix else ():
             up = "../" * files.wiki_prefix.count("/")
             self._links += [(each, up) for each in place.settings(root / name, _targets) or ()]
 
     def linked(self, resolver: Resolver) -> set[str]:
-        """The pages on canvases and in the project's README."""
+        """The pages on canvases, and in the project's README and its instructions for agents."""
         found = (resolver.link(target, folder) for target, folder in self._links)
         return {path for each in found if each.kind == "page" for path in (each.path, *each.tied)}
 
@@ -62,9 +64,8 @@ class Navigation:
 def _targets(text: str) -> list[str]:
     from wikigraph.read.markdown import scan_markdown
 
-    return [
-        link.target for link in scan_markdown(text.encode(errors="replace").decode())[0] if link.form != "url"
-    ]
+    links = scan_markdown(text.encode(errors="replace").decode())[0]
+    return [link.target for link in links if link.form != "url"] + _IMPORT.findall(text)
 
 
 def _canvas_targets(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG, text_of
 from wikigraph.base.text import letters
 from wikigraph.check.helper_facts.source import Source, X
+from wikigraph.check.purpose import Purposes
 from wikigraph.flavors.flavor import has_extension
 from wikigraph.graph.stating.record import Note
 from wikigraph.read.discover import folder_of, is_page_name, name_of, without_suffix
@@ -21,6 +22,7 @@ class Hints:
 
     def __init__(self, source: Source) -> None:
         self._source, self._site = source, source.site
+        self._purposes = source.project.derived(Purposes)
         self._headings = lru_cache(maxsize=1)(self._headings_of)
 
     @cached_property
@@ -65,14 +67,12 @@ class Hints:
             return ""
         files, stem = self._site.files, splitext(note.written)[0]
         folder = files.wiki_prefix + folder_of(note.page)
-        is_wikilink = _form_of(note) == "wiki"
         names = (stem + suffix for suffix in self._picture_suffixes)
-        found = [
-            name
-            for name in names
-            if (files.named(name, folder) if is_wikilink else files.at(normpath(folder + name)))
-        ]
-        return found[0] if len(found) == 1 else ""
+        if _form_of(note) == "wiki":
+            found = [match.path for name in names if (match := files.named(name, folder))]
+        else:
+            found = [path for name in names if (path := files.at(normpath(folder + name)))]
+        return stem + splitext(found[0])[1] if len(found) == 1 else ""
 
     def _moved_source(self, note: Note) -> str:
         """A document that is no page, further down in the folder that the link names."""
@@ -103,7 +103,8 @@ class Hints:
     def _page(self, written: str, note: Note) -> str:
         page, label = note.page, note.link.label if note.link else ""
         path = self._source.suggester.nearest(written, page) or self._by_label(written, page)
-        if not (path := path or self._in_folder(written, page, label)):
+        path = path or self._in_folder(written, page, label)
+        if not path or (folder_of(written) and self._purposes.is_only_its_source(path, written)):
             return ""
         if (
             _form_of(note) == "markdown"
