@@ -17,6 +17,7 @@ TOUCHED = """SELECT ?subject ?evidence ?page WHERE {
 } ORDER BY ?page"""
 NOTHING_TO_ADD = {
     "from_commits": False,
+    "ingest_commits": 0,
     "recent": None,
     "outliers": [],
     "routine_pages": [],
@@ -482,7 +483,7 @@ def test_git_doubts_a_log_that_names_few_of_the_pages_that_it_made(started):
         started.write(pages(f"{name}{number}" for number in range(5)))
         log(started, f"[2026-01-01] ingest | {name}\n- [[{name}0]]")
     assert (
-        "12 new pages that no entry names. By git the median is 5 (compounding)"
+        "12 changed pages that no entry names. By git the median is 5 (compounding)"
         in started.run("metrics").stdout
     )
 
@@ -510,3 +511,76 @@ def test_a_log_that_a_linked_folder_shows_twice_counts_once(folder):
     folder.write({"kb/log.md": "## [2026-01-01] ingest | A\n[[a]]", "kb/a.md": ""})
     (folder.wiki / "content").symlink_to("kb")
     assert compounding(folder)["ingests"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("- Touched: wiki/birds/{a, b}.md", ["log", "a", "b"]),
+        ("- Pages: [[barn-owl]]; bird pages `a`, `b`", ["log", "a", "b", "barn-owl"]),
+        ("Módulos `a` e `b` atualizados.", ["log", "a", "b"]),
+        ("- 新建:\n  - barn-owl: 说明\n- [[a]]", ["log", "a", "barn-owl"]),
+        ("- [[a]]\n- Sources: `b`, barn-owl", ["log", "a"]),
+        ("- [[a]] from raw/barn-owl.pdf and a tawny-barn-owl", ["log", "a"]),
+        ("It says little of the barn-owl.", [None]),
+    ],
+)
+def test_a_files_name_may_stand_in_running_text(folder, body, expected):
+    files = pages(["birds/a", "birds/b", "birds/barn-owl"])
+    found = ingests(folder.write(files | {"log.md": f"## [2026-01-01] ingest | One\n{body}\n"}))["One"]
+    assert [found[0], *sorted(found[1:])] == expected
+
+
+def test_git_knows_more_than_a_title_that_links_to_the_source(started):
+    log(started.write(pages("abc")), "[2026-01-01] ingest | [[a]]")
+    assert compounding(started)["ratio"] == 3
+
+
+def test_git_doubts_titles_that_one_commit_brought_with_many_pages(started):
+    started.write(pages("abcdefghijkl"))
+    log(started, "\n## ".join(f"[2026-01-01] ingest | [[{name}]]" for name in "abc"))
+    assert "By git the median is 4 (compounding)." in compounding_sentence(compounding(started))
+
+
+@pytest.mark.parametrize("names", ["wiki/own/a.md, wiki/own/b.md, [[c]]", "[[a]]"])
+def test_pages_that_a_clone_lacks_were_not_deleted(started, names):
+    started.commit(pages("c") | {".gitignore": "own/"})
+    log(started, "[2026-01-01] lint")
+    log(started, f"[2026-01-01] ingest | A\n- {names}")
+    assert "neither the log nor git shows the pages of its 1 ingest." in started.run("metrics").stdout
+
+
+def test_a_new_date_is_no_update(started):
+    started.commit({"a.md": "---\nbuiltAt: 2026-01-01T10:00:00Z\n---\nText."})
+    log(started, "[2026-01-01] lint")
+    started.write(pages("b") | {"a.md": "---\nbuiltAt: 2026-01-02T11:00:00Z\n---\nText."})
+    log(started, "[2026-01-02] ingest | B")
+    assert ingests(started) == {"B": ["git", "b"]}
+
+
+def test_an_ingest_that_two_logs_have_counts_once(folder):
+    text = "## [2026-01-01] ingest | A\n[[a]]"
+    assert compounding(folder.write({"log.md": text, "birds/log.md": text, "a.md": ""}))["ingests"] == 1
+
+
+def test_a_log_with_far_fewer_ingests_than_git_has_says_so(started):
+    for number in range(10):
+        started.commit(pages([f"p{number}"]), subject=f"Ingest paper {number}, fix links")
+    for number, subject in enumerate(["fix: ingest script", "Reword after the ingest fix"]):
+        started.commit(pages([f"q{number}"]), subject=subject)
+    log(started, "[2026-01-01] ingest | A\n[[p1]]")
+    assert "But 10 commits speak of an ingest" in compounding_sentence(compounding(started))
+
+
+def test_a_log_whose_line_breaks_were_written_out_is_named(folder):
+    folder.write({"log.md": "# Log\n\nStart\\n2026-05-08 | INGEST: A\\n2026-05-09 | INGEST: B"})
+    assert "log.md:3: `\\n` stands where a line should end" in folder.run("metrics").stderr
+
+
+def test_entries_that_grow_terse_are_no_fall(started):
+    for week, named in enumerate([4, 4, 1, 1]):
+        names, day = [f"w{week}n{number}" for number in range(4)], f"2026-03-{2 + 7 * week:02}"
+        links = " ".join(f"[[{each}]]" for each in names[:named])
+        text = (started.wiki / "log.md").read_text() + f"\n## [{day}] ingest | A\n{links}\n"
+        started.commit(pages(names) | {"log.md": text}, day=day)
+    assert not compounding(started)["falling"]

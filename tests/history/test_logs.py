@@ -329,3 +329,7 @@ def test_a_days_title_may_end_in_ingest_and_so_may_one_under_it():
 def test_a_phrase_may_end_in_the_wikis_own_word():
     [entry] = log_entries("## [2026-04-21] First clip: Owls", ["clip"])
     assert (entry.operation, entry.subject) == ("first clip", "Owls")
+
+
+def test_a_days_second_heading_groups_entries_too():
+    assert outline("## 2026-04-21 (2)\n- Tidied\n- INGEST: A\n- UPDATE: B")[1] == ("ingest", 3, 3)

@@ -37,7 +37,7 @@ def entries_that_lose_pages(
         text = compilation.site.text(log)
         read = read_log(text, operations)
         names = NamedPages(compilation, log, text, read.mended, lambda _: None)
-        return [(each.line, names.between(each.line, each.last_line)[0]) for each in read.entries]
+        return [(each.line, names.between(each.line, each.last_line).pages) for each in read.entries]
 
     return [
         (paths.get(log, log), line)

@@ -1,7 +1,8 @@
 """A wiki's log entries and ingests, each with its pages. docs/metrics.md gives the rules."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
@@ -9,13 +10,17 @@ from typing import Literal
 
 import msgspec
 
+from wikigraph.base.patterns import lazy_pattern
 from wikigraph.graph.compilation import Compilation
+from wikigraph.graph.site import Site
+from wikigraph.history.commits import Commit
 from wikigraph.history.git_evidence import REACH, GitEvidence
-from wikigraph.history.logs import oldest_first, read_log, words_of
+from wikigraph.history.logs import Entry, oldest_first, read_log, words_of
 from wikigraph.history.named_pages import NamedPages
 from wikigraph.history.settings import history_rules
 
 INGEST = "ingest"
+_ESCAPED_BREAK = lazy_pattern(r"\\n(?:#{1,6} |- )?\[?\d{4}-\d\d-\d\d")
 
 
 class Activity(msgspec.Struct, gc=False):
@@ -30,16 +35,18 @@ class Activity(msgspec.Struct, gc=False):
     evidence: Literal["log", "git"] | None = None
     # The pages that the entry names and that git shows no change to. None if git cannot tell.
     unchanged: set[str] | None = None
-    unnamed: set[str] = set()  # The pages that its commit created and that it does not name.
+    unnamed: set[str] = set()  # Its share of the pages that its commit changed and that no entry names.
+    wants_git: bool = False  # Whether git would know its pages better than the entry does.
 
     def take_from_git(self, pages: set[str] | None) -> None:
         if pages is not None:
-            self.pages, self.evidence = pages, "git"
+            self.pages, self.evidence, self.unchanged, self.unnamed = pages, "git", None, set()
 
 
 class Activities(msgspec.Struct):
     all: list[Activity] = []
     damaged_lines: dict[str, list[int]] = {}  # By log.
+    ingest_commits: int = 0  # Those whose subject speaks of one.
 
 
 def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) -> Activities:
@@ -50,10 +57,12 @@ def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) 
     git = GitEvidence(compilation, logs)
     for log in logs:
         _add_logged(found, compilation, log, own, git, only_ingest_pages)
+    committed = _ingest_commits(git, own)
+    found.ingest_commits = len(committed)
     if any(each.is_ingest for each in found.all):
         _add_git_evidence(git, found.all)
     else:
-        found.all += _committed(git, own | history_rules().ingest_words)
+        found.all += _as_activities(git, committed)
     return found
 
 
@@ -87,26 +96,63 @@ def _add_logged(
         found.damaged_lines[log] = list(read.mended)
     if guessed := next((entry for entry in read.entries if entry.is_day_guessed), None):
         notice(f"{log}:{guessed.line}: the date could be two days, and was read day first. Write YYYY-MM-DD.")
+    if escaped := _ESCAPED_BREAK.search(text):
+        line = text.count("\n", 0, escaped.start()) + 1
+        notice(f"{log}:{line}: `\\n` stands where a line should end, so the entries after it are missed.")
     names = NamedPages(compilation, log, text, read.mended, git.last_path)
+    in_other_logs = {(each.day, each.key) for each in found.all if each.subject}
     for entry in oldest_first(read.entries, text):
         is_ingest = _is_ingest(entry.operation, own)
         activity = Activity(
             entry.first_text, entry.day, entry.operation, entry.subject, is_ingest, log, entry.line
         )
+        if is_ingest and (entry.day, entry.first_text) in in_other_logs:
+            continue
         if is_ingest or not only_ingest_pages:
-            activity.pages, names_lost_page = names.between(entry.line, entry.last_line)
-            activity.evidence = "log" if activity.pages or names_lost_page else None
+            _take_from_log(activity, entry, names, compilation.site, git)
         found.all.append(activity)
 
 
-def _committed(git: GitEvidence, ingests: frozenset[str]) -> list[Activity]:
-    words = "|".join(map(re.escape, sorted(ingests)))
-    says_ingest = re.compile(rf"(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])", re.IGNORECASE)
-    commits = {
+def _take_from_log(activity: Activity, entry: Entry, names: NamedPages, site: Site, git: GitEvidence) -> None:
+    pages, in_passing, gone = names.between(entry.line, entry.last_line)
+    if gone and activity.is_ingest and sum(_is_ignored(site, each) for each in gone) > len(pages):
+        return  # Its pages are on the owner's disk, and neither this clone nor git has them.
+    activity.pages = pages | in_passing if pages or len(in_passing) > 1 else set()
+    if activity.pages or (gone and (not git.commits or any(map(git.last_path, gone)))):
+        activity.evidence = "log"
+    # A title names the source, and so at most that one's page.
+    is_titled = entry.layout == "heading" and len(pages) == 1
+    activity.wants_git = not pages or (is_titled and pages == names.between(entry.line, entry.line).pages)
+
+
+def _is_ignored(site: Site, name: str) -> bool:
+    path = name.removeprefix(site.files.wiki_prefix) + ".md"
+    ignores, wiki = site.git_ignores.ignores, site.project.wiki
+    return (
+        "/" in path and ignores(wiki / path) and not ignores(wiki / "log.md")
+    )  # It may ignore the whole wiki.
+
+
+def _ingest_commits(git: GitEvidence, own: frozenset[str]) -> dict[int, Commit]:
+    """By position. `ingest fix` and `fix: ingest` are other work, and `ingest a paper, fix links` is not."""
+    rules = history_rules()
+    words, other = (
+        "|".join(map(re.escape, sorted(each)))
+        for each in (own | rules.ingest_words, rules.other_work_words - own)
+    )
+    ingest = rf"(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
+    says_ingest = re.compile(ingest, re.IGNORECASE)
+    says_other = re.compile(
+        rf"\ARevert |\b(?:{other})[ :-]+{ingest}|{ingest}[ -](?:{other})\b(?!-)", re.IGNORECASE
+    )
+    return {
         position: commit
         for position, commit in enumerate(git.commits)
-        if commit.changes and says_ingest.search(commit.subject) and not commit.subject.startswith("Revert ")
+        if commit.changes and says_ingest.search(commit.subject) and not says_other.search(commit.subject)
     }
+
+
+def _as_activities(git: GitEvidence, commits: dict[int, Commit]) -> list[Activity]:
     activities = [Activity(each.hash, each.day, INGEST, each.subject, True) for each in commits.values()]
     spans = [range(position, position + 1) for position in commits]
     for activity, pages in zip(activities, git.pages_changed(spans), strict=True):
@@ -117,7 +163,7 @@ def _committed(git: GitEvidence, ingests: frozenset[str]) -> list[Activity]:
 def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
     """An entry's commits are those after the previous entry's, up to the one that added it."""
     in_order = sorted(activities, key=lambda each: each.day)
-    is_needed = any(each.is_ingest and not each.pages for each in in_order)
+    is_needed = any(each.is_ingest and each.wants_git for each in in_order)
     placed = git.commits_adding([each.key for each in in_order], is_needed=is_needed)
     boundaries = sorted({position for position in placed if position is not None})
     starts = {position: previous + 1 for previous, position in pairwise(boundaries)}
@@ -127,19 +173,30 @@ def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
     ]
     # One commit that brings several ingests, as a first import does, says nothing about any one of them.
     ingests_at, entries_at = Counter(position for _, position in ingests), Counter(placed)
-    wanted, spans = [], []
+    wanted, spans, checked = [], [], defaultdict[int, list[Activity]](list)
     for activity, position in ingests:
-        if activity.pages:
-            # Some commit the entry first and its pages next. One that came much later was copied or restored.
-            if git.commits[position].day - activity.day <= REACH:
-                activity.unchanged = git.unchanged(
-                    activity.pages, range(starts.get(position, 0), ends[position])
-                )
-                if position and entries_at[position] == 1:  # The first commit may bring a whole wiki.
-                    activity.unnamed = git.created(position) - activity.pages
-        elif ingests_at[position] == 1:
+        # Some commit the entry first and its pages next. One that came much later was copied or restored.
+        if activity.pages and git.commits[position].day - activity.day <= REACH:
+            activity.unchanged = git.unchanged(activity.pages, range(starts.get(position, 0), ends[position]))
+            if (
+                position and 2 * ingests_at[position] > entries_at[position]
+            ):  # The first may bring a whole wiki.
+                checked[position].append(activity)
+        if activity.wants_git and ingests_at[position] == 1:
             start = starts[position] if position in starts else git.start_of_first_entry(position)
             wanted.append(activity)
             spans.append(range(start, position + 1))
+    _share_out_unnamed(git, checked, entries_at)
     for activity, pages in zip(wanted, git.pages_changed(spans), strict=True):
         activity.take_from_git(pages)
+
+
+def _share_out_unnamed(
+    git: GitEvidence, ingests_at: Mapping[int, list[Activity]], entries_at: Counter[int | None]
+) -> None:
+    """Git cannot tell which of a commit's entries changed a page, so each gets as many."""
+    spans = [range(position, position + 1) for position in ingests_at]
+    for (position, ingests), changed in zip(ingests_at.items(), git.pages_changed(spans), strict=True):
+        unnamed = sorted((changed or set()).difference(*(each.pages for each in ingests)))
+        for nth, activity in enumerate(ingests):
+            activity.unnamed = set(unnamed[nth :: entries_at[position]])

@@ -13,7 +13,7 @@ from wikigraph.history.activities import Activity, activities_of
 from wikigraph.history.settings import history_rules
 
 _VERDICTS = ("file-mirror", "mixed", "compounding")  # The worst first.
-_MOST_LISTED, _FEW_PAGES = 20, 0.25
+_MOST_LISTED, _FEW_PAGES, _MANY_COMMITS = 20, 0.25, 10
 
 
 def compounding(compilation: Compilation) -> dict[str, Any]:
@@ -23,24 +23,22 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
     measured = [each for each in activities.all if each.is_ingest and each.evidence]
     routine = _routine_pages(measured)
     counts = [len(each.pages - routine) for each in measured]
-    by_monday: dict[date, list[int]] = defaultdict(list)
-    for each, count in zip(measured, counts, strict=True):
-        by_monday[each.day - timedelta(each.day.weekday())].append(count)
-    weeks = dict(sorted(by_monday.items()))
+    by_git = [len((each.pages | each.unnamed).difference(routine, each.unchanged or ())) for each in measured]
+    weeks = _by_monday(measured, counts)
     fence = _outlier_fence(counts)
     outliers = [_outlier(each, count) for each, count in zip(measured, counts, strict=True) if count > fence]
-    usual = [[count for count in week if count <= fence] for week in weeks.values()]
     return {
         **_summary(counts),
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
         "from_commits": any(each.log is None for each in measured),
+        "ingest_commits": activities.ingest_commits,
         "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
-        "falling": _is_long_enough(measured) and _is_falling(list(filter(None, usual))),
+        "falling": _is_falling(measured, counts) and _is_falling(measured, by_git),
         "recent": _recent(weeks),
         "outliers": sorted(outliers, key=lambda each: -each["pages"])[:_MOST_LISTED],
         "routine_pages": sorted(routine),
-        "git_check": _git_check(measured, routine),
+        "git_check": _git_check(measured, routine, by_git),
         "uncounted": dict(others.most_common(_MOST_LISTED)),
         "damaged": [{"path": log, "lines": _runs(lines)} for log, lines in activities.damaged_lines.items()],
     }
@@ -101,14 +99,19 @@ def _week(monday: date, counts: list[int]) -> dict[str, Any]:
     return {"week": f"{year}-W{number:02}", "start": str(monday), "ingests": len(counts), "ratio": ratio}
 
 
-def _is_long_enough(ingests: Sequence[Activity]) -> bool:
-    """A Sunday and the Monday after it are two weeks, and no trend."""
-    days = [each.day for each in ingests]
-    return bool(days) and max(days) - min(days) >= timedelta(weeks=1)
+def _by_monday(ingests: Sequence[Activity], counts: Sequence[int]) -> dict[date, list[int]]:
+    weeks: dict[date, list[int]] = defaultdict(list)
+    for each, count in zip(ingests, counts, strict=True):
+        weeks[each.day - timedelta(each.day.weekday())].append(count)
+    return dict(sorted(weeks.items()))
 
 
-def _is_falling(weeks: list[list[int]]) -> bool:
-    rules = history_rules()
+def _is_falling(ingests: Sequence[Activity], counts: Sequence[int]) -> bool:
+    days, rules, fence = [each.day for each in ingests], history_rules(), _outlier_fence(counts)
+    if not days or max(days) - min(days) < timedelta(weeks=1):  # A Sunday and its Monday are no trend.
+        return False
+    usual = ([count for count in week if count <= fence] for week in _by_monday(ingests, counts).values())
+    weeks = list(filter(None, usual))
     span = min(rules.recent_weeks, len(weeks) // 2)
     if not span:
         return False
@@ -132,12 +135,13 @@ def _recent(weeks: dict[date, list[int]]) -> dict[str, Any] | None:
     }
 
 
-def _git_check(ingests: Sequence[Activity], routine: set[str]) -> dict[str, Any] | None:
+def _git_check(
+    ingests: Sequence[Activity], routine: set[str], changed: Sequence[int]
+) -> dict[str, Any] | None:
     """What git says of the pages that entries name, or None if it can say nothing."""
     checked = [(each.pages, each.unchanged) for each in ingests if each.unchanged is not None]
     if not checked:
         return None
-    changed = [len((each.pages | each.unnamed).difference(routine, each.unchanged or ())) for each in ingests]
     return {
         "ingests": len(checked),
         "named": sum(len(pages - routine) for pages, _ in checked),
@@ -161,8 +165,8 @@ def compounding_sentence(figures: dict[str, Any]) -> str:
 
 def _headline(figures: dict[str, Any]) -> str:
     if figures["ratio"] is None:
-        is_logged = figures["evidence"]["none"]
-        cause = "no ingest names its pages or shows in git" if is_logged else "no ingest is logged"
+        logged = counted(count := figures["evidence"]["none"], "ingest")
+        cause = f"neither the log nor git shows the pages of its {logged}" if count else "no ingest is logged"
         return f"Compounding ratio: unknown, as {cause}."
     over = counted(figures["ingests"], "ingest")
     verdict = "too few for a verdict" if figures["verdict"] == "unknown" else figures["verdict"]
@@ -180,6 +184,8 @@ def _doubts(figures: dict[str, Any]) -> Iterator[str]:
         yield f"It rests on only {measured:,} of {measured + unmeasured:,}: the rest could not be measured."
     elif measured and unmeasured:
         yield f"{unmeasured:,} more could not be measured."
+    if (commits := figures["ingest_commits"]) >= max(_MANY_COMMITS, 3 * (measured + unmeasured)):
+        yield f"But {commits:,} commits speak of an ingest, so the log may have lost entries."
     if check and check["verdict"] != figures["verdict"]:
         by_git = f"{check['median']:g} ({check['verdict']})"
         yield f"But git shows {git_findings(check)}. By git the median is {by_git}."
@@ -199,7 +205,7 @@ def _doubts(figures: dict[str, Any]) -> Iterator[str]:
 def git_findings(check: dict[str, Any]) -> str:
     """Where git and the log disagree. Empty if they do not."""
     unchanged = f"no change to {check['unchanged']:,} of the {check['named']:,} pages named"
-    unnamed = f"{counted(check['unnamed'], 'new page')} that no entry names"
+    unnamed = f"{counted(check['unnamed'], 'changed page')} that no entry names"
     return ", and ".join([unchanged] * bool(check["unchanged"]) + [unnamed] * bool(check["unnamed"]))
 
 
@@ -217,4 +223,5 @@ def compounding_warning(figures: dict[str, Any]) -> str | None:
             f"Warning: since {recent['since']} the median is {recent['median']:g} ({recent['verdict']}), "
             f"down from {recent['earlier_median']:g}{', and the ratio is falling' * figures['falling']}."
         )
-    return "Warning: the ratio is falling in the latest weeks." if figures["falling"] else None
+    aside = ", outliers aside" * bool(figures["outliers"])
+    return f"Warning: the ratio is falling in the latest weeks{aside}." if figures["falling"] else None

@@ -89,11 +89,6 @@ class GitEvidence:
                     unchanged.add(page)
         return unchanged
 
-    def created(self, position: int) -> set[str]:
-        """The content pages that a commit added, and that are still there."""
-        edits = () if self.commits[position].is_cut_off else self._content_edits(position)
-        return {path for change, path in edits if not change.before and path in self._identities}
-
     def start_of_first_entry(self, position: int) -> int:
         """No entry bounds the first one, and the pages that the wiki began with are not its work."""
         assert self._repository is not None

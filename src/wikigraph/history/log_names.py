@@ -32,6 +32,8 @@ _OTHER_LABEL = lazy_pattern(
     r"|not \w+|queued?|todo|next)\Z"
 )
 _LONGEST_NAME = 120
+_SLUG = lazy_pattern(r"(?<![\w/.-])\w{1,60}+(?:-\w{1,60}+){1,20}+(?![/-]|\.\w)")
+_BRACES = lazy_pattern(r"(?<![\w/.-])([\w/.-]{0,200}+)\{([\w/., -]{1,2000}+)\}([\w-]{0,60}+\.md)")
 
 
 class NameList(NamedTuple):
@@ -45,41 +47,53 @@ class Named(NamedTuple):
     links: tuple[str, ...]
     paths: tuple[tuple[str, ...], ...]  # Each as its readings.
     lists: tuple[NameList, ...]
+    words: frozenset[str]  # In backticks or with a hyphen, as a file's name is in running text.
 
 
 @lru_cache(maxsize=2**14)
 def names_in(lines: str) -> Named:
     """In the lines of one entry. An entry seldom changes once it is written, so the answer is kept."""
-    split = lines.split("\n")
+    split = (_BRACES.sub(_expanded, lines) if "{" in lines else lines).split("\n")
+    clauses = list(_clauses(split))
     return Named(
         tuple(name for line in split for name in backticked_links(line)),
         tuple(dict.fromkeys(tuple(readings) for line in split for readings in unlinked_names(line))),
-        tuple(_lists(split)),
+        tuple(filter(None, (_list(label, clause.strip(_MARKUP)) for label, clause in clauses))),
+        frozenset(
+            word for _, clause in clauses for word in (*_CODE_SPAN.findall(clause), *_SLUG.findall(clause))
+        ),
     )
+
+
+def _expanded(braces: re.Match[str]) -> str:
+    """`birds/{owl,tern}.md`, as a shell reads it."""
+    return ", ".join(braces[1] + each.strip() + braces[3] for each in braces[2].split(","))
 
 
 def wikilinks(line: str) -> list[str]:
     return _WIKILINK.findall(line)
 
 
-def _lists(lines: list[str]) -> Iterator[NameList]:
+def _clauses(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each with its label, less those whose label is not about what was touched."""
     heading = ""  # A label on a line of its own is that of the bullets under it.
     for line in lines:
         bullet = _BULLET.match(line)
         text = _TOUCH_ASIDE.sub(_TOUCHED, _LINK.sub("[]", line[bullet.end() if bullet else 0 :]))
         for _ in range(2):  # An aside may hold another.
-            yield from filter(None, (_list("", aside[1:-1]) for aside in _ASIDE.findall(text)))
+            yield from (("", aside[1:-1]) for aside in _ASIDE.findall(text))
             text = _ASIDE.sub("", text)
-        clauses = [clause.strip(_MARKUP) for clause in _CLAUSE_END.split(text)]
+        written = _CLAUSE_END.split(text)
+        clauses = [clause.strip(_MARKUP) for clause in written]
         if line.startswith("#") or (len(clauses) == 2 and not clauses[1] and ":" in text):
             heading = clauses[0] if len(clauses) <= 2 else ""
             if heading:
                 continue
         elif line.strip() and not bullet:
             heading = ""
-        for label, clause in zip([heading, *clauses], clauses, strict=False):
-            if not _OTHER_LABEL.search(label[-40:]) and (found := _list(label[-40:], clause)):
-                yield found
+        for label, clause in zip([heading, *clauses], written, strict=False):
+            if not _OTHER_LABEL.search(label[-40:]):
+                yield label[-40:], clause
 
 
 def _list(label: str, clause: str) -> NameList | None:

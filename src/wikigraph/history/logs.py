@@ -210,7 +210,7 @@ class _Reader:
         self._open, self._open_level = entry, level
         if level and entry.group_line is None and not self._is_known(entry.operation):
             self._group, self._group_level = entry, level
-            if not entry.operation and not entry.subject:
+            if not entry.operation and not entry.subject.strip("()0123456789"):
                 self._open_level = 0  # Only a date, so the bullets under it are entries too.
 
     def _take_labelled_operation(self, entry: Entry, line: str) -> None:

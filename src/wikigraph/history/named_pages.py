@@ -1,8 +1,9 @@
 """The pages that a log entry names: by link, by path, or bare in a list."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.base.rdf import WG
@@ -15,6 +16,14 @@ from wikigraph.read.discover import folder_of, name_of
 _NO_PAGE = lazy_pattern(r"\.[A-Za-z]\w{1,3}\Z|(?:\A|/)[._]?raw/|\A#|\A\d{4}-\d\d-\d\d\Z")
 # Outside the wiki or on the web, so a page with the same file name is not this one.
 _ELSEWHERE = lazy_pattern(r"(?:\A| )(?:~|\.\./|//|[._]?raw/|[\w.-]{1,100}\.[a-z]{2,10}/)")
+
+
+class Naming(NamedTuple):
+    """What some lines of a log name. The sets hold content pages that are still there."""
+
+    pages: set[str]
+    in_passing: set[str]  # Only by a word of running text.
+    gone: set[str]  # The names that lead to no page.
 
 
 class NamedPages:
@@ -38,21 +47,23 @@ class NamedPages:
             self._lines[number - 1] = line
             self._targets[number] += wikilinks(line)
 
-    def between(self, first: int, last: int) -> tuple[set[str], bool]:
-        """The content pages that are still there, and whether a page that is gone is named too."""
+    def between(self, first: int, last: int) -> Naming:
         named = names_in("\n".join(self._lines[first - 1 : last]))
         targets = [target for number in range(first, last + 1) for target in self._targets.get(number, ())]
         linked = [self._link(name, self._folder) for name in (*targets, *named.links)]
         resolutions = [found if found.kind == "page" else self._followed(found) for found in linked]
         resolutions += [found for readings in named.paths if (found := self._at_path(readings))]
         resolutions += [found for each in named.lists for found in self._listed(each)]
-        pages, names_lost_page, content = set(), False, WG.ContentPage
-        for found in resolutions:
-            if found.kind == "page" and self._identities[found.path].role == content:
-                pages.add(found.path)
-            elif found.kind == "missing" and not _NO_PAGE.search(found.path):
-                names_lost_page = True
-        return pages, names_lost_page
+        pages = self._content(resolutions)
+        words = (self._link(each, self._folder) for each in named.words & self._file_names)
+        gone = {
+            each.path for each in resolutions if each.kind == "missing" and not _NO_PAGE.search(each.path)
+        }
+        return Naming(pages, self._content(each for each in words if not each.tied) - pages, gone)
+
+    def _content(self, resolutions: Iterable[Resolution]) -> set[str]:
+        paths = (each.path for each in resolutions if each.kind == "page")
+        return {path for path in paths if self._identities[path].role == WG.ContentPage}
 
     def _followed(self, found: Resolution) -> Resolution:
         """A page that has moved is where git last saw it, or else has the same name in another folder."""

@@ -1,4 +1,4 @@
-"""The edits in git that only wrote the other direction of an edge, and so added no knowledge."""
+"""The edits in git that only wrote the other direction of an edge, or a date, and so added no knowledge."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,6 +9,7 @@ from wikigraph.base.text import decode, fold_key
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.commits import Change, Repository
 from wikigraph.read.blocks import body_of, find_blocks
+from wikigraph.read.dates import parse_date
 from wikigraph.read.discover import folder_of
 from wikigraph.read.page import Value
 
@@ -26,9 +27,7 @@ class ReciprocalEdits:
 
     def includes(self, change: Change, page: str) -> bool:
         added = self._added.get(_blob_pair(change))
-        if not added:
-            return False
-        return all(self._is_reciprocal(page, value) for value in added)
+        return added is not None and all(self._is_reciprocal(page, value) for value in added)
 
     def _read(self, edits: list[Change]) -> _Added:
         cache, key = self._repository.cache, digest(self._stamp_keys, self._project.config.limits)
@@ -58,7 +57,7 @@ class ReciprocalEdits:
         return {
             (value.key, value.subkey, value.text): value
             for value in parse_page(data, self._project.config.limits).values
-            if value.text and fold_key(value.key) not in self._stamp_keys
+            if value.text and fold_key(value.key) not in self._stamp_keys and not parse_date(value.text)
         }
 
     def _is_reciprocal(self, page: str, value: Value) -> bool:
