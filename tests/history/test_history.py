@@ -542,8 +542,9 @@ def test_git_doubts_titles_that_one_commit_brought_with_many_pages(started):
     assert "By git the median is 4 (compounding)." in compounding_sentence(compounding(started))
 
 
-@pytest.mark.parametrize("names", ["wiki/own/a.md, wiki/own/b.md, [[c]]", "[[a]]"])
+@pytest.mark.parametrize("names", ["wiki/own/a.md, wiki/own/b.md, [[c]]", "[[a]]", "[[d]]"])
 def test_pages_that_a_clone_lacks_were_not_deleted(started, names):
+    started.commit(pages(["own/d"])).git("rm", "-q", "wiki/own/d.md")
     started.commit(pages("c") | {".gitignore": "own/"})
     log(started, "[2026-01-01] lint")
     log(started, f"[2026-01-01] ingest | A\n- {names}")

@@ -115,8 +115,9 @@ def _add_logged(
 
 def _take_from_log(activity: Activity, entry: Entry, names: NamedPages, site: Site, git: GitEvidence) -> None:
     pages, in_passing, gone = names.between(entry.line, entry.last_line)
-    if gone and activity.is_ingest and sum(_is_ignored(site, each) for each in gone) > len(pages):
-        return  # Its pages are on the owner's disk, and neither this clone nor git has them.
+    lost = (git.last_path(name) or name.removeprefix(site.files.wiki_prefix) + ".md" for name in gone)
+    if activity.is_ingest and sum(_is_ignored(site, path) for path in lost) > len(pages):
+        return  # Its pages are on the owner's disk, where a clone cannot see them.
     activity.pages = pages | in_passing if pages or len(in_passing) > 1 else set()
     if activity.pages or (gone and (not git.commits or any(map(git.last_path, gone)))):
         activity.evidence = "log"
@@ -125,8 +126,7 @@ def _take_from_log(activity: Activity, entry: Entry, names: NamedPages, site: Si
     activity.wants_git = not pages or (is_titled and pages == names.between(entry.line, entry.line).pages)
 
 
-def _is_ignored(site: Site, name: str) -> bool:
-    path = name.removeprefix(site.files.wiki_prefix) + ".md"
+def _is_ignored(site: Site, path: str) -> bool:
     ignores, wiki = site.git_ignores.ignores, site.project.wiki
     return (
         "/" in path and ignores(wiki / path) and not ignores(wiki / "log.md")
