@@ -585,3 +585,46 @@ def test_entries_that_grow_terse_are_no_fall(started):
         text = (started.wiki / "log.md").read_text() + f"\n## [{day}] ingest | A\n{links}\n"
         started.commit(pages(names) | {"log.md": text}, day=day)
     assert not compounding(started)["falling"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    ["ingest post by Al", "Ingest audit report", "blog post: ingest owls", "Ingest A, end ingest plan"],
+)
+def test_a_commit_may_ingest_what_sounds_like_other_work(started, subject):
+    assert compounding(started.commit(pages("ab"), subject=subject))["ratio"] == 2
+
+
+def test_a_source_that_git_ignores_takes_nothing_from_gits_evidence(started):
+    log(
+        started.write(pages("abc") | {".gitignore": "inbox/"}),
+        "[2026-01-01] ingest | A\nFrom [[inbox/paper]]",
+    )
+    assert compounding(started)["ratio"] == 3
+
+
+@pytest.mark.parametrize(("other", "counts"), [("See the main log.", (1, 2)), ("[[c]] [[d]]", (2, 2))])
+def test_of_two_logs_the_fuller_entry_stays_and_one_with_other_pages_too(folder, other, counts):
+    heading = "## [2026-01-01] ingest | Digest\n"
+    folder.write(pages("abcd") | {"birds/log.md": heading + other, "log.md": heading + "[[a]] [[b]]"})
+    figures = compounding(folder)
+    assert (sum(figures["evidence"].values()), figures["ratio"]) == counts
+
+
+def test_an_entry_that_lists_its_one_page_is_taken_at_its_word(started):
+    started.commit(pages("xyz"))
+    log(started.write(pages("a")), "[2026-01-01] ingest | [[a]]\n- Pages created: [[a]]")
+    assert compounding(started)["ratio"] == 1
+
+
+@pytest.mark.parametrize("key", ["isbn: 1593279280", "source: 2026-01-01"])
+def test_what_only_looks_like_a_stamp_is_an_update(started, key):
+    log(started.commit({"a.md": "Text."}), "[2026-01-01] lint")
+    log(started.write({"a.md": f"---\n{key}\n---\nText."}), "[2026-01-02] ingest | B")
+    assert ingests(started) == {"B": ["git", "a"]}
+
+
+def test_what_another_entry_of_the_commit_names_is_not_unnamed(started):
+    text = "[2026-01-01] ingest | A\n[[a]]\n## [2026-01-01] ingest | B\n[[b]]\n"
+    log(started.write(pages("abxyz")), text + "## [2026-01-01] lint\n[[x]] [[y]] [[z]]")
+    assert compounding(started)["git_check"]["unnamed"] == 0

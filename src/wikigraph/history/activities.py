@@ -1,10 +1,9 @@
 """A wiki's log entries and ingests, each with its pages. docs/metrics.md gives the rules."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Literal
 
@@ -15,8 +14,9 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 from wikigraph.history.commits import Commit
 from wikigraph.history.git_evidence import REACH, GitEvidence
+from wikigraph.history.ingest_commits import ingest_commits
 from wikigraph.history.logs import Entry, oldest_first, read_log, words_of
-from wikigraph.history.named_pages import NamedPages
+from wikigraph.history.named_pages import NamedPages, Naming
 from wikigraph.history.settings import history_rules
 
 INGEST = "ingest"
@@ -36,6 +36,7 @@ class Activity(msgspec.Struct, gc=False):
     # The pages that the entry names and that git shows no change to. None if git cannot tell.
     unchanged: set[str] | None = None
     unnamed: set[str] = set()  # Its share of the pages that its commit changed and that no entry names.
+    look_up: Callable[[], Naming] | None = None  # What the entry names, if that was not read into `pages`.
     wants_git: bool = False  # Whether git would know its pages better than the entry does.
 
     def take_from_git(self, pages: set[str] | None) -> None:
@@ -57,7 +58,8 @@ def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) 
     git = GitEvidence(compilation, logs)
     for log in logs:
         _add_logged(found, compilation, log, own, git, only_ingest_pages)
-    committed = _ingest_commits(git, own)
+    found.all = _without_copies(found.all) if logs[1:] else found.all
+    committed = ingest_commits(git.commits, own)
     found.ingest_commits = len(committed)
     if any(each.is_ingest for each in found.all):
         _add_git_evidence(git, found.all)
@@ -100,56 +102,49 @@ def _add_logged(
         line = text.count("\n", 0, escaped.start()) + 1
         notice(f"{log}:{line}: `\\n` stands where a line should end, so the entries after it are missed.")
     names = NamedPages(compilation, log, text, read.mended, git.last_path)
-    in_other_logs = {(each.day, each.key) for each in found.all if each.subject}
     for entry in oldest_first(read.entries, text):
         is_ingest = _is_ingest(entry.operation, own)
         activity = Activity(
             entry.first_text, entry.day, entry.operation, entry.subject, is_ingest, log, entry.line
         )
-        if is_ingest and (entry.day, entry.first_text) in in_other_logs:
-            continue
         if is_ingest or not only_ingest_pages:
             _take_from_log(activity, entry, names, compilation.site, git)
+        else:
+            activity.look_up = partial(names.between, entry.line, entry.last_line)
         found.all.append(activity)
 
 
 def _take_from_log(activity: Activity, entry: Entry, names: NamedPages, site: Site, git: GitEvidence) -> None:
     pages, in_passing, gone = names.between(entry.line, entry.last_line)
-    lost = (git.last_path(name) or name.removeprefix(site.files.wiki_prefix) + ".md" for name in gone)
-    if activity.is_ingest and sum(_is_ignored(site, path) for path in lost) > len(pages):
-        return  # Its pages are on the owner's disk, where a clone cannot see them.
+    hidden = {name for name in gone if _is_out_of_sight(site, git.last_path(name) or f"{name}.md")}
+    if activity.is_ingest and len(hidden) > max(1, len(pages)):  # One may be only the source.
+        return
+    gone -= hidden
     activity.pages = pages | in_passing if pages or len(in_passing) > 1 else set()
     if activity.pages or (gone and (not git.commits or any(map(git.last_path, gone)))):
         activity.evidence = "log"
     # A title names the source, and so at most that one's page.
-    is_titled = entry.layout == "heading" and len(pages) == 1
-    activity.wants_git = not pages or (is_titled and pages == names.between(entry.line, entry.line).pages)
+    may_be_title = entry.layout == "heading" and len(pages) == 1
+    activity.wants_git = not (names.between(entry.line + 1, entry.last_line).pages if may_be_title else pages)
 
 
-def _is_ignored(site: Site, path: str) -> bool:
+def _is_out_of_sight(site: Site, path: str) -> bool:
+    """Whether it may be a page on the owner's disk, in a folder of the wiki that git ignores."""
     ignores, wiki = site.git_ignores.ignores, site.project.wiki
-    return (
-        "/" in path and ignores(wiki / path) and not ignores(wiki / "log.md")
-    )  # It may ignore the whole wiki.
+    path = path.removeprefix(site.files.wiki_prefix)
+    is_inside = "/" in path and not path.startswith("../")
+    return is_inside and ignores(wiki / path) and not ignores(wiki / "log.md")
 
 
-def _ingest_commits(git: GitEvidence, own: frozenset[str]) -> dict[int, Commit]:
-    """By position. `ingest fix` and `fix: ingest` are other work, and `ingest a paper, fix links` is not."""
-    rules = history_rules()
-    words, other = (
-        "|".join(map(re.escape, sorted(each)))
-        for each in (own | rules.ingest_words, rules.other_work_words - own)
-    )
-    ingest = rf"(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
-    says_ingest = re.compile(ingest, re.IGNORECASE)
-    says_other = re.compile(
-        rf"\ARevert |\b(?:{other})[ :-]+{ingest}|{ingest}[ -](?:{other})\b(?!-)", re.IGNORECASE
-    )
-    return {
-        position: commit
-        for position, commit in enumerate(git.commits)
-        if commit.changes and says_ingest.search(commit.subject) and not says_other.search(commit.subject)
-    }
+def _without_copies(activities: list[Activity]) -> list[Activity]:
+    """Of an ingest that two logs have, the entry that names more."""
+    fullest: dict[tuple[date, str], Activity] = {}
+    copies = set()
+    for each in sorted((each for each in activities if each.is_ingest), key=lambda each: -len(each.pages)):
+        first = fullest.setdefault((each.day, each.key), each)
+        if each.subject and first.log != each.log and each.pages <= first.pages:
+            copies.add((each.log, each.line))
+    return [each for each in activities if (each.log, each.line) not in copies]
 
 
 def _as_activities(git: GitEvidence, commits: dict[int, Commit]) -> list[Activity]:
@@ -172,31 +167,34 @@ def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
         (each, at) for each, at in zip(in_order, placed, strict=True) if each.is_ingest and at is not None
     ]
     # One commit that brings several ingests, as a first import does, says nothing about any one of them.
-    ingests_at, entries_at = Counter(position for _, position in ingests), Counter(placed)
-    wanted, spans, checked = [], [], defaultdict[int, list[Activity]](list)
+    ingests_at = Counter(position for _, position in ingests)
+    wanted, spans = [], []
     for activity, position in ingests:
         # Some commit the entry first and its pages next. One that came much later was copied or restored.
         if activity.pages and git.commits[position].day - activity.day <= REACH:
             activity.unchanged = git.unchanged(activity.pages, range(starts.get(position, 0), ends[position]))
-            if (
-                position and 2 * ingests_at[position] > entries_at[position]
-            ):  # The first may bring a whole wiki.
-                checked[position].append(activity)
         if activity.wants_git and ingests_at[position] == 1:
             start = starts[position] if position in starts else git.start_of_first_entry(position)
             wanted.append(activity)
             spans.append(range(start, position + 1))
-    _share_out_unnamed(git, checked, entries_at)
+    entries_at: dict[int, list[Activity]] = defaultdict(list)
+    for activity, at in zip(in_order, placed, strict=True):
+        if at:  # The first commit may bring a whole wiki.
+            entries_at[at].append(activity)
+    _share_out_unnamed(git, entries_at)
     for activity, pages in zip(wanted, git.pages_changed(spans), strict=True):
         activity.take_from_git(pages)
 
 
-def _share_out_unnamed(
-    git: GitEvidence, ingests_at: Mapping[int, list[Activity]], entries_at: Counter[int | None]
-) -> None:
+def _share_out_unnamed(git: GitEvidence, entries_at: Mapping[int, list[Activity]]) -> None:
     """Git cannot tell which of a commit's entries changed a page, so each gets as many."""
-    spans = [range(position, position + 1) for position in ingests_at]
-    for (position, ingests), changed in zip(ingests_at.items(), git.pages_changed(spans), strict=True):
-        unnamed = sorted((changed or set()).difference(*(each.pages for each in ingests)))
-        for nth, activity in enumerate(ingests):
-            activity.unnamed = set(unnamed[nth :: entries_at[position]])
+    checked = [
+        at for at, entries in entries_at.items() if any(each.unchanged is not None for each in entries)
+    ]
+    changes = git.pages_changed([range(at, at + 1) for at in checked])
+    for entries, changed in zip(map(entries_at.__getitem__, checked), changes, strict=True):
+        named = (each.look_up().pages if each.look_up else each.pages for each in entries)
+        unnamed = sorted((changed or set()).difference(*named))
+        for nth, activity in enumerate(entries):
+            if activity.unchanged is not None:
+                activity.unnamed = set(unnamed[nth :: len(entries)])

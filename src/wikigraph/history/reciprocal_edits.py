@@ -30,7 +30,10 @@ class ReciprocalEdits:
         return added is not None and all(self._is_reciprocal(page, value) for value in added)
 
     def _read(self, edits: list[Change]) -> _Added:
-        cache, key = self._repository.cache, digest(self._stamp_keys, self._project.config.limits)
+        cache, key = (
+            self._repository.cache,
+            digest(self._stamp_keys, sorted(self._project.vocabulary.keys), self._project.config.limits),
+        )
         known = _known_edits(self._repository, key)
         new = [edit for edit in edits if _blob_pair(edit) not in known]
         for start in range(0, len(new), _BATCH):
@@ -57,8 +60,14 @@ class ReciprocalEdits:
         return {
             (value.key, value.subkey, value.text): value
             for value in parse_page(data, self._project.config.limits).values
-            if value.text and fold_key(value.key) not in self._stamp_keys and not parse_date(value.text)
+            if value.text and not self._is_a_stamp(value)
         }
+
+    def _is_a_stamp(self, value: Value) -> bool:
+        """A number may look like a date, and an edge may lead to a day's page."""
+        key = fold_key(value.key)
+        is_own_date = key not in self._project.vocabulary.keys and not value.text.isdecimal()
+        return key in self._stamp_keys or (is_own_date and parse_date(value.text) is not None)
 
     def _is_reciprocal(self, page: str, value: Value) -> bool:
         """Whether the value is an edge whose target states the same edge the other way round."""
