@@ -403,3 +403,25 @@ def test_an_early_dendron_workspace_lists_its_vaults_for_the_editor(folder):
     files = {"dendron.yml": "site: {}", "dendron.code-workspace": workspace, "docs/a.md": "[[gone]]"}
     folder.write(files | {"vault/root.md": "[[lost]]"})
     assert [each.path for each in found(folder)] == ["vault/root.md"]
+
+
+def test_a_linked_page_has_the_findings_where_its_own_place_is_not_checked(folder):
+    (folder.write({"notes/a.md": "[c](gone.md)", "c.md": ""}).wiki / "b.md").symlink_to("notes/a.md")
+    assert "gone.md" in folder.run("check", "wiki/b.md").stdout
+    assert [each.path for each in found(folder.commit({".gitignore": "notes/"}))] == ["b.md"]
+
+
+def test_a_heading_that_links_to_a_page_is_no_title(folder):
+    folder.write(LOGSEQ | {f"journals/2024_01_0{day}.md": "# [[Owls]]" for day in (1, 2)})
+    assert folder.findings("ambiguous-link", "loose-link") == []
+
+
+def test_a_missing_picture_is_not_a_page_to_write(folder):
+    assert [each.help for each in found(folder.write({"a.md": "![](owl.png)"}))] == [
+        "Add the file, or remove the link."
+    ]
+
+
+def test_mv_names_an_agents_import_that_keeps_the_old_path(folder):
+    folder.commit({"../CLAUDE.md": "Rules.\n@wiki/owl.md", "owl.md": ""})
+    assert "CLAUDE.md:2" in folder.run("mv", "owl", "barn-owl").stderr

@@ -60,6 +60,7 @@ def fixed(folder, path, **options):
         ({"config.yaml": "baseURL: /", "content/b.md": ""}, "a Hugo site"),
         ({"config.toml": 'base_url = "/"', "content/b.md": ""}, "a Zola site"),
         ({"config.toml": 'base_url = "/"'}, "plain"),
+        ({"config.toml": '[llm]\nbase_url = "/"', "content/b.md": ""}, "plain"),
         ({"config.yaml": "api:\n  baseUrl: /", "content/b.md": ""}, "plain"),
         ({"website/docusaurus.config.js": "", "docs/b.md": ""}, "a Docusaurus site"),
         ({"vault/.obsidian/app.json": "{}"}, "obsidian"),

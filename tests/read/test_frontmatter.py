@@ -211,6 +211,7 @@ def fixed(lines):
         ("title: A: `b # c` [[D # e]]", ["A: `b # c` [[D # e]]"], 'title: "A: `b # c` [[D # e]]"'),
         ('say: "hoot" / "screech"', ['"hoot" / "screech"'], 'say: "\\"hoot\\" / \\"screech\\""'),
         ('file: "a.md"seen:\n  by: al', ["a.md", "al"], None),
+        ('title: "A"-ish: b', ['"A"-ish: b'], 'title: "\\"A\\"-ish: b"'),
         ('obj:: key:: "x"', ['obj:: key:: "x"'], None),
         # Text or a comment? Reading keeps it, and only the author may settle it.
         ("who: @bob #lead", ["@bob #lead"], None),

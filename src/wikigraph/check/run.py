@@ -147,11 +147,16 @@ class Check:
 
     @cached_property
     def _muted(self) -> set[str]:
-        site, shown = self.compilation.site, self.compilation.site.flavor.shown_folder
-        hidden = filter(site.flavor.is_muted, site.listing.pages if self._pages is None else self._pages)
-        # A site shows the page where the link is, so its links must work from there.
-        mirrors = (path for path, own in site.listing.mirrors().items() if own.startswith(shown))
-        return site.ignored_by_git().union(hidden, mirrors)
+        site = self.compilation.site
+        checked = site.listing.pages if self._pages is None else self._pages
+        muted = site.ignored_by_git().union(filter(site.flavor.is_muted, checked))
+        reported = checked if self._reported is None else self._reported
+        return muted | {
+            path
+            for path, own in site.listing.mirrors().items()
+            # A site shows the page where the link is, so its links must work from there.
+            if own in reported and own not in muted and own.startswith(site.flavor.shown_folder)
+        }
 
     @cached_property
     def _reading_only(self) -> set[str]:

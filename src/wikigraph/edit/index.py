@@ -29,7 +29,7 @@ _CLOSING_MARK = re.compile(r"(?i)<!--(?: */|.*\bend\b).*--> *")
 _AFTER_LINK = re.compile(r"(?:\]\]|\))[*_]*(: | [-–—] )")
 _LOOP = re.compile(rb"\{%-? *for ")  # In Liquid and Jinja.
 _SPHINX_MENU = re.compile(r"(?m)^(?:```+|:::+) *\{toctree\}")
-_REST = re.compile(r"(?i)\W*(?:others?|misc\w*|uncategori[sz]ed|unsorted)\b")
+_REST = re.compile(r"(?:others?|miscellaneous|miscellany|misc|uncategori[sz]ed|unsorted)(.*)")
 _SHARE_OF_A_HOME = 2 / 3
 
 MOST_UNASKED = 40  # Lines that `fix` adds to one index, or links that it takes for slips.
@@ -216,9 +216,9 @@ class _Index:
         sections = Counter(item.section for item in peers)
         section, count = sections.most_common(1)[0]
         if count < _SHARE_OF_A_HOME * len(peers):  # They are sorted by something that only the owner knows.
-            others = (
-                each for each in self._page.headings if each.line in sections and _REST.match(each.name)
-            )
+            nouns = {"", "pages", *map(letters, self._names(group))}
+            rests = ((each, _REST.fullmatch(each.name)) for each in self._page.headings)
+            others = (each for each, rest in rests if rest and letters(rest[1]) in nouns)
             if not (section := next((each.line for each in others), 0)):
                 return None
         return max(

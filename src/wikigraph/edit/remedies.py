@@ -1,5 +1,6 @@
 """For each rule that `fix` can mend: which page to edit, and how."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -131,7 +132,9 @@ def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     @cache
     def dead_entries(index: str) -> set[str]:
         found = (site.follow(link, index).found for link in site.pages[index].links)
-        return {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
+        names = {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
+        meant = Counter(fold_name(name_of(hit.path)) for hit in hits) if names else Counter()
+        return {name for name in names if meant[name] == 1}
 
     def index_of(path: str) -> str | None:
         """None where an entry for the page is there, and only needs mending."""

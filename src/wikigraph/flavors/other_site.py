@@ -19,7 +19,11 @@ _GENERATORS = {
     "Zola": (("zola.toml",), "content"),
 }
 # Any program may have a `config.toml`, so these two are known by their spelling of the site's address.
-_ADDRESS_KEYS = {"Hugo": lazy_pattern(r"(?mi)^baseurl *[=:]"), "Zola": lazy_pattern(r"(?m)^base_url *=")}
+_BEFORE_TABLES = r"(?:(?! *\[).*+\n)*?"
+_ADDRESS_KEYS = {
+    "Hugo": lazy_pattern(rf"(?i){_BEFORE_TABLES}baseurl *[=:]"),
+    "Zola": lazy_pattern(rf"{_BEFORE_TABLES}base_url *="),
+}
 _PLAIN_SETTINGS = ("config.toml", "config.yaml", "config.yml")
 # Where a site may lie below the folder that holds it and its pages.
 _BESIDE = ("", "website", "docs")
@@ -76,4 +80,4 @@ def _generator_in(place: Place, folder: Path) -> tuple[str, str] | None:
 
 def _has_address(place: Place, folder: Path, generator: str) -> bool:
     files = _PLAIN_SETTINGS if place.view.kind(folder / _GENERATORS[generator][1]) == "folder" else ()
-    return any(place.settings(folder / each, _ADDRESS_KEYS[generator].search) for each in files)
+    return any(place.settings(folder / each, _ADDRESS_KEYS[generator].match) for each in files)

@@ -25,6 +25,7 @@ from wikigraph.garden.relink import Relinker, places
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.display import Display
 from wikigraph.graph.iris import missing_iri
+from wikigraph.graph.navigation import AGENT_IMPORT
 from wikigraph.graph.site import Site
 from wikigraph.read.discover import name_of, relative_path
 from wikigraph.read.markdown import scan_markdown
@@ -106,7 +107,10 @@ def _notes_on_neighbours(before: Site, after: Site) -> Iterator[str]:
     """Such a file, as an agent's instructions are, is not the wiki's to edit."""
     root, up, found = before.project.root, "../" * before.files.wiki_prefix.count("/"), []
     for file in (each for each in root.glob("*.md") if up and each.is_file() and each.name != "README.md"):
-        for link in scan_markdown(read_text(file), before.flavor.syntax)[0]:
+        text = read_text(file)
+        lines = enumerate(text.split("\n"), 1)
+        imports = (Link(name, at, "markdown") for at, line in lines for name in AGENT_IMPORT.findall(line))
+        for link in (*scan_markdown(text, before.flavor.syntax)[0], *imports):
             was, now = (each.follow(link, up + file.name).found.kind for each in (before, after))
             if was != now == "missing":
                 found.append((file.name, link.line))

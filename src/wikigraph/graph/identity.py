@@ -1,13 +1,15 @@
 """What a page is: its title, other names, types and role."""
 
+from itertools import takewhile
+
 import msgspec
 
 from wikigraph.base.rdf import DCTERMS, PRIVATE, SKOS, TYPE, WG, Term
-from wikigraph.base.text import fold_key, nfc, snake
+from wikigraph.base.text import fold_key, fold_name, nfc, snake
 from wikigraph.policy.axioms import Axioms
 from wikigraph.policy.vocabulary import ROLES, Vocabulary
 from wikigraph.read.discover import name_of
-from wikigraph.read.page import Page, Value
+from wikigraph.read.page import Heading, Page, Value
 
 TYPE_KEY = "type"
 _CATEGORY_KEY = "category"
@@ -53,7 +55,9 @@ class Identifier:
             if fold_key(value.key) in self._title_keys and not value.subkey and value.text.strip():
                 return nfc(value.text.strip() + value.cut_off), value.line
         heading = next((each for each in page.headings if each.level == 1 and each.text), None)
-        return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
+        if not heading or (page.links and _names_another_page(heading, path, page)):
+            return name_of(path), 1
+        return nfc(heading.text), heading.line
 
     def aliases(self, page: Page) -> tuple[str, ...]:
         named = (v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey)
@@ -107,3 +111,11 @@ class Identifier:
             name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)
         )
         return next(filter(None, map(self._vocabulary.types.get, forms)), None)
+
+
+def _names_another_page(heading: Heading, path: str, page: Page) -> bool:
+    """As `# [[Owl]]` does in a journal."""
+    links = takewhile(lambda each: each.line <= heading.line, page.links)
+    return fold_name(heading.text) != fold_name(name_of(path)) and any(
+        each.line == heading.line and each.form == "wiki" and each.target == heading.text for each in links
+    )

@@ -19,7 +19,7 @@ from wikigraph.read.page import Page
 
 SUFFIXES = (".canvas", ".base")
 _FRONT_PAGES = ("README.md", "readme.md", "Readme.md", "AGENTS.md", "CLAUDE.md")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")  # An agent loads such a file with its instructions.
+AGENT_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")  # An agent loads such a file with its instructions.
 # Whether a page meets a condition of a Base, or None for one that we cannot tell.
 _Filter = Callable[[str, Page], bool] | None
 _CALL = re.compile(r"""(?:list\()?(?:note\.)?([\w. -]+?)\)?(?:\.(\w+)\(|\s*==\s*)((?:link\()?["'].*)""")
@@ -65,7 +65,7 @@ def _targets(text: str) -> list[str]:
     from wikigraph.read.markdown import scan_markdown
 
     links = scan_markdown(text.encode(errors="replace").decode())[0]
-    return [link.target for link in links if link.form != "url"] + _IMPORT.findall(text)
+    return [link.target for link in links if link.form != "url"] + AGENT_IMPORT.findall(text)
 
 
 def _canvas_targets(text: str) -> list[str]:

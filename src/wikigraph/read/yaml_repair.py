@@ -16,7 +16,7 @@ from wikigraph.read.page import Unreadable
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GLUED_KEY = lazy_pattern(r"[\w-]++:(?![/\s])(?=.)")
 # Quotes would bury the next key or the fence in the value.
-RUN_ON = lazy_pattern(r"""(?P<whole>[\w-]++: ++(?:"[^"]*+"|'[^']*+'))(?:-{3}|[\w-]++:(?: |$))""")
+RUN_ON = lazy_pattern(r"""(?P<whole>[\w-]++: ++(?:"[^"]*+"|'[^']*+'))(?:-{3} *$|\w[\w-]*+:(?: |$))""")
 _PHRASES = lazy_pattern(r"""(["'])[^"']*+(?<!\s)\1[\s,].*\s\1[^\s"'][^"']*+\1""")  # As `"a" or "b"`.
 _LINE = lazy_pattern(r"""( *+(?:- ++)*+)((?:"[^"]*+"|'[^']*+'|[\w-][\w .-]*+):(?: ++|$))?(.*)""")
 _ITEM = lazy_pattern(r"""\s*+("(?:[^"\\]|\\.)*+"|'[^']*+'|(?:\[\[[^\[\]]*+\]\]|[^,])*+)\s*+(?:,|$)""")
