@@ -18,6 +18,7 @@ TOUCHED = """SELECT ?subject ?evidence ?page WHERE {
 NOTHING_TO_ADD = {
     "from_commits": False,
     "ingest_commits": 0,
+    "only_sources": 0,
     "recent": None,
     "outliers": [],
     "routine_pages": [],
@@ -522,6 +523,7 @@ def test_a_log_that_a_linked_folder_shows_twice_counts_once(folder):
         ("- 新建:\n  - barn-owl: 说明\n- [[a]]", ["log", "a", "barn-owl"]),
         ("- [[a]]\n- Sources: `b`, barn-owl", ["log", "a"]),
         ("- [[a]] from raw/barn-owl.pdf and a tawny-barn-owl", ["log", "a"]),
+        ("Created [[a]]. No change to barn-owl or `b`.", ["log", "a"]),
         ("It says little of the barn-owl.", [None]),
     ],
 )
@@ -567,7 +569,9 @@ def test_an_ingest_that_two_logs_have_counts_once(folder):
 def test_a_log_with_far_fewer_ingests_than_git_has_says_so(started):
     for number in range(10):
         started.commit(pages([f"p{number}"]), subject=f"Ingest paper {number}, fix links")
-    for number, subject in enumerate(["fix: ingest script", "Reword after the ingest fix"]):
+    for number, subject in enumerate(
+        ["fix(wiki): broken ingest script", "Lint post-ingest", "Reword after the ingest fix"]
+    ):
         started.commit(pages([f"q{number}"]), subject=subject)
     log(started, "[2026-01-01] ingest | A\n[[p1]]")
     assert "But 10 commits speak of an ingest" in compounding_sentence(compounding(started))
@@ -589,7 +593,7 @@ def test_entries_that_grow_terse_are_no_fall(started):
 
 @pytest.mark.parametrize(
     "subject",
-    ["ingest post by Al", "Ingest audit report", "blog post: ingest owls", "Ingest A, end ingest plan"],
+    ["Ingest post", "Ingest audit report", "blog post: ingest owls", "Ingest A, end ingest plan"],
 )
 def test_a_commit_may_ingest_what_sounds_like_other_work(started, subject):
     assert compounding(started.commit(pages("ab"), subject=subject))["ratio"] == 2
@@ -628,3 +632,15 @@ def test_what_another_entry_of_the_commit_names_is_not_unnamed(started):
     text = "[2026-01-01] ingest | A\n[[a]]\n## [2026-01-01] ingest | B\n[[b]]\n"
     log(started.write(pages("abxyz")), text + "## [2026-01-01] lint\n[[x]] [[y]] [[z]]")
     assert compounding(started)["git_check"]["unnamed"] == 0
+
+
+def test_two_logs_may_have_one_heading_for_different_ingests(started):
+    for topic, names in (("birds", "abc"), ("fish", "defgh")):
+        started.commit(pages(names) | {f"{topic}/log.md": f"## [2026-01-01] ingest | Digest\nOn {topic}.\n"})
+    assert sum(compounding(started)["evidence"].values()) == 2
+
+
+def test_a_batch_of_summaries_is_no_sign_of_compounding(folder):
+    summaries = {f"{name}.md": "---\ntype: source\n---\n" for name in "abcd"}
+    folder.write(summaries | {"log.md": "## [2026-01-01] ingest | Four\n[[a]] [[b]] [[c]] [[d]]"})
+    assert "But 1 of them wrote only summaries" in compounding_sentence(compounding(folder))

@@ -138,12 +138,15 @@ def _is_out_of_sight(site: Site, path: str) -> bool:
 
 def _without_copies(activities: list[Activity]) -> list[Activity]:
     """Of an ingest that two logs have, the entry that names more."""
-    fullest: dict[tuple[date, str], Activity] = {}
+    kept: dict[tuple[date, str], list[Activity]] = defaultdict(list)
     copies = set()
-    for each in sorted((each for each in activities if each.is_ingest), key=lambda each: -len(each.pages)):
-        first = fullest.setdefault((each.day, each.key), each)
-        if each.subject and first.log != each.log and each.pages <= first.pages:
+    ingests = (each for each in activities if each.is_ingest and each.subject)
+    for each in sorted(ingests, key=lambda each: -len(each.pages)):
+        alike = kept[each.day, each.key]
+        if any(other.log != each.log and each.pages <= other.pages for other in alike):
             copies.add((each.log, each.line))
+        elif each.pages:
+            alike.append(each)
     return [each for each in activities if (each.log, each.line) not in copies]
 
 

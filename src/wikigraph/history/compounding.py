@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from statistics import fmean, median
 from typing import Any
 
+from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
 from wikigraph.history.activities import Activity, activities_of
@@ -25,6 +26,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
     counts = [len(each.pages - routine) for each in measured]
     by_git = [len((each.pages | each.unnamed).difference(routine, each.unchanged or ())) for each in measured]
     weeks = _by_monday(measured, counts)
+    summaries = {compilation.site.paths.get(each) for each in compilation.facts.instances(WG.SourceSummary)}
     fence = _outlier_fence(counts)
     outliers = [_outlier(each, count) for each, count in zip(measured, counts, strict=True) if count > fence]
     return {
@@ -32,6 +34,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
         "from_commits": any(each.log is None for each in measured),
         "ingest_commits": activities.ingest_commits,
+        "only_sources": sum(1 < len(each.pages) == len(each.pages & summaries) for each in measured),
         "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
         "falling": _is_falling(measured, counts) and _is_falling(measured, by_git),
@@ -186,6 +189,8 @@ def _doubts(figures: dict[str, Any]) -> Iterator[str]:
         yield f"{unmeasured:,} more could not be measured."
     if (commits := figures["ingest_commits"]) >= max(_MANY_COMMITS, 3 * (measured + unmeasured)):
         yield f"But {commits:,} commits speak of an ingest, so the log may have lost entries."
+    if 2 * figures["only_sources"] > measured:
+        yield f"But {figures['only_sources']:,} of them wrote only summaries of sources, several at a time."
     if check and check["verdict"] != figures["verdict"]:
         by_git = f"{check['median']:g} ({check['verdict']})"
         yield f"But git shows {git_findings(check)}. By git the median is {by_git}."

@@ -11,15 +11,14 @@ def ingest_commits(commits: list[Commit], own: frozenset[str]) -> dict[int, Comm
     rules = history_rules()
     words = "|".join(map(re.escape, sorted(own | rules.ingest_words)))
     other = "|".join(map(re.escape, sorted(rules.other_work_words - own)))
-    mention = re.compile(
-        rf"(?P<before>(?:\A(?:{other}):|\b(?:{other}))[ -])?(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
-        rf"(?P<after>[ -](?:{other})\Z)?",
+    ingest = rf"(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
+    says_ingest = re.compile(ingest, re.IGNORECASE)
+    says_other = re.compile(
+        rf"(?!{ingest})(?:(?:{other})\b|.*(?:\b(?:{other})[ -]{ingest}|{ingest}[ -](?:{other})\Z))",
         re.IGNORECASE,
     )
     return {
         position: commit
         for position, commit in enumerate(commits)
-        if commit.changes
-        and not commit.subject.startswith("Revert ")
-        and any(not (each["before"] or each["after"]) for each in mention.finditer(commit.subject))
+        if commit.changes and says_ingest.search(commit.subject) and not says_other.match(commit.subject)
     }

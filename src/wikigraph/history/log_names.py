@@ -33,6 +33,7 @@ _OTHER_LABEL = lazy_pattern(
 )
 _LONGEST_NAME = 120
 _SLUG = lazy_pattern(r"(?<![\w/.-])\w{1,60}+(?:-\w{1,60}+){1,20}+(?![/-]|\.\w)")
+_DENIAL = lazy_pattern(r"(?i)\b(?:no|not|unchanged|untouched|skipped|left)\b(?!-)")
 _BRACES = lazy_pattern(r"(?<![\w/.-])([\w/.-]{0,200}+)\{([\w/., -]{1,2000}+)\}([\w-]{0,60}+\.md)")
 
 
@@ -59,10 +60,13 @@ def names_in(lines: str) -> Named:
         tuple(name for line in split for name in backticked_links(line)),
         tuple(dict.fromkeys(tuple(readings) for line in split for readings in unlinked_names(line))),
         tuple(filter(None, (_list(label, clause.strip(_MARKUP)) for label, clause in clauses))),
-        frozenset(
-            word for _, clause in clauses for word in (*_CODE_SPAN.findall(clause), *_SLUG.findall(clause))
-        ),
+        frozenset(word for _, clause in clauses for word in _words(clause)),
     )
+
+
+def _words(clause: str) -> list[str]:
+    words = [*_CODE_SPAN.findall(clause), *_SLUG.findall(clause)]
+    return [] if words and _DENIAL.search(clause) else words
 
 
 def _expanded(braces: re.Match[str]) -> str:
