@@ -408,7 +408,8 @@ def test_an_early_dendron_workspace_lists_its_vaults_for_the_editor(folder):
 def test_a_linked_page_has_the_findings_where_its_own_place_is_not_checked(folder):
     (folder.write({"notes/a.md": "[c](gone.md)", "c.md": ""}).wiki / "b.md").symlink_to("notes/a.md")
     assert "gone.md" in folder.run("check", "wiki/b.md").stdout
-    assert [each.path for each in found(folder.commit({".gitignore": "notes/"}))] == ["b.md"]
+    assert [each.path for each in found(folder.configure('[ignore]\n"notes/**" = ["*"]'))] == ["b.md"]
+    assert [each.path for each in found(folder.configure("").commit({".gitignore": "notes/"}))] == ["b.md"]
 
 
 def test_a_heading_that_links_to_a_page_is_no_title(folder):
@@ -425,3 +426,8 @@ def test_a_missing_picture_is_not_a_page_to_write(folder):
 def test_mv_names_an_agents_import_that_keeps_the_old_path(folder):
     folder.commit({"../CLAUDE.md": "Rules.\n@wiki/owl.md", "owl.md": ""})
     assert "CLAUDE.md:2" in folder.run("mv", "owl", "barn-owl").stderr
+
+
+@pytest.mark.parametrize("text", ["---\naliases: [Owl]\n---\n# [[Owl]]", "# [[Tern]]\n# Owl"])
+def test_a_title_may_link_to_its_own_page_or_follow_a_link_to_another(folder, text):
+    assert 'a.md dcterms:title "Owl"' in folder.write({"a.md": text}).facts()

@@ -174,7 +174,12 @@ def test_it_follows_a_picture_among_the_sources_and_a_name_without_spaces(folder
 
 
 @pytest.mark.parametrize(
-    ("second", "heading"), [("Other worlds", "## Birds\n\n"), ("Other birds", "## Other birds\n- [[tern]]\n")]
+    ("second", "heading"),
+    [
+        ("Other worlds", "## Birds\n\n"),
+        ("Other\n## Coast", "## Birds\n\n"),
+        ("Other birds", "## Other birds\n- [[tern]]\n"),
+    ],
 )
 def test_a_page_is_not_put_in_one_of_several_sections_by_chance(folder, second, heading):
     index = f"# Index\n## Woods\n- [[owl]]\n## {second}\n- [[tern]]\n"
@@ -226,5 +231,5 @@ def test_new_leaves_a_generated_index_alone(folder):
 
 
 def test_one_dead_entry_does_not_stand_for_two_pages(folder):
-    folder.write({"index.md": "- [[old/nest]]\n", "birds/nest.md": "", "wasps/nest.md": ""})
-    assert "birds/nest" in fixed(folder, "index.md")
+    folder.write({"index.md": "- [[old/nest]]\n- [[birds/nest]]\n", "birds/nest.md": "", "wasps/nest.md": ""})
+    assert "wasps/nest" in fixed(folder, "index.md")

@@ -130,12 +130,12 @@ class Check:
         """The pages on which some rule may not report."""
         pages = self.compilation.pages if self._pages is None else self._pages
         ignored = {path for matches, _ in self._path_ignores for path in filter(matches, pages)}
-        return ignored | self._muted | self._reading_only | self._own_ignores.keys()
+        return ignored | self._muted | self._reading_only | self._own_ignores.keys() | self._mirrors.keys()
 
     def _applies(self, rule: Rule, path: str) -> bool:
         if self._pages is not None and path not in self._pages:
             return False
-        if path in self._muted:
+        if path in self._muted or (path in self._mirrors and self._applies(rule, self._mirrors[path])):
             return False
         if path in self._reading_only and not (rule.query and rule.query.header.get("history")):
             return False
@@ -148,14 +148,18 @@ class Check:
     @cached_property
     def _muted(self) -> set[str]:
         site = self.compilation.site
-        checked = site.listing.pages if self._pages is None else self._pages
-        muted = site.ignored_by_git().union(filter(site.flavor.is_muted, checked))
-        reported = checked if self._reported is None else self._reported
-        return muted | {
-            path
+        return site.ignored_by_git() | set(
+            filter(site.flavor.is_muted, site.listing.pages if self._pages is None else self._pages)
+        )
+
+    @cached_property
+    def _mirrors(self) -> dict[str, str]:
+        """Not those that a site shows only where the link is, as their links must work from there."""
+        site, reported = self.compilation.site, self._reported
+        return {
+            path: own
             for path, own in site.listing.mirrors().items()
-            # A site shows the page where the link is, so its links must work from there.
-            if own in reported and own not in muted and own.startswith(site.flavor.shown_folder)
+            if own.startswith(site.flavor.shown_folder) and (reported is None or own in reported)
         }
 
     @cached_property

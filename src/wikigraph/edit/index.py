@@ -218,7 +218,9 @@ class _Index:
         if count < _SHARE_OF_A_HOME * len(peers):  # They are sorted by something that only the owner knows.
             nouns = {"", "pages", *map(letters, self._names(group))}
             rests = ((each, _REST.fullmatch(each.name)) for each in self._page.headings)
-            others = (each for each, rest in rests if rest and letters(rest[1]) in nouns)
+            others = (
+                each for each, rest in rests if rest and each.line in sections and letters(rest[1]) in nouns
+            )
             if not (section := next((each.line for each in others), 0)):
                 return None
         return max(

@@ -133,13 +133,15 @@ def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     def dead_entries(index: str) -> set[str]:
         found = (site.follow(link, index).found for link in site.pages[index].links)
         names = {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
-        meant = Counter(fold_name(name_of(hit.path)) for hit in hits) if names else Counter()
-        return {name for name in names if meant[name] == 1}
+        pages = Counter(fold_name(name_of(path)) for path in (site.listing.pages if names else ()))
+        return {name for name in names if pages[name] == 1}
 
     def index_of(path: str) -> str | None:
-        """None where an entry for the page is there, and only needs mending."""
         index = None if is_set_aside(compilation, path) else by_folder(folder_of(path))
-        return index if index and fold_name(name_of(path)) not in dead_entries(index) else None
+        if index and fold_name(name_of(path)) in dead_entries(index):
+            site.project.feedback.notice(f"A dead link in {index} seems to mean {path}. Correct it by hand.")
+            return None
+        return index
 
     return [index_of(hit.path) for hit in hits]
 

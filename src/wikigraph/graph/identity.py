@@ -1,6 +1,7 @@
 """What a page is: its title, other names, types and role."""
 
-from itertools import takewhile
+from bisect import bisect_left
+from operator import attrgetter
 
 import msgspec
 
@@ -54,10 +55,17 @@ class Identifier:
         for value in page.values:
             if fold_key(value.key) in self._title_keys and not value.subkey and value.text.strip():
                 return nfc(value.text.strip() + value.cut_off), value.line
-        heading = next((each for each in page.headings if each.level == 1 and each.text), None)
-        if not heading or (page.links and _names_another_page(heading, path, page)):
-            return name_of(path), 1
-        return nfc(heading.text), heading.line
+        tops = (each for each in page.headings if each.level == 1 and each.text)
+        heading = next((each for each in tops if not self._names_another_page(each, path, page)), None)
+        return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
+
+    def _names_another_page(self, heading: Heading, path: str, page: Page) -> bool:
+        """As `# [[Owl]]` does in a journal."""
+        at = bisect_left(page.links, heading.line, key=attrgetter("line"))
+        for link in page.links[at : at + 1]:
+            if (link.line, link.form, link.target) == (heading.line, "wiki", heading.text):
+                return fold_name(heading.text) not in map(fold_name, (name_of(path), *self.aliases(page)))
+        return False
 
     def aliases(self, page: Page) -> tuple[str, ...]:
         named = (v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey)
@@ -111,11 +119,3 @@ class Identifier:
             name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)
         )
         return next(filter(None, map(self._vocabulary.types.get, forms)), None)
-
-
-def _names_another_page(heading: Heading, path: str, page: Page) -> bool:
-    """As `# [[Owl]]` does in a journal."""
-    links = takewhile(lambda each: each.line <= heading.line, page.links)
-    return fold_name(heading.text) != fold_name(name_of(path)) and any(
-        each.line == heading.line and each.form == "wiki" and each.target == heading.text for each in links
-    )
