@@ -583,12 +583,16 @@ def test_a_log_whose_line_breaks_were_written_out_is_named(folder):
 
 
 def test_entries_that_grow_terse_are_no_fall(started):
-    for week, named in enumerate([4, 4, 1, 1]):
-        names, day = [f"w{week}n{number}" for number in range(4)], f"2026-03-{2 + 7 * week:02}"
+    for week, named in enumerate([4, 4, 4, 1, 1, 1]):
+        names, day = (
+            [f"w{week}n{number}" for number in range(4)],
+            str(date(2026, 3, 2) + timedelta(weeks=week)),
+        )
         links = " ".join(f"[[{each}]]" for each in names[:named])
         text = (started.wiki / "log.md").read_text() + f"\n## [{day}] ingest | A\n{links}\n"
         started.commit(pages(names) | {"log.md": text}, day=day)
-    assert not compounding(started)["falling"]
+    figures = compounding(started)
+    assert not figures["falling"] and not figures["recent"]["worse"]
 
 
 @pytest.mark.parametrize(
@@ -644,3 +648,14 @@ def test_a_batch_of_summaries_is_no_sign_of_compounding(folder):
     summaries = {f"{name}.md": "---\ntype: source\n---\n" for name in "abcd"}
     folder.write(summaries | {"log.md": "## [2026-01-01] ingest | Four\n[[a]] [[b]] [[c]] [[d]]"})
     assert "But 1 of them wrote only summaries" in compounding_sentence(compounding(folder))
+
+
+def test_a_log_beside_a_wiki_that_was_only_guessed_is_named(folder):
+    folder.commit({"../kb/log.md": "## [2026-01-01] ingest | A\n[[a]]", "../kb/wiki/a.md": ""})
+    assert "kb/log.md lies beside the wiki" in folder.run("metrics", cwd=folder.root / "kb").stderr
+    assert "1.00 pages" in folder.run("metrics", "kb").stdout
+
+
+def test_a_log_whose_entries_have_no_dates_is_named(folder):
+    said = folder.write({"log.md": "# Log\n## [INGEST] Owls\n"}).run("metrics").stderr
+    assert "log.md:2: an entry needs a date" in said

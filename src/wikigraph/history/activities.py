@@ -20,6 +20,7 @@ from wikigraph.history.named_pages import NamedPages, Naming
 from wikigraph.history.settings import history_rules
 
 INGEST = "ingest"
+_UNDATED = lazy_pattern(rf"(?im)^#{{2,6}} (?:\[\d\d:\d\d\] )?\[?{INGEST}(?:\]|:| \|)")
 _ESCAPED_BREAK = lazy_pattern(r"\\n(?:#{1,6} |- )?\[?\d{4}-\d\d-\d\d")
 
 
@@ -58,6 +59,7 @@ def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) 
     git = GitEvidence(compilation, logs)
     for log in logs:
         _add_logged(found, compilation, log, own, git, only_ingest_pages)
+    _name_log_beside(compilation)
     found.all = _without_copies(found.all) if logs[1:] else found.all
     committed = ingest_commits(git.commits, own)
     found.ingest_commits = len(committed)
@@ -66,6 +68,17 @@ def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) 
     else:
         found.all += _as_activities(git, committed)
     return found
+
+
+def _name_log_beside(compilation: Compilation) -> None:
+    """With no config, a folder called `wiki` is only a guess."""
+    project = compilation.project
+    log = project.wiki.parent / "log.md"
+    is_guessed = project.wiki.name == "wiki" and not project.view.kind(project.config_file)
+    if is_guessed and project.tree.kind(str(log)) and str(log) not in compilation.site.listing.pages.values():
+        project.feedback.notice(
+            f"{log} lies beside the wiki, so it is left out. To count it, name {log.parent}."
+        )
 
 
 @lru_cache(maxsize=1024)
@@ -101,6 +114,9 @@ def _add_logged(
     if escaped := _ESCAPED_BREAK.search(text):
         line = text.count("\n", 0, escaped.start()) + 1
         notice(f"{log}:{line}: `\\n` stands where a line should end, so the entries after it are missed.")
+    if not read.entries and (undated := _UNDATED.search(text)):
+        line = text.count("\n", 0, undated.start()) + 1
+        notice(f"{log}:{line}: an entry needs a date, as in `## [2026-03-09] ingest | Title`.")
     names = NamedPages(compilation, log, text, read.mended, git.last_path)
     for entry in oldest_first(read.entries, text):
         is_ingest = _is_ingest(entry.operation, own)

@@ -38,7 +38,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
         "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
         "falling": _is_falling(measured, counts) and _is_falling(measured, by_git),
-        "recent": _recent(weeks),
+        "recent": _recent(weeks, _by_monday(measured, by_git)),
         "outliers": sorted(outliers, key=lambda each: -each["pages"])[:_MOST_LISTED],
         "routine_pages": sorted(routine),
         "git_check": _git_check(measured, routine, by_git),
@@ -123,19 +123,28 @@ def _is_falling(ingests: Sequence[Activity], counts: Sequence[int]) -> bool:
     return is_no_chance and any(earlier) and fmean(recent) <= rules.falling_at * fmean(earlier)
 
 
-def _recent(weeks: dict[date, list[int]]) -> dict[str, Any] | None:
+def _recent(weeks: dict[date, list[int]], by_git: dict[date, list[int]]) -> dict[str, Any] | None:
     """The latest weeks with ingests, or None if those are all that there are."""
-    rules, mondays, counts = history_rules(), list(weeks), list(weeks.values())
-    if len(weeks) <= rules.recent_weeks:
+    span = history_rules().recent_weeks
+    if len(weeks) <= span:
         return None
-    recent, earlier = list(chain(*counts[-rules.recent_weeks :])), list(chain(*counts[: -rules.recent_weeks]))
-    now, before = _verdict(recent), _verdict(earlier)
+    earlier, recent = _parted(weeks, span)
     return {
-        "since": str(mondays[-rules.recent_weeks]),
+        "since": str(list(weeks)[-span]),
         **_summary(recent),
         "earlier_median": float(median(earlier)),
-        "worse": before in _VERDICTS and now in _VERDICTS[: _VERDICTS.index(before)],
+        "worse": _is_worse(earlier, recent) and _is_worse(*_parted(by_git, span)),
     }
+
+
+def _parted(weeks: dict[date, list[int]], span: int) -> tuple[list[int], list[int]]:
+    counts = list(weeks.values())
+    return list(chain(*counts[:-span])), list(chain(*counts[-span:]))
+
+
+def _is_worse(earlier: list[int], recent: list[int]) -> bool:
+    before = _verdict(earlier)
+    return before in _VERDICTS and _verdict(recent) in _VERDICTS[: _VERDICTS.index(before)]
 
 
 def _git_check(
