@@ -241,7 +241,7 @@ def test_a_hint_is_a_slip_and_never_a_sibling_another_word_or_the_page_itself(wr
 def test_fix_leaves_a_selective_index_alone_unless_asked(folder):
     folder.write({f"p{number}.md": "" for number in range(15)} | {"index.md": "- [[p0]]\n"})
     plan = fixes(folder)
-    assert not plan.fixed and "may be meant to" in plan.draft.project.feedback.notices[-1]
+    assert not plan.fixed and "too many to add" in plan.draft.project.feedback.notices[-1]
     assert fixes(folder, select=["orphan"]).fixed == {"orphan": 14}
 
 

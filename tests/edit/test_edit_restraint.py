@@ -233,3 +233,30 @@ def test_new_leaves_a_generated_index_alone(folder):
 def test_one_dead_entry_does_not_stand_for_two_pages(folder):
     folder.write({"index.md": "- [[old/nest]]\n- [[birds/nest]]\n", "birds/nest.md": "", "wasps/nest.md": ""})
     assert "wasps/nest" in fixed(folder, "index.md")
+
+
+def test_a_folder_that_the_index_leaves_out_is_listed_only_if_asked(folder):
+    index = "".join(f"- [[b{number}]]\n" for number in range(10))
+    birds = {f"birds/b{number}.md": "" for number in range(11)}
+    folder.write(birds | {"index.md": index, "rules/style.md": ""})
+    assert fixed(folder, "index.md") == index + "- [[b10]]\n"
+    assert "style" in fixed(folder, "index.md", select=["orphan"])
+
+
+def test_a_language_that_the_site_serves_at_its_root_needs_no_folder(folder):
+    settings = "docs_dir: wiki\nplugins:\n- i18n:\n    languages:\n    - locale: bg\n    - locale: en\n"
+    folder.commit({"../mkdocs.yml": settings, "bg/a.md": "[x](/terms)", "terms.md": "Words."})
+    folder.git("mv", "wiki/terms.md", "wiki/bg/terms.md")
+    assert fixed(folder, "bg/a.md") == "[x](/terms)" and not folder.findings("dead-link")
+
+
+def test_an_alias_that_its_page_links_to_is_another_page(folder):
+    folder.write(
+        VAULT | {"War.md": "---\naliases: [Warfare]\n---\nSee also [[Warfare]].", "a.md": "[[Warfare]]"}
+    )
+    assert fixed(folder) == "[[Warfare]]"
+
+
+def test_a_link_to_a_folder_that_the_site_leaves_out_stays(folder):
+    site = {"../mkdocs.yml": "docs_dir: wiki\nexclude_docs: examples/\n", "examples/owl/README.md": ""}
+    assert fixed(folder.write(site | {"a.md": "[x](examples/owl)"})) == "[x](examples/owl)"

@@ -148,12 +148,20 @@ class _Planner:
         for hit, path in zip(hits, remedy.pages_to_edit(self._now.compilation, hits), strict=True):
             if path in self._editable:
                 found[path].append(hit)
-        held_back = self._held_back[remedy] = defaultdict(dict)
-        for path, hits in list(found.items()) if not self._is_asked else ():
-            reasons = (each(self._now.compilation, path, hits) for each in remedy.objections)
-            if reason := next(filter(None, reasons), ""):
-                held_back[reason][path] = found.pop(path)
-        return found
+        return found if self._is_asked else self._unopposed(remedy, found)
+
+    def _unopposed(self, remedy: Remedy, work: _ByPage) -> _ByPage:
+        by_reason: dict[str, _ByPage] = defaultdict(lambda: defaultdict(list))
+        compilation = self._now.compilation
+        for path, hits in work.items():
+            objection = next(filter(None, (each(compilation, path, hits) for each in remedy.objections)), "")
+            reasons = [objection] * len(hits)
+            if remedy.exceptions and not objection:
+                reasons = remedy.exceptions(compilation, path, hits)
+            for hit, reason in zip(hits, reasons, strict=True):
+                by_reason[reason][path].append(hit)
+        self._held_back[remedy] = by_reason
+        return by_reason.pop("", {})
 
     def _attempt(self, remedy: Remedy, work: _ByPage) -> None:
         """Keep all these edits if they are safe. Else narrow down to those that are."""

@@ -1,10 +1,11 @@
 """Why a wiki's owner might not want a fix that is safe. Each gives a sentence, or nothing."""
 
+from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
 from wikigraph.base.rdf import WG
-from wikigraph.base.text import counted, letters
+from wikigraph.base.text import counted, fold_name, letters
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.purpose import Purposes
@@ -43,7 +44,7 @@ def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
     listed = len(listed_in(site, index, site.pages[index]))
     if count > MOST_UNASKED or count > max(_FEW_LINES, listed):
         return (
-            f"{index} lists {counted(listed, 'page')} and may be meant to, so {count:,} more were not added."
+            f"{count:,} pages are too many to add unasked to {index}, which lists {counted(listed, 'page')}."
         )
     if is_generated(compilation, index) or Doubts(compilation, ()).is_put_away(index):
         return f"{index} seems to be generated or put away, so no page was added."
@@ -53,6 +54,28 @@ def to_listing(compilation: Compilation, index: str, hits: list[Hit]) -> str:
     if rows_with_gaps(site, index, [hit.path for hit in hits]) > _MOST_GAPPED_ROWS:
         return f"{index} has a table with columns that only you can fill, so no page was added."
     return ""
+
+
+def to_listing_each(compilation: Compilation, index: str, hits: list[Hit]) -> list[str]:
+    site = compilation.site
+    found = [site.follow(link, index).found for link in site.pages[index].links]
+    dead = {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
+    names = Counter(fold_name(name_of(path)) for path in (site.listing.pages if dead else ()))
+    listed = {each.path for each in found if each.kind == "page"}
+    tops = set(map(_top_folder, listed))
+
+    def reason(path: str) -> str:
+        if (name := fold_name(name_of(path))) in dead and names[name] == 1:
+            return f"A dead link in {index} seems to mean {path}, so it got no second entry."
+        if len(listed) >= _FEW_LINES and (top := _top_folder(path)) and top not in tops:
+            return f"{index} lists nothing in {top}, so its pages were not added."
+        return ""
+
+    return [reason(hit.path) for hit in hits]
+
+
+def _top_folder(path: str) -> str:
+    return path[: path.find("/") + 1]
 
 
 def to_linking_back(compilation: Compilation, path: str, hits: list[Hit]) -> str:

@@ -1,6 +1,5 @@
 """For each rule that `fix` can mend: which page to edit, and how."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -10,7 +9,6 @@ import msgspec
 
 from wikigraph.base.errors import WikigraphError
 from wikigraph.base.rdf import text_of
-from wikigraph.base.text import fold_name
 from wikigraph.check.finding import Hit
 from wikigraph.check.habits import case_of
 from wikigraph.edit.draft import Draft
@@ -24,12 +22,13 @@ from wikigraph.edit.objections import (
     to_editing,
     to_linking_back,
     to_listing,
+    to_listing_each,
     to_naming_pages,
     to_quoting,
 )
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.blocks import has_template_tag
-from wikigraph.read.discover import folder_of, name_of
+from wikigraph.read.discover import folder_of
 from wikigraph.read.links import is_document_name, is_url
 from wikigraph.read.page import Page
 
@@ -45,6 +44,8 @@ class Remedy(msgspec.Struct, frozen=True):
     # Why the page's owner might not want this edit. Each gives its reason, if it has one.
     objections: tuple[Callable[[Compilation, str, list[Hit]], str], ...]
     rewrites_links: bool = False
+    # The same for single findings: the reason for each, or nothing.
+    exceptions: Callable[[Compilation, str, list[Hit]], list[str]] | None = None
 
 
 def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
@@ -127,23 +128,7 @@ def _link_back(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
 
 def _indexes(compilation: Compilation, hits: list[Hit]) -> list[str | None]:
     by_folder = cache(lambda folder: index_for(compilation, folder + "_"))
-    site = compilation.site
-
-    @cache
-    def dead_entries(index: str) -> set[str]:
-        found = (site.follow(link, index).found for link in site.pages[index].links)
-        names = {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
-        pages = Counter(fold_name(name_of(path)) for path in (site.listing.pages if names else ()))
-        return {name for name in names if pages[name] == 1}
-
-    def index_of(path: str) -> str | None:
-        index = None if is_set_aside(compilation, path) else by_folder(folder_of(path))
-        if index and fold_name(name_of(path)) in dead_entries(index):
-            site.project.feedback.notice(f"A dead link in {index} seems to mean {path}. Correct it by hand.")
-            return None
-        return index
-
-    return [index_of(hit.path) for hit in hits]
+    return [None if is_set_aside(compilation, hit.path) else by_folder(folder_of(hit.path)) for hit in hits]
 
 
 def _list(draft: Draft, _: Compilation, path: str, hits: list[Hit]) -> str:
@@ -163,6 +148,6 @@ REMEDIES = (
     Remedy(("loose-link",), _own_pages, _name_pages, (to_editing, to_naming_pages), rewrites_links=True),
     Remedy(("split-link",), _own_pages, _escape_pipes, (to_editing,), rewrites_links=True),
     Remedy(("one-way-edge",), _edge_targets, _link_back, (to_linking_back,)),
-    Remedy(("not-in-index", "orphan"), _indexes, _list, (to_listing,)),
+    Remedy(("not-in-index", "orphan"), _indexes, _list, (to_listing,), exceptions=to_listing_each),
 )
 FIXABLE = tuple(rule for remedy in REMEDIES for rule in remedy.rules)

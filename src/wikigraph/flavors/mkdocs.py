@@ -98,7 +98,13 @@ class MkDocs(Flavor):
             return super().spellings(link, path)
         if link.target.startswith("/"):
             inside = dict.fromkeys([link.target.removeprefix(self._base).lstrip("/"), link.target[1:]])
-            return ["/" + self._prefix + each.removeprefix(self._lead) for each in inside]
+            # With a folder for each language, one of them is served at the root.
+            folders = ["", *(f"{each}/" for each in self._languages)]
+            return [
+                "/" + self._prefix + (top + each).removeprefix(self._lead)
+                for top in folders
+                for each in inside
+            ]
         name, mark, anchor = link.target.partition("#")
         if name in (".", "./") and self._serves_folders:  # The browser takes the page for a folder.
             return [path.rpartition("/")[2] + mark + anchor]

@@ -15,6 +15,8 @@ def is_a_guess(site: Site, note: Note) -> bool:
         return False
     if found.kind == "page" and found.path == note.page:
         return not found.anchor
+    if found.kind == "page" and site.flavor.is_muted(found.path) and site.flavor.serves_addresses:
+        return True  # The site does not have that page.
     name = note.written.removesuffix(found.anchor)
     form, label = (note.link.form, note.link.label) if note.link else ("", "")
     if form == "wiki" and _LIKE_A_PATH.search(label):
@@ -26,8 +28,13 @@ def is_a_guess(site: Site, note: Note) -> bool:
     return (
         found.kind == "page"
         and found.loose
-        and (_has_a_chance_title(site, found.path, name) or _is_an_acronym(site, found.path, name))
+        and any(sign(site, found.path, name) for sign in (_has_a_chance_title, _is_an_acronym, _links_to_it))
     )
+
+
+def _links_to_it(site: Site, path: str, written: str) -> bool:
+    """A page that tells meanings apart has their names as aliases, and links to them."""
+    return any(each.form == "wiki" and each.target == written for each in site.pages[path].links)
 
 
 def _is_an_acronym(site: Site, path: str, written: str) -> bool:
