@@ -20,6 +20,7 @@ def on_page(folder):
         ("![x](img/owl.png)", {"notes/img/owl.jpg": ""}, "img/owl.jpg"),
         ("![x](../img/owl.jpg)", {"img/owl.jpeg": ""}, "../img/owl.jpeg"),
         ("![[owl.png]]", {"img/owl.webp": ""}, "owl.webp"),
+        ("[x](api/owl)", GITHUB | {"api/birds/owl.md": ""}, "owl"),
         ("![x](owl.png)", {"notes/owl.JPG": ""}, "owl.JPG"),
         ("- [Barn owl](Barn-Owl)\n\n## Barn owl", GITHUB, "#barn-owl"),
         (
@@ -44,6 +45,7 @@ def test_the_hint_names_what_the_link_meant(folder, text, files, hint):
         ("[x](owl.pdf)", {"notes/owl.png": ""}),
         ("[[Barn owl]]\n\n## Barn owl", {}),
         ("[x](../birds/owl.md)", {"_sources/owl.md": ""}),
+        ("[[__dict__]]", {"dict.md": ""}),
         ("[[source-]]", {"source.md": ""}),
         ("[[Interface]]", {"@interface.md": ""}),
         ("[[self]]", {"self...md": ""}),

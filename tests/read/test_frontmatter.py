@@ -212,6 +212,8 @@ def fixed(lines):
         ('say: "hoot" / "screech"', ['"hoot" / "screech"'], 'say: "\\"hoot\\" / \\"screech\\""'),
         ('file: "a.md"seen:\n  by: al', ["a.md", "al"], None),
         ('title: "A"-ish: b', ['"A"-ish: b'], 'title: "\\"A\\"-ish: b"'),
+        ('say: "Al\\\'s"', ["Al's"], 'say: "Al\'s"'),
+        ("tags: [a  # first, b]", ["a  # first", "b"], None),
         ('obj:: key:: "x"', ['obj:: key:: "x"'], None),
         # Text or a comment? Reading keeps it, and only the author may settle it.
         ("who: @bob #lead", ["@bob #lead"], None),

@@ -19,7 +19,8 @@ from wikigraph.read.discover import folder_of, is_page_name, name_of
 from wikigraph.read.links import is_url
 
 _GENERATED = lazy_pattern(
-    r"(?i)<!--[^>]{0,200}?(?:do not edit|auto(?:matically)?[ -]?generated|自动生成|自動生成)"
+    r"(?i)(?:<!--[^>]{0,200}?|%%[^%\n]{0,200}?)"
+    r"(?:do not edit|auto(?:matically)?[ -]?generated|自动生成|自動生成)"
 )
 _OVERWRITTEN = lazy_pattern(
     r"(?im)^[^a-z\n]*+(?:this \w+ (?:is|was) )?auto(?:matically)?[ -]?generated"

@@ -17,7 +17,7 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.history.git_evidence import GitEvidence
 from wikigraph.history.lost_files import LostFiles
 from wikigraph.policy.layers import is_built_in
-from wikigraph.read.discover import name_of
+from wikigraph.read.discover import name_of, without_suffix
 
 _MANY_LINKS, _LINKS_TO_A_HUB, _LEAD_OF_A_HUB = 3, 5, 3
 INDEX_RULE = "stale-index-entry"
@@ -47,7 +47,13 @@ class LostPages:
         return seems_lost and hit.subject not in self._never_there
 
     def former_path(self, hit: Hit) -> str:
-        return self._gone.named(text_of(hit.row["written"]))
+        written = text_of(hit.row["written"])
+        is_folder_page = name_of(written).lower() in self._site.project.vocabulary.folder_pages
+        if is_folder_page and written.startswith(("./", "../")):  # Any folder may have had one.
+            path = joined(hit.path, written)
+            former = self._gone.named(path)
+            return former if fold_name(without_suffix(former)) == fold_name(without_suffix(path)) else ""
+        return self._gone.named(written)
 
     def present_path(self, hit: Hit) -> str:
         """Where the lost page is now, if git saw it move."""

@@ -128,7 +128,7 @@ def _is_another(written: str, path: str) -> bool:
     one, other = name_of(written), name_of(path)
     folders = {folder_of(each)[:-1].rpartition("/")[2] for each in (written, path)}
     return (
-        any(one.startswith(sign) != other.startswith(sign) for sign in "$@")
+        any(one.startswith(sign) != other.startswith(sign) for sign in ("$", "@", "__"))
         or any(one.endswith(sign) != other.endswith(sign) for sign in ("+", "-", ".."))
         or (len(folders) > 1 and all(map(str.isdecimal, folders)))
     )

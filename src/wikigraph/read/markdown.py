@@ -9,6 +9,7 @@ offsets, and every blanking keeps them.
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import pyromark
@@ -62,6 +63,7 @@ _HTML_HEADING = lazy_pattern(rb"([^<>]{1,200}+)</[hH]\d>")
 # MkDocs indents the body of these blocks. As a list item of the same width, the parser reads it as text.
 _BLOCK_OPENER = lazy_pattern(rb"\n *+(?:!!! |\?\?\?[+ ]|===[!+ ](?=.?\")|:   )")
 _BULLETS_UNDER_TEXT = lazy_pattern(rb"(?m)(^[^\s-].*+\n++|\A)((?:\t|    )- .*+(?:\n++[ \t].*+)*+)")
+_BRACKETED = lazy_pattern(rb"\[\[[^\[\]]*+\]\]")
 _INCLUSION = lazy_pattern(rb"\n[ \t]*+(?:::: [\w-]++[.\n]|-+8<-+|\{[{%][#<% -]*+include)")
 _ADDRESS = lazy_pattern(rb"\s*+(?:<([^<>\n]*+)|((?:[^\s()\\]|\\.|\([^\s()]*+\))*+))")
 _TOML_TABLE = lazy_pattern(
@@ -439,11 +441,13 @@ class _Scan:
 
     def finish_marks(self, links: tuple[Link, ...]) -> tuple[Mark, ...]:
         data = self.data
-        for link in links if self.tables else ():
-            # Alone on the line under a table, it was not meant for a row.
-            is_alone = data[link.start - 1] == 10 and data[link.end : link.end + 1] in b"\n"
-            if link.in_table and link.label and not is_alone and b"\\|" not in data[link.start : link.end]:
-                self.marks.append((link.start, "split", link.target))
+        labelled = (link for link in (links if self.tables else ()) if link.in_table and link.label)
+        split = (link for link in labelled if b"\\|" not in data[link.start : link.end])
+        for _, (first, *rest) in groupby(split, lambda link: link.line):
+            start, end = data.rfind(b"\n", 0, first.start) + 1, data.find(b"\n", first.end)
+            # With no pipe of its own, it is prose under a table, and was not meant for a row.
+            if b"|" in _BRACKETED.sub(b"", data[start : end if end >= 0 else None]):
+                self.marks += [(link.start, "split", link.target) for link in (first, *rest)]
         if found := _INCLUSION.search(b"\n" + data):
             self.marks.append((found.start(), "included", ""))
         marks, line, counted = [], 1, 0

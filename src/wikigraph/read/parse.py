@@ -19,7 +19,7 @@ def parse_page(data: bytes, limits: Limits, syntax: Syntax = _USUAL) -> Page:
     _, encoding, text = sniff(data)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        return unreadable(f"it has a NUL byte in line {line:,}, as a binary file would")
+        return unreadable(f"it has a NUL byte in line {line:,}, as a binary file would", "binary")
     text = unix_lines(text)
     blocks = find_blocks(text)
     try:

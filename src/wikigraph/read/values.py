@@ -182,7 +182,7 @@ class _Reader:
         if control := _CONTROL.search(text):
             self.fault(first_line, f"The value of '{name}' has the control character U+{ord(control[0]):04X}")
         elif _LACKS_A_SPACE.match(text):
-            self.fault(first_line, f"The colon after '{name}' needs a space", "value")
+            self.fault(first_line, f"The colon after '{name}' needs a space", "tight")
         elif RUN_ON.match(lines[0]):
             self.fault(first_line, f"The line of '{name}' runs on after its value", "joined")
         elif (keyless := _keyless_line(lines)) is None:

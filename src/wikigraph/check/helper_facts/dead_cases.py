@@ -27,7 +27,7 @@ _GENERATOR_ROOT = lazy_pattern(r"@(?:site)?/")  # Of Zola and Docusaurus.
 _OWN_SCHEME = lazy_pattern(r"[a-z][a-z+-]++:[^\s/]")  # As Jupyter's `attachment:a.png`.
 _PLANNED = lazy_pattern(
     r"(?i)\b(?:todo|tbd|planned|not yet|to be (?:created|written|added)|page to (?:create|write)"
-    r"|redlinks?|(?:a|as|deliberate) red links?)\b|待(?:创建|建|补充|写)|未作成"
+    r"|redlinks?|(?:a|as|deliberate) red links?)\b|待(?:创建|建|补充|写)|未作成|미작성"
 )
 _NESTED = lazy_pattern(r"\[[^\[\]]*+\]\(")
 _TICKED = lazy_pattern(r"[\s>]*[-*+] \[[xX-]\] ")

@@ -114,7 +114,8 @@ class Hints:
             return relpath("/" + path, "/" + folder_of(page))
         is_spelled_with_folder = letters(written) == letters("".join(without_suffix(path).split("/")[-2:]))
         needs_folder = name_of(path) == name_of(written) or is_spelled_with_folder
-        return without_suffix(path) if needs_folder else self._site.link_name(path)
+        is_flat = not self._site.flavor.writes_extension  # GitHub serves a page by its name alone.
+        return without_suffix(path) if needs_folder and not is_flat else self._site.link_name(path)
 
     def _in_folder(self, written: str, page: str, label: str) -> str | None:
         """The page in a link's folder whose title or alias is the link's last part, or its label."""

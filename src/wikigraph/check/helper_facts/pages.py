@@ -31,7 +31,7 @@ def problems(source: Source) -> Triples:
         is_prompt = "description" in keys and "title" not in keys and is_prompt_path("/" + path)
         is_template = any(has_template_tag(each.text) for each in page.values)
         for problem in page.problems:
-            case = "prompt" if is_prompt and problem.case == "value" else problem.case
+            case = "prompt" if is_prompt and problem.case in ("value", "tight") else problem.case
             if page.is_unreadable and _leads_to_an_ignored_file(source.site, path):
                 case = "withheld"
             texts = {"detail": problem.detail, "case": "template" if is_template else case}
