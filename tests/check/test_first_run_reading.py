@@ -429,9 +429,11 @@ def test_mv_names_an_agents_import_that_keeps_the_old_path(folder):
     assert "CLAUDE.md:2" in folder.run("mv", "owl", "barn-owl").stderr
 
 
-@pytest.mark.parametrize("text", ["---\naliases: [Owl]\n---\n# [[Owl]]", "# [[Tern]]\n# Owl"])
-def test_a_title_may_link_to_its_own_page_or_follow_a_link_to_another(folder, text):
-    assert 'a.md dcterms:title "Owl"' in folder.write({"a.md": text}).facts()
+@pytest.mark.parametrize(
+    ("text", "title"), [("---\naliases: [Owl]\n---\n# [[Owl]]", "Owl"), ("# [[Tern]]\n# Todo", "a")]
+)
+def test_a_title_may_link_only_to_its_own_page(folder, text, title):
+    assert f'a.md dcterms:title "{title}"' in folder.write({"a.md": text}).facts()
 
 
 def test_a_list_that_a_plugin_generates_is_not_the_owners_to_mend(folder):
@@ -445,7 +447,7 @@ def test_prose_under_a_table_has_no_split_link(folder):
 
 
 def test_the_index_that_another_folder_had_is_not_the_lost_one(folder):
-    folder.commit({"fish/index.md": "Fish.", "birds/owls/a.md": "[x](../index.md)"}).git(
+    folder.commit({"fish/index.md": "Fish.", "birds/owls/a.md": "[x](../index.md#top)"}).git(
         "rm", "wiki/fish/index.md"
     )
     [finding] = found(folder.configure(""), "dead-link")

@@ -4,7 +4,8 @@ import pytest
 from conftest import TODAY
 from first_runs import LOGSEQ, MKDOCS, VAULT
 
-from wikigraph.edit.fix import plan_fixes
+from wikigraph.check.run import Check
+from wikigraph.edit.fix import page_to_mend, plan_fixes
 
 SITE = {"../mkdocs.yml": "docs_dir: wiki\nsite_url: https://example.org/notes/"}
 
@@ -189,8 +190,11 @@ def test_a_page_is_not_put_in_one_of_several_sections_by_chance(folder, second, 
 
 def test_a_page_whose_entry_is_dead_gets_no_second_one(folder):
     index = "- [Owl](birds/owl.md)\n- [Tern](birds/Tern.md)\n"
-    folder.write({"index.md": index, "birds/owl.md": "", "coast/tern.md": ""})
+    folder.write({"index.md": index, "birds/owl.md": "", "coast/tern.md": "", "archive/tern.md": ""})
     assert fixed(folder, "index.md") == index
+    compilation = folder.compile()
+    [orphan] = Check(compilation, today=TODAY, select=["orphan"]).hits
+    assert page_to_mend(compilation, orphan) is None
 
 
 @pytest.mark.parametrize(("kind", "heading"), [("gaps", "Gaps"), ("ideas", "Ideas"), ("status", "Statuses")])
@@ -241,10 +245,11 @@ def test_a_folder_that_the_index_leaves_out_is_listed_only_if_asked(folder):
     folder.write(birds | {"index.md": index, "rules/style.md": ""})
     assert fixed(folder, "index.md") == index + "- [[b10]]\n"
     assert "style" in fixed(folder, "index.md", select=["orphan"])
+    assert "style" in fixed(folder.write({"index.md": index + "\n## Rules\n"}), "index.md")
 
 
 def test_a_language_that_the_site_serves_at_its_root_needs_no_folder(folder):
-    settings = "docs_dir: wiki\nplugins:\n- i18n:\n    languages:\n    - locale: bg\n    - locale: en\n"
+    settings = "docs_dir: wiki\nplugins:\n- i18n: {languages: [{locale: en}, {locale: bg, default: true}]}"
     folder.commit({"../mkdocs.yml": settings, "bg/a.md": "[x](/terms)", "terms.md": "Words."})
     folder.git("mv", "wiki/terms.md", "wiki/bg/terms.md")
     assert fixed(folder, "bg/a.md") == "[x](/terms)" and not folder.findings("dead-link")

@@ -524,6 +524,8 @@ def test_a_log_that_a_linked_folder_shows_twice_counts_once(folder):
         ("- [[a]]\n- Sources: `b`, barn-owl", ["log", "a"]),
         ("- [[a]] from raw/barn-owl.pdf and a tawny-barn-owl", ["log", "a"]),
         ("Created [[a]]. No change to barn-owl or `b`.", ["log", "a"]),
+        ("Wrote [[a]]. Also `b` and barn-owl, no conflicts.", ["log", "a", "b", "barn-owl"]),
+        ("Wrote [[a]]. Reworked `b`, barn-owl unchanged.", ["log", "a", "b"]),
         ("It says little of the barn-owl.", [None]),
     ],
 )
@@ -597,7 +599,14 @@ def test_entries_that_grow_terse_are_no_fall(started):
 
 @pytest.mark.parametrize(
     "subject",
-    ["Ingest post", "Ingest audit report", "blog post: ingest owls", "Ingest A, end ingest plan"],
+    [
+        "Ingest post",
+        "wiki: ingest owls + post-ingest lint",
+        "Fix links and ingest owls",
+        "Ingest audit report",
+        "blog post: ingest owls",
+        "Ingest A, end ingest plan",
+    ],
 )
 def test_a_commit_may_ingest_what_sounds_like_other_work(started, subject):
     assert compounding(started.commit(pages("ab"), subject=subject))["ratio"] == 2
@@ -659,3 +668,17 @@ def test_a_log_beside_a_wiki_that_was_only_guessed_is_named(folder):
 def test_a_log_whose_entries_have_no_dates_is_named(folder):
     said = folder.write({"log.md": "# Log\n## [INGEST] Owls\n"}).run("metrics").stderr
     assert "log.md:2: an entry needs a date" in said
+
+
+def test_an_entry_that_one_commit_wrote_to_two_logs_keeps_gits_evidence(started):
+    entry = "[2026-01-02] ingest | Owls\nOn owls."
+    log(started.write(pages("abc") | {"birds/log.md": f"## {entry}\n"}), entry)
+    assert compounding(started)["ratio"] == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("wiki-log-archive-2026", 1), ("log-archive", 1), ("log-archiver", 0)]
+)
+def test_an_archive_of_the_log_is_a_log(folder, name, count):
+    folder.write({f"{name}.md": "## [2026-01-01] ingest | A\n[[a]]", "a.md": ""})
+    assert compounding(folder)["ingests"] == count

@@ -214,6 +214,8 @@ def fixed(lines):
         ('title: "A"-ish: b', ['"A"-ish: b'], 'title: "\\"A\\"-ish: b"'),
         ('say: "Al\\\'s"', ["Al's"], 'say: "Al\'s"'),
         ("tags: [a  # first, b]", ["a  # first", "b"], None),
+        ("say: 'Al\\'s'", ["Al's"], 'say: "Al\'s"'),
+        ("tags: [a, b  # see [1]", ["a", "b"], 'tags: ["a", "b"]  # see [1]'),
         ('obj:: key:: "x"', ['obj:: key:: "x"'], None),
         # Text or a comment? Reading keeps it, and only the author may settle it.
         ("who: @bob #lead", ["@bob #lead"], None),

@@ -48,9 +48,10 @@ class LostPages:
 
     def former_path(self, hit: Hit) -> str:
         written = text_of(hit.row["written"])
-        is_folder_page = name_of(written).lower() in self._site.project.vocabulary.folder_pages
-        if is_folder_page and written.startswith(("./", "../")):  # Any folder may have had one.
-            path = joined(hit.path, written)
+        name = without_anchor(written)
+        is_folder_page = name_of(name).lower() in self._site.project.vocabulary.folder_pages
+        if is_folder_page and name.startswith(("./", "../")):  # Any folder may have had one.
+            path = joined(hit.path, name)
             former = self._gone.named(path)
             return former if fold_name(without_suffix(former)) == fold_name(without_suffix(path)) else ""
         return self._gone.named(written)

@@ -72,6 +72,8 @@ def page_to_mend(compilation: Compilation, hit: Hit) -> str | None:
     """The page that a remedy for this finding would edit. Quick, since it does not try the edit for harm."""
     for remedy in (each for each in REMEDIES if hit.rule in each.rules):
         draft, (path,) = Draft(compilation.site), remedy.pages_to_edit(compilation, [hit])
+        if path and remedy.exceptions and any(remedy.exceptions(compilation, path, [hit])):
+            continue
         with suppress(WikigraphError):
             if path and remedy.edit(draft, compilation, path, [hit]) != draft.text(path):
                 return path

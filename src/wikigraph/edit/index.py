@@ -117,6 +117,11 @@ def rows_with_gaps(site: Site, index: str, paths: list[str]) -> int:
     return _Index(site, index, site.text(index)).rows_with_gaps(paths)
 
 
+def with_own_sections(site: Site, index: str, paths: list[str]) -> set[str]:
+    """Those of the pages whose type or folder has a heading in the index."""
+    return _Index(site, index, site.text(index)).with_own_sections(paths)
+
+
 def collective_names(vocabulary: Vocabulary, kind: Term) -> list[str]:
     """What a folder or a section of such pages may be called. The first is the name to give a new one."""
     main = vocabulary.spelling(kind)
@@ -177,6 +182,10 @@ class _Index:
         neighbour = cache(self._neighbour)
         rows = ((path, item) for path in paths if (item := neighbour(self._group(path))) and not item.lead)
         return sum("|  |" in self._entry(path, item) for path, item in rows if self.can_list(path))
+
+    def with_own_sections(self, paths: list[str]) -> set[str]:
+        heading = cache(self._heading_line)
+        return {path for path in paths if heading(self._group(path))}
 
     def _group(self, path: str) -> _Group:
         types = self._site.identify(path, self._site.pages[path]).types

@@ -9,7 +9,7 @@ from wikigraph.base.text import counted, fold_name, letters
 from wikigraph.check.doubts import Doubts
 from wikigraph.check.finding import Hit
 from wikigraph.check.purpose import Purposes
-from wikigraph.edit.index import MOST_UNASKED, is_generated, listed_in, rows_with_gaps
+from wikigraph.edit.index import MOST_UNASKED, is_generated, listed_in, rows_with_gaps, with_own_sections
 from wikigraph.graph.compilation import Compilation
 from wikigraph.read.discover import folder_of, name_of
 
@@ -60,15 +60,18 @@ def to_listing_each(compilation: Compilation, index: str, hits: list[Hit]) -> li
     site = compilation.site
     found = [site.follow(link, index).found for link in site.pages[index].links]
     dead = {fold_name(name_of(each.path)) for each in found if each.kind == "missing"}
-    names = Counter(fold_name(name_of(path)) for path in (site.listing.pages if dead else ()))
+    namesakes = (path for path in (site.listing.pages if dead else ()) if fold_name(name_of(path)) in dead)
+    names = Counter(fold_name(name_of(path)) for path in namesakes if not is_set_aside(compilation, path))
     listed = {each.path for each in found if each.kind == "page"}
-    tops = set(map(_top_folder, listed))
+    tops = {"", *map(_top_folder, listed)}
+    apart = [hit.path for hit in hits if len(listed) >= _FEW_LINES and _top_folder(hit.path) not in tops]
+    unwanted = set(apart) - with_own_sections(site, index, apart) if apart else set()
 
     def reason(path: str) -> str:
-        if (name := fold_name(name_of(path))) in dead and names[name] == 1:
+        if names[fold_name(name_of(path))] == 1:
             return f"A dead link in {index} seems to mean {path}, so it got no second entry."
-        if len(listed) >= _FEW_LINES and (top := _top_folder(path)) and top not in tops:
-            return f"{index} lists nothing in {top}, so its pages were not added."
+        if path in unwanted:
+            return f"{index} lists nothing in {_top_folder(path)}, so its pages were not added."
         return ""
 
     return [reason(hit.path) for hit in hits]

@@ -98,8 +98,8 @@ class MkDocs(Flavor):
             return super().spellings(link, path)
         if link.target.startswith("/"):
             inside = dict.fromkeys([link.target.removeprefix(self._base).lstrip("/"), link.target[1:]])
-            # With a folder for each language, one of them is served at the root.
-            folders = ["", *(f"{each}/" for each in self._languages)]
+            # With a folder for each language, the default one is served at the root.
+            folders = ["", *(f"{each}/" for each in self._languages[:1])]
             return [
                 "/" + self._prefix + (top + each).removeprefix(self._lead)
                 for top in folders
@@ -228,10 +228,14 @@ def _names(listed: object) -> list[str]:
 
 
 def _languages(plugins: object) -> list[str]:
+    """The default one first."""
     for plugin in plugins if isinstance(plugins, list) else [plugins]:
-        if listed := setting(plugin, "i18n", "languages"):
-            each = [setting(one, "locale") for one in listed] if isinstance(listed, list) else _names(listed)
-            return texts(each)[:_MOST_LANGUAGES]
+        if isinstance(listed := setting(plugin, "i18n", "languages"), list):
+            ranked = sorted(listed, key=lambda each: str(setting(each, "default")).lower() != "true")
+            return texts([setting(each, "locale") for each in ranked])[:_MOST_LANGUAGES]
+        if listed:
+            default = texts(setting(plugin, "i18n", "default_language"))
+            return list(dict.fromkeys([*default, *_names(listed)]))[:_MOST_LANGUAGES]
     return []
 
 

@@ -55,9 +55,10 @@ class Identifier:
         for value in page.values:
             if fold_key(value.key) in self._title_keys and not value.subkey and value.text.strip():
                 return nfc(value.text.strip() + value.cut_off), value.line
-        tops = (each for each in page.headings if each.level == 1 and each.text)
-        heading = next((each for each in tops if not self._names_another_page(each, path, page)), None)
-        return (nfc(heading.text), heading.line) if heading else (name_of(path), 1)
+        heading = next((each for each in page.headings if each.level == 1 and each.text), None)
+        if not heading or self._names_another_page(heading, path, page):
+            return name_of(path), 1
+        return nfc(heading.text), heading.line
 
     def _names_another_page(self, heading: Heading, path: str, page: Page) -> bool:
         """As `# [[Owl]]` does in a journal."""

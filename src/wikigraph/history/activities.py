@@ -38,6 +38,7 @@ class Activity(msgspec.Struct, gc=False):
     unchanged: set[str] | None = None
     unnamed: set[str] = set()  # Its share of the pages that its commit changed and that no entry names.
     look_up: Callable[[], Naming] | None = None  # What the entry names, if that was not read into `pages`.
+    body: str = ""  # Of an ingest's entry that names no page.
     wants_git: bool = False  # Whether git would know its pages better than the entry does.
 
     def take_from_git(self, pages: set[str] | None) -> None:
@@ -118,6 +119,7 @@ def _add_logged(
         line = text.count("\n", 0, undated.start()) + 1
         notice(f"{log}:{line}: an entry needs a date, as in `## [2026-03-09] ingest | Title`.")
     names = NamedPages(compilation, log, text, read.mended, git.last_path)
+    lines = text.split("\n")
     for entry in oldest_first(read.entries, text):
         is_ingest = _is_ingest(entry.operation, own)
         activity = Activity(
@@ -127,6 +129,8 @@ def _add_logged(
             _take_from_log(activity, entry, names, compilation.site, git)
         else:
             activity.look_up = partial(names.between, entry.line, entry.last_line)
+        if is_ingest and not activity.pages:
+            activity.body = "\n".join(lines[entry.line : entry.last_line])
         found.all.append(activity)
 
 
@@ -159,9 +163,10 @@ def _without_copies(activities: list[Activity]) -> list[Activity]:
     ingests = (each for each in activities if each.is_ingest and each.subject)
     for each in sorted(ingests, key=lambda each: -len(each.pages)):
         alike = kept[each.day, each.key]
-        if any(other.log != each.log and each.pages <= other.pages for other in alike):
+        others = (other for other in alike if other.log != each.log)
+        if any(each.pages <= other.pages if other.pages else each.body == other.body for other in others):
             copies.add((each.log, each.line))
-        elif each.pages:
+        else:
             alike.append(each)
     return [each for each in activities if (each.log, each.line) not in copies]
 

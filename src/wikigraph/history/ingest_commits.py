@@ -11,14 +11,16 @@ def ingest_commits(commits: list[Commit], own: frozenset[str]) -> dict[int, Comm
     rules = history_rules()
     words = "|".join(map(re.escape, sorted(own | rules.ingest_words)))
     other = "|".join(map(re.escape, sorted(rules.other_work_words - own)))
-    ingest = rf"(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
-    says_ingest = re.compile(ingest, re.IGNORECASE)
-    says_other = re.compile(
-        rf"(?!{ingest})(?:(?:{other})\b|.*(?:\b(?:{other})[ -]{ingest}|{ingest}[ -](?:{other})\Z))",
+    mention = re.compile(
+        rf"(?P<before>\b(?:{other})[ -])?(?<![a-z])(?:{words})(?:s|ed|ing)?(?![a-z])"
+        rf"(?P<after>[ -](?:{other})\Z)?",
         re.IGNORECASE,
     )
-    return {
-        position: commit
-        for position, commit in enumerate(commits)
-        if commit.changes and says_ingest.search(commit.subject) and not says_other.match(commit.subject)
-    }
+    other_work = re.compile(rf"(?:{other})(?:\([^()]*\))?!?:|(?:{other}) (?:the |[\"'])", re.IGNORECASE)
+
+    def is_one(subject: str) -> bool:
+        found = mention.finditer(subject)
+        is_said = any(not each["before"] and not (each["after"] and each.start()) for each in found)
+        return is_said and not other_work.match(subject)
+
+    return {at: each for at, each in enumerate(commits) if each.changes and is_one(each.subject)}

@@ -33,7 +33,7 @@ _OTHER_LABEL = lazy_pattern(
 )
 _LONGEST_NAME = 120
 _SLUG = lazy_pattern(r"(?<![\w/.-])\w{1,60}+(?:-\w{1,60}+){1,20}+(?![/-]|\.\w)")
-_DENIAL = lazy_pattern(r"(?i)\b(?:no|not|unchanged|untouched|skipped|left)\b(?!-)")
+_DENIAL = lazy_pattern(r"(?i)(?<![\w`-])(?:(?P<leading>no)|not|unchanged|untouched|skipped|left)(?![\w`-])")
 _BRACES = lazy_pattern(r"(?<![\w/.-])([\w/.-]{0,200}+)\{([\w/., -]{1,2000}+)\}([\w-]{0,60}+\.md)")
 
 
@@ -65,8 +65,14 @@ def names_in(lines: str) -> Named:
 
 
 def _words(clause: str) -> list[str]:
-    words = [*_CODE_SPAN.findall(clause), *_SLUG.findall(clause)]
-    return [] if words and _DENIAL.search(clause) else words
+    """Up to a word such as `no`. What is said to be `unchanged` stands before that."""
+    if not ("`" in clause or "-" in clause):
+        return []
+    denial = _DENIAL.search(clause)
+    if denial:
+        before = clause[: denial.start()]
+        clause = before if denial["leading"] else before[: max(0, before.rfind(","), before.rfind(";"))]
+    return [*_CODE_SPAN.findall(clause), *_SLUG.findall(clause)]
 
 
 def _expanded(braces: re.Match[str]) -> str:

@@ -118,7 +118,9 @@ def _split_comment(value: str) -> tuple[str, str]:
     """The comment keeps the space before it. `#word` is one only after a list, and else more likely a tag."""
     for start in _hashes(value):
         text = value[:start].rstrip()
-        if _OPENS_LIST.fullmatch(text) and value.endswith("]"):  # The list goes on after it.
+        if _OPENS_LIST.fullmatch(text) and value.count("]", start) > value.count(
+            "[", start
+        ):  # The list goes on after it.
             continue
         if value[start + 1 : start + 2] in ("", " ", "\t", "#") or text[:1] + text[-1:] == "[]":
             return text, value[len(text) :]
@@ -171,9 +173,8 @@ def _items(listed: str) -> list[str]:
 def _quote_value(value: str) -> str:
     """Quotes around the whole value were meant as YAML's, even if those inside it broke them."""
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" and not _PHRASES.fullmatch(value):
-        # Other languages escape an apostrophe too.
-        mended = (each for each in (value, value.replace("\\'", "'")) if is_valid_map(f"key: {each}"))
-        return next(mended, quoted(value[1:-1]))
+        plain = value[:-1].replace("\\'", "'") + value[-1]  # Other languages escape an apostrophe.
+        return next((each for each in (value, plain) if is_valid_map(f"key: {each}")), quoted(plain[1:-1]))
     if value.count('"') == 1 and (value[0] == '"' or value.endswith(']]"')):  # Its partner was forgotten.
         return quoted(value.strip('"'))
     return quoted(value)
