@@ -31,7 +31,7 @@ SETTINGS = {
         "INHERIT": "base.yml",
         "docs_dir": "docs",
         "nav": [{"A": "a.md"}],
-        "plugins": ["blog", {"i18n": {}}],
+        "plugins": ["blog", {"i18n": {"languages": [{"locale": "de"}, {"locale": "en", "default": True}]}}],
         "not_in_nav": "b.md",
         "exclude_docs": "x/",
     },
@@ -108,13 +108,30 @@ def versions(name, chance):
 @pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn", "zensical.toml"])
 @pytest.mark.slow
 def test_no_state_of_another_tools_file_stops_a_run(folder, name, seed):
-    folder.write({"docs/a.md": "[[b]] [c](c.md)", "docs/b.md": "---\ntags: x\n---\n", "top.md": ""})
+    folder.write({"docs/a.md": "[[b]] [c](c.md) [d](/d)", "docs/b.md": "---\ntags: x\n---\n", "top.md": ""})
     for data in versions(name, random.Random(f"{name}{seed}")):
         site = Site(Project(folder.write({name: data}).wiki, cache=False, feedback=Collected()))
         assert Compilation(site).statements.identities.keys() == site.pages.keys(), data
         assert site.navigation.linked(site.resolver) <= site.pages.keys()
         for path, page in site.pages.items():
             site.navigation.lists(path, page), site.flavor.is_muted(path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("name", "text", "beside"),
+    [
+        ("dendron.code-workspace", '{"folders": [{"path": "content"}]}', {"dendron.yml": ""}),
+        ("config.toml", 'title = "content"\nbase_url = "/"\n[a]\n', {}),
+    ],
+)
+def test_no_state_of_a_file_that_is_only_searched_stops_a_run(folder, name, text, beside, seed):
+    chance = random.Random(seed)
+    folder.write(beside | {"content/root.md": "[[a]]"})
+    for odd in ODD_TEXTS:
+        data = damaged(text.replace("content", odd), chance).encode(errors="surrogatepass")
+        site = Site(Project(folder.write({name: data}).wiki, cache=False, feedback=Collected()))
+        assert "content/root.md" in Compilation(site).statements.identities, data
 
 
 @pytest.mark.parametrize("name", [*SETTINGS, "logseq/config.edn", "zensical.toml"])
