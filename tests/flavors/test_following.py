@@ -90,6 +90,7 @@ def test_a_link_that_its_tool_follows_is_not_loose(folder, files, fact):
     [
         (VAULT | {"a.md": "[[Hardware]]", "b.md": "# Hardware\nText."}, True),
         (VAULT | {"a.md": "[[Hardware]]", "b.md": "# Hardware\n# Software"}, False),
+        (VAULT | {"a.md": "[[Old Hardware]]", "b.md": "# Old [[Hardware]]"}, False),
         (VAULT | {"a.md": "---\naliases: [Hardware]\n---\n[[Hardware]]"}, False),
         (VAULT | {"a.md": "[to come](/^TK)", "README.md": ""}, False),
         (

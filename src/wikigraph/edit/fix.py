@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,6 +23,12 @@ from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
 
 _ByPage = dict[str, list[Hit]]
+
+
+class _HeldBack(NamedTuple):
+    reason: str
+    path: str  # Of the page that would be edited.
+    rule: str
 
 
 class Fixes(msgspec.Struct, frozen=True):
@@ -103,7 +111,7 @@ class _Planner:
         self._is_asked, self._subject = is_asked, subject
         self._checked, self._chosen, self._pages, self._today = checked, chosen, pages, today
         self._now = _Checked(Draft(site), checked, today)
-        self._held_back: dict[Remedy, dict[str, _ByPage]] = {}  # By the objection.
+        self._held_back: dict[Remedy, list[_HeldBack]] = {}
         mirrors = site.listing.mirrors()
         # An edit to a file that a symbolic link makes two pages would have to be right for both.
         self._editable = site.listing.pages.keys() - {*mirrors, *mirrors.values()}
@@ -117,22 +125,21 @@ class _Planner:
                 idle_at[remedy.rules] = self._now
                 self._attempt(remedy, self._by_page(remedy))
         left = Counter(hit.rule for hit in self._wanted(FIXABLE))
-        fixed, held_back = Counter(hit.rule for hit in found) - left, Counter[str]()
-        for reason, work in self._objections().items():
-            rules = Counter(hit.rule for hits in work.values() for hit in hits)
-            where = min(work) + f" and {len(work) - 1:,} more" * (len(work) > 1)
-            self._now.draft.project.feedback.notice(
-                f"{reason} `wikigraph fix --select {','.join(sorted(rules))}` tries anyway, in {where}."
-            )
-            held_back += rules
-        return Fixes(self._now.draft, fixed, left - held_back)
+        held_back = list(chain.from_iterable(self._held_back.values()))
+        self._explain(held_back)
+        fixed = Counter(hit.rule for hit in found) - left
+        return Fixes(self._now.draft, fixed, left - Counter(each.rule for each in held_back))
 
-    def _objections(self) -> dict[str, _ByPage]:
-        merged: dict[str, _ByPage] = defaultdict(lambda: defaultdict(list))
-        for reason, work in (each for by_reason in self._held_back.values() for each in by_reason.items()):
-            for path, hits in work.items():
-                merged[reason][path] += hits
-        return merged
+    def _explain(self, held_back: list[_HeldBack]) -> None:
+        by_reason = defaultdict(list)
+        for each in held_back:
+            by_reason[each.reason].append(each)
+        for reason, alike in by_reason.items():
+            rules, paths = sorted({each.rule for each in alike}), {each.path for each in alike}
+            where = min(paths) + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+            self._now.draft.project.feedback.notice(
+                f"{reason} `wikigraph fix --select {','.join(rules)}` tries anyway, in {where}."
+            )
 
     def _wanted(self, rules: Collection[str]) -> list[Hit]:
         return [
@@ -153,17 +160,17 @@ class _Planner:
         return found if self._is_asked else self._unopposed(remedy, found)
 
     def _unopposed(self, remedy: Remedy, work: _ByPage) -> _ByPage:
-        by_reason: dict[str, _ByPage] = defaultdict(lambda: defaultdict(list))
-        compilation = self._now.compilation
+        unopposed: _ByPage = defaultdict(list)
+        self._held_back[remedy] = []
         for path, hits in work.items():
-            objection = next(filter(None, (each(compilation, path, hits) for each in remedy.objections)), "")
-            reasons = [objection] * len(hits)
-            if remedy.exceptions and not objection:
-                reasons = remedy.exceptions(compilation, path, hits)
-            for hit, reason in zip(hits, reasons, strict=True):
-                by_reason[reason][path].append(hit)
-        self._held_back[remedy] = by_reason
-        return by_reason.pop("", {})
+            for hit, reason in zip(
+                hits, remedy.reasons_against(self._now.compilation, path, hits), strict=True
+            ):
+                if reason:
+                    self._held_back[remedy].append(_HeldBack(reason, path, hit.rule))
+                else:
+                    unopposed[path].append(hit)
+        return unopposed
 
     def _attempt(self, remedy: Remedy, work: _ByPage) -> None:
         """Keep all these edits if they are safe. Else narrow down to those that are."""

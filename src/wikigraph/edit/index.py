@@ -220,22 +220,25 @@ class _Index:
                 or [item for item in listed if group.kind and item.group.kind == group.kind]
                 or (listed if len(self._page.headings) <= 1 else [])
             )
-        if not peers:
+        if not peers or (section := self._home(group, peers)) is None:
             return None
-        sections = Counter(item.section for item in peers)
-        section, count = sections.most_common(1)[0]
-        if count < _SHARE_OF_A_HOME * len(peers):  # They are sorted by something that only the owner knows.
-            nouns = {"", "pages", *map(letters, self._names(group))}
-            rests = ((each, _REST.fullmatch(each.name)) for each in self._page.headings)
-            others = (
-                each for each, rest in rests if rest and each.line in sections and letters(rest[1]) in nouns
-            )
-            if not (section := next((each.line for each in others), 0)):
-                return None
         return max(
             (item for item in peers if item.section == section),
             key=lambda item: (-_indent(item.lead), item.line),
         )
+
+    def _home(self, group: _Group, peers: list[_Listed]) -> int | None:
+        sections = Counter(item.section for item in peers)
+        section, count = sections.most_common(1)[0]
+        if count >= _SHARE_OF_A_HOME * len(peers):
+            return section
+        # They are sorted by something that only the owner knows.
+        nouns = {"", "pages", *map(letters, self._names(group))}
+        for heading in self._page.headings:
+            rest = _REST.fullmatch(heading.name)
+            if rest and heading.line in sections and letters(rest[1]) in nouns:
+                return heading.line
+        return None
 
     def _names(self, group: _Group) -> list[str]:
         by_type = collective_names(self._site.project.vocabulary, group.kind) if group.kind else []

@@ -59,10 +59,9 @@ def _wikilink(linker: Linker, link: Link, target: str, anchor: str, is_in_key: b
         return (link.start, link.end, written) if written else None
     if address := linker.address(target):
         label = inline(link.label or link.target)
-        slug = (
-            anchor[:1] == "#" and "^" not in anchor and flavor.anchor(anchor.rpartition("#")[2], "markdown")
-        )
-        anchor = f"#{slug}" if slug and flavor.serves_addresses else anchor
+        if flavor.serves_addresses and anchor.startswith("#") and "^" not in anchor:
+            slug = flavor.anchor(anchor.rpartition("#")[2], "markdown")
+            anchor = f"#{slug}" if slug else anchor
         return link.start + link.is_embed, link.end, f"[{label}]({address}{quote(anchor, '#^')})"
     return None
 

@@ -47,6 +47,13 @@ class Remedy(msgspec.Struct, frozen=True):
     # The same for single findings: the reason for each, or nothing.
     exceptions: Callable[[Compilation, str, list[Hit]], list[str]] | None = None
 
+    def reasons_against(self, compilation: Compilation, path: str, hits: list[Hit]) -> list[str]:
+        """For each finding, why it should not be mended unasked, or nothing."""
+        objection = next(filter(None, (each(compilation, path, hits) for each in self.objections)), "")
+        if self.exceptions and not objection:
+            return self.exceptions(compilation, path, hits)
+        return [objection] * len(hits)
+
 
 def _own_pages(_: Compilation, hits: list[Hit]) -> list[str | None]:
     return [hit.path for hit in hits]

@@ -63,10 +63,10 @@ class Identifier:
     def _names_another_page(self, heading: Heading, path: str, page: Page) -> bool:
         """As `# [[Owl]]` does in a journal."""
         at = bisect_left(page.links, heading.line, key=attrgetter("line"))
-        for link in page.links[at : at + 1]:
-            if (link.line, link.form, link.target) == (heading.line, "wiki", heading.text):
-                return fold_name(heading.text) not in map(fold_name, (name_of(path), *self.aliases(page)))
-        return False
+        link = page.links[at] if at < len(page.links) else None
+        if not link or (link.line, link.form, link.target) != (heading.line, "wiki", heading.text):
+            return False
+        return fold_name(heading.text) not in map(fold_name, (name_of(path), *self.aliases(page)))
 
     def aliases(self, page: Page) -> tuple[str, ...]:
         named = (v.text.strip() for v in page.values if fold_key(v.key) in self._alias_keys and not v.subkey)

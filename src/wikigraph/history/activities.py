@@ -1,49 +1,24 @@
 """A wiki's log entries and ingests, each with its pages. docs/metrics.md gives the rules."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections import defaultdict
 from datetime import date
 from functools import lru_cache, partial
-from itertools import pairwise
-from typing import Literal
 
 import msgspec
 
 from wikigraph.base.patterns import lazy_pattern
 from wikigraph.graph.compilation import Compilation
 from wikigraph.graph.site import Site
-from wikigraph.history.commits import Commit
-from wikigraph.history.git_evidence import REACH, GitEvidence
+from wikigraph.history.activity import INGEST, Activity
+from wikigraph.history.git_evidence import GitEvidence
+from wikigraph.history.git_pages import add_git_evidence, as_activities
 from wikigraph.history.ingest_commits import ingest_commits
 from wikigraph.history.logs import Entry, oldest_first, read_log, words_of
-from wikigraph.history.named_pages import NamedPages, Naming
+from wikigraph.history.named_pages import NamedPages
 from wikigraph.history.settings import history_rules
 
-INGEST = "ingest"
 _UNDATED = lazy_pattern(rf"(?im)^#{{2,6}} (?:\[\d\d:\d\d\] )?\[?{INGEST}(?:\]|:| \|)")
 _ESCAPED_BREAK = lazy_pattern(r"\\n(?:#{1,6} |- )?\[?\d{4}-\d\d-\d\d")
-
-
-class Activity(msgspec.Struct, gc=False):
-    key: str  # The entry's first line, or the commit's hash.
-    day: date
-    operation: str
-    subject: str
-    is_ingest: bool
-    log: str | None = None
-    line: int | None = None
-    pages: set[str] = set()
-    evidence: Literal["log", "git"] | None = None
-    # The pages that the entry names and that git shows no change to. None if git cannot tell.
-    unchanged: set[str] | None = None
-    unnamed: set[str] = set()  # Its share of the pages that its commit changed and that no entry names.
-    look_up: Callable[[], Naming] | None = None  # What the entry names, if that was not read into `pages`.
-    body: str = ""  # Of an ingest's entry that names no page.
-    wants_git: bool = False  # Whether git would know its pages better than the entry does.
-
-    def take_from_git(self, pages: set[str] | None) -> None:
-        if pages is not None:
-            self.pages, self.evidence, self.unchanged, self.unnamed = pages, "git", None, set()
 
 
 class Activities(msgspec.Struct):
@@ -65,9 +40,9 @@ def activities_of(compilation: Compilation, *, only_ingest_pages: bool = False) 
     committed = ingest_commits(git.commits, own)
     found.ingest_commits = len(committed)
     if any(each.is_ingest for each in found.all):
-        _add_git_evidence(git, found.all)
+        add_git_evidence(git, found.all)
     else:
-        found.all += _as_activities(git, committed)
+        found.all += as_activities(git, committed)
     return found
 
 
@@ -169,56 +144,3 @@ def _without_copies(activities: list[Activity]) -> list[Activity]:
         else:
             alike.append(each)
     return [each for each in activities if (each.log, each.line) not in copies]
-
-
-def _as_activities(git: GitEvidence, commits: dict[int, Commit]) -> list[Activity]:
-    activities = [Activity(each.hash, each.day, INGEST, each.subject, True) for each in commits.values()]
-    spans = [range(position, position + 1) for position in commits]
-    for activity, pages in zip(activities, git.pages_changed(spans), strict=True):
-        activity.take_from_git(pages)
-    return activities
-
-
-def _add_git_evidence(git: GitEvidence, activities: list[Activity]) -> None:
-    """An entry's commits are those after the previous entry's, up to the one that added it."""
-    in_order = sorted(activities, key=lambda each: each.day)
-    is_needed = any(each.is_ingest and each.wants_git for each in in_order)
-    placed = git.commits_adding([each.key for each in in_order], is_needed=is_needed)
-    boundaries = sorted({position for position in placed if position is not None})
-    starts = {position: previous + 1 for previous, position in pairwise(boundaries)}
-    ends = dict(pairwise([*boundaries, len(git.commits)]))
-    ingests = [
-        (each, at) for each, at in zip(in_order, placed, strict=True) if each.is_ingest and at is not None
-    ]
-    # One commit that brings several ingests, as a first import does, says nothing about any one of them.
-    ingests_at = Counter(position for _, position in ingests)
-    wanted, spans = [], []
-    for activity, position in ingests:
-        # Some commit the entry first and its pages next. One that came much later was copied or restored.
-        if activity.pages and git.commits[position].day - activity.day <= REACH:
-            activity.unchanged = git.unchanged(activity.pages, range(starts.get(position, 0), ends[position]))
-        if activity.wants_git and ingests_at[position] == 1:
-            start = starts[position] if position in starts else git.start_of_first_entry(position)
-            wanted.append(activity)
-            spans.append(range(start, position + 1))
-    entries_at: dict[int, list[Activity]] = defaultdict(list)
-    for activity, at in zip(in_order, placed, strict=True):
-        if at:  # The first commit may bring a whole wiki.
-            entries_at[at].append(activity)
-    _share_out_unnamed(git, entries_at)
-    for activity, pages in zip(wanted, git.pages_changed(spans), strict=True):
-        activity.take_from_git(pages)
-
-
-def _share_out_unnamed(git: GitEvidence, entries_at: Mapping[int, list[Activity]]) -> None:
-    """Git cannot tell which of a commit's entries changed a page, so each gets as many."""
-    checked = [
-        at for at, entries in entries_at.items() if any(each.unchanged is not None for each in entries)
-    ]
-    changes = git.pages_changed([range(at, at + 1) for at in checked])
-    for entries, changed in zip(map(entries_at.__getitem__, checked), changes, strict=True):
-        named = (each.look_up().pages if each.look_up else each.pages for each in entries)
-        unnamed = sorted((changed or set()).difference(*named))
-        for nth, activity in enumerate(entries):
-            if activity.unchanged is not None:
-                activity.unnamed = set(unnamed[nth :: len(entries)])

@@ -10,7 +10,8 @@ from typing import Any
 from wikigraph.base.rdf import WG
 from wikigraph.base.text import counted, printable, shorten
 from wikigraph.graph.compilation import Compilation
-from wikigraph.history.activities import Activity, activities_of
+from wikigraph.history.activities import activities_of
+from wikigraph.history.activity import Activity
 from wikigraph.history.settings import history_rules
 
 _VERDICTS = ("file-mirror", "mixed", "compounding")  # The worst first.
@@ -26,7 +27,6 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
     counts = [len(each.pages - routine) for each in measured]
     by_git = [len((each.pages | each.unnamed).difference(routine, each.unchanged or ())) for each in measured]
     weeks = _by_monday(measured, counts)
-    summaries = {compilation.site.paths.get(each) for each in compilation.facts.instances(WG.SourceSummary)}
     fence = _outlier_fence(counts)
     outliers = [_outlier(each, count) for each, count in zip(measured, counts, strict=True) if count > fence]
     return {
@@ -34,7 +34,7 @@ def compounding(compilation: Compilation) -> dict[str, Any]:
         "evidence": {kind: evidence[kind] for kind in ("log", "git", "none")},
         "from_commits": any(each.log is None for each in measured),
         "ingest_commits": activities.ingest_commits,
-        "only_sources": sum(1 < len(each.pages) == len(each.pages & summaries) for each in measured),
+        "only_sources": _batches_of_summaries(compilation, measured),
         "coverage": _coverage(compilation, measured),
         "weekly": [_week(monday, week) for monday, week in weeks.items()],
         "falling": _is_falling(measured, counts) and _is_falling(measured, by_git),
@@ -69,6 +69,13 @@ def _coverage(compilation: Compilation, ingests: Sequence[Activity]) -> float | 
         return None
     touched = set(chain.from_iterable(each.pages for each in ingests))
     return round(len(touched) / len(content), 4)
+
+
+def _batches_of_summaries(compilation: Compilation, ingests: Sequence[Activity]) -> int:
+    if not (batches := [each.pages for each in ingests if len(each.pages) > 1]):
+        return 0
+    summaries = {compilation.site.paths.get(each) for each in compilation.facts.instances(WG.SourceSummary)}
+    return sum(pages <= summaries for pages in batches)
 
 
 def _routine_pages(ingests: Sequence[Activity]) -> set[str]:

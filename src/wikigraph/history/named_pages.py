@@ -19,9 +19,9 @@ _ELSEWHERE = lazy_pattern(r"(?:\A| )(?:~|\.\./|//|[._]?raw/|[\w.-]{1,100}\.[a-z]
 
 
 class Naming(NamedTuple):
-    """What some lines of a log name. The sets hold content pages that are still there."""
+    """What some lines of a log name."""
 
-    pages: set[str]
+    pages: set[str]  # The content pages that are still there.
     in_passing: set[str]  # Only by a word of running text.
     gone: set[str]  # The names that lead to no page.
 

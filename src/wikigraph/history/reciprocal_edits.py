@@ -30,10 +30,7 @@ class ReciprocalEdits:
         return added is not None and all(self._is_reciprocal(page, value) for value in added)
 
     def _read(self, edits: list[Change]) -> _Added:
-        cache, key = (
-            self._repository.cache,
-            digest(self._stamp_keys, sorted(self._project.vocabulary.keys), self._project.config.limits),
-        )
+        key = digest(self._stamp_keys, sorted(self._project.vocabulary.keys), self._project.config.limits)
         known = _known_edits(self._repository, key)
         new = [edit for edit in edits if _blob_pair(edit) not in known]
         for start in range(0, len(new), _BATCH):
@@ -43,7 +40,7 @@ class ReciprocalEdits:
                 if edit.before in blobs and edit.after in blobs:  # A partial clone may lack them.
                     known[_blob_pair(edit)] = self._added_values(blobs[edit.before], blobs[edit.after])
         if new:
-            cache.write("edits", key, known)
+            self._repository.cache.write("edits", key, known)
         return known
 
     def _added_values(self, before: bytes, after: bytes) -> list[Value] | None:

@@ -179,11 +179,12 @@ class _Reader:
             self._parse(text, first_line)
             return
         name = shorten(lines[0].partition(":")[0].strip(), 60)
+        joined = RUN_ON.match(lines[0])
         if control := _CONTROL.search(text):
             self.fault(first_line, f"The value of '{name}' has the control character U+{ord(control[0]):04X}")
         elif _LACKS_A_SPACE.match(text):
             self.fault(first_line, f"The colon after '{name}' needs a space", "tight")
-        elif RUN_ON.match(lines[0]):
+        elif joined:
             self.fault(first_line, f"The line of '{name}' runs on after its value", "joined")
         elif (keyless := _keyless_line(lines)) is None:
             case = "links" if _OPENS_WITH_WIKILINK.match(text) else "value"
@@ -195,7 +196,7 @@ class _Reader:
         if repaired := repair(lines):
             self._parse("\n".join(repaired), first_line)
             return
-        if joined := RUN_ON.match(lines[0]):
+        if joined:
             self._parse(joined["whole"], first_line)
             lines = [lines[0][joined.end("whole") :], *lines[1:]]
             if is_valid_map(rest := "\n".join(lines)):

@@ -118,9 +118,8 @@ def _split_comment(value: str) -> tuple[str, str]:
     """The comment keeps the space before it. `#word` is one only after a list, and else more likely a tag."""
     for start in _hashes(value):
         text = value[:start].rstrip()
-        if _OPENS_LIST.fullmatch(text) and value.count("]", start) > value.count(
-            "[", start
-        ):  # The list goes on after it.
+        list_goes_on = value.count("]", start) > value.count("[", start)
+        if list_goes_on and _OPENS_LIST.fullmatch(text):
             continue
         if value[start + 1 : start + 2] in ("", " ", "\t", "#") or text[:1] + text[-1:] == "[]":
             return text, value[len(text) :]
